@@ -1,0 +1,33 @@
+"""The errors that biowarehouse raises on purpose. Each message names the value, the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class WarehouseError(Exception):
+    """Base of every error that a user can act on."""
+
+
+class CatalogBusyError(WarehouseError):
+    """Another client holds the catalog for writing."""
+
+
+class FormatError(WarehouseError):
+    """A file does not hold what its format requires."""
+
+
+class SettingError(WarehouseError):
+    """A name, option or setting is not valid."""
+
+
+class EmptySubsetError(WarehouseError):
+    """A view holds nothing to work on."""
+
+
+def unknown(what: str, name: str, valid: Iterable[str]) -> SettingError:
+    """The error for a name that is not among the valid ones: it suggests the nearest and lists them."""
+    names = list(valid)
+    near = get_close_matches(name, names, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    listed = f"Valid: {', '.join(names)}." if names else "There is none yet."
+    return SettingError(f"Unknown {what} {name!r}.{hint} {listed}")
