@@ -7,7 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from biowarehouse.errors import FormatError
+
 SENTENCE_END = -1
+_ID_BYTES = 4
 
 Progress = Callable[[float], None]
 """Told the fraction of the work that is done."""
@@ -22,6 +25,21 @@ class Corpus:
 
     path: Path
     counts: NDArray[np.int64]
+
+    @property
+    def length(self) -> int:
+        """The number of ids in the file, sentence ends included."""
+        return self.path.stat().st_size // _ID_BYTES
+
+    def read(self, start: int, size: int, margin: int = 0) -> tuple[NDArray[np.int32], int, int]:
+        """Up to `size` ids from `start` with up to `margin` more on each side, and the slice that they fill."""
+        before = min(start, margin)
+        after = min(start + size + margin, self.length) - start
+        ids = np.fromfile(self.path, np.int32, count=before + after, offset=(start - before) * _ID_BYTES)
+        # The kernels use ids as addresses, unchecked.
+        if len(ids) and not SENTENCE_END <= ids.min() <= ids.max() < len(self.counts):
+            raise FormatError(f"{self.path} holds ids outside its vocabulary of {len(self.counts):,} terms.")
+        return ids, before, min(before + size, len(ids))
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,16 @@ class Word2VecSettings(EmbeddingSettings):
     window: int = setting(5, "Context terms on each side, at most", least=1, most=100)
     negative: int = setting(5, "Negative samples", least=1, most=100)
     loss: str = setting(
-        "negative", "Negative sampling, or gensim's hierarchical softmax", choices=("negative", "hierarchical")
+        "negative",
+        "Negative sampling, or gensim's hierarchical softmax",
+        choices=("negative", "hierarchical"),
     )
     sample: float = setting(1e-3, "Terms more frequent than this are subsampled; 0 keeps all", most=1)
     learning_rate: float = setting(0.025, "First step size; it falls linearly", least=1e-6, most=1)
+
+    def rate_at(self, done: float) -> float:
+        """The step size when this fraction of the training is done. It ends at 0.0001, as gensim's does."""
+        return self.learning_rate + done * (min(self.learning_rate, 1e-4) - self.learning_rate)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,243 @@
+"""The word2vec kernel: skip-gram and CBOW with negative sampling, over one chunk of a corpus.
+
+The unit of work is a small matrix product: a few input rows against a *group* of six output rows, which
+is what sixteen SIMD registers hold. A position's first group starts with its own term; the other
+places hold negative samples, and any left over are given a step size of zero.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biowarehouse.embeddings import simd
+from biowarehouse.embeddings.corpus import SENTENCE_END
+from biowarehouse.embeddings.sampling import draw, draw_below, draw_weighted
+from biowarehouse.embeddings.simd import FLOAT_BYTES, LANES, LINE_BYTES, VECTOR_BYTES, inlined, kernel
+
+GROUP = 6
+_LANE_OFFSETS = tuple(range(0, GROUP * FLOAT_BYTES, FLOAT_BYTES))
+_ZEROS = (0.0,) * GROUP
+
+# Inputs whose gradients are summed before the outputs move. Many more would overshoot in wide windows.
+_BATCH = 10
+
+
+class Model(NamedTuple):
+    """The weights that threads update without locks, and what they need to know to do so."""
+
+    inputs: NDArray[np.float32]
+    outputs: NDArray[np.float32]
+    row_bytes: int
+    keep_below: NDArray[np.int64]  # An occurrence survives subsampling if a random draw is below this.
+    noise: NDArray[np.uint32]  # The alias table of negative samples.
+    window: int
+    negative: int
+    cbow: bool
+    positions_per_draw: int  # How many positions in a row share their negative samples.
+    measure_every: int  # The loss is measured at one position in this many.
+
+
+@inlined
+def _subsample(ids: Any, first: int, last: int, keep_below: Any, state: Any) -> Any:
+    """Drop frequent terms at random, in place. Return what is left, where `first:last` went, and the state."""
+    kept = kept_first = kept_last = 0
+    for place in range(len(ids)):
+        term = ids[place]
+        state, bits = draw(state)
+        ids[kept] = term
+        kept += term == SENTENCE_END or bits < keep_below[term]
+        if place < first:
+            kept_first = kept
+        if place < last:
+            kept_last = kept
+    return ids[:kept], kept_first, kept_last, state
+
+
+@inlined
+def _draw_negatives(model: Any, draws: int, places: int, state: Any) -> Any:
+    """Rows of output terms, each with a free first place. Drawing ahead lets the kernel prefetch them."""
+    terms = np.empty((draws, places), np.int32)
+    for row in range(draws):
+        for place in range(1, model.negative + 1):
+            state, terms[row, place] = draw_weighted(state, model.noise)
+        for place in range(model.negative + 1, places):
+            terms[row, place] = terms[row, model.negative]
+    return terms, state
+
+
+@inlined
+def _row(matrix: Any, term: int) -> Any:
+    return np.intp(matrix.ctypes.data) + term * matrix.strides[0]
+
+
+@inlined
+def _group_rows(outputs: Any, terms: Any, row: int, start: int, own: int) -> Any:
+    """The addresses of the group of output rows from `terms[row, start]` on."""
+    return (
+        _row(outputs, own if start == 0 else terms[row, start]),
+        _row(outputs, terms[row, start + 1]),
+        _row(outputs, terms[row, start + 2]),
+        _row(outputs, terms[row, start + 3]),
+        _row(outputs, terms[row, start + 4]),
+        _row(outputs, terms[row, start + 5]),
+    )
+
+
+@inlined
+def _sigmoid(x: Any) -> Any:
+    """The logistic function to within 0.001, from the [5/4] Padé approximant of tanh(x / 2)."""
+    square = simd.multiply(x, x)
+    above = simd.multiply_add(simd.add(square, 420.0), square, 15120.0)
+    below = simd.multiply_add(simd.multiply_add(square, 60.0, 6720.0), square, 60480.0)
+    return simd.clip(simd.add(simd.divide(simd.multiply(x, above), below), 0.5), 0.0, 1.0)
+
+
+@inlined
+def _scores(source: int, group: Any, row_bytes: int) -> Any:
+    """The dot products of one row with a group's rows."""
+    sums = simd.splat(_ZEROS)
+    for offset in range(0, row_bytes, VECTOR_BYTES):
+        sums = simd.multiply_add(simd.load(group, offset), simd.load(source, offset), sums)
+    return simd.totals(sums)
+
+
+@inlined
+def _loss(scores: Any, labels: Any, rates: Any) -> float:
+    total = 0.0
+    for place in range(GROUP):
+        if simd.lane(rates, place) != 0:
+            wrong = simd.lane(scores, place) * (1.0 - 2.0 * simd.lane(labels, place))
+            total += max(wrong, 0.0) + math.log1p(math.exp(-abs(wrong)))
+    return total
+
+
+@inlined
+def _descend(
+    sources: Any, start: int, stop: int, shift: int, gains: int, group: Any, upcoming: Any, row_bytes: int
+) -> None:
+    """Move a group's rows along `sources[start:stop]`, and the rows `shift` bytes past those along the group's.
+
+    `gains` is the address of one vector a source: how far to move for each row of the group.
+    """
+    for offset in range(0, row_bytes, VECTOR_BYTES):
+        # Spread through the arithmetic, these cost little; in one burst they would stall it.
+        simd.prefetch(upcoming, offset)
+        outputs = simd.load(group, offset)
+        changes = simd.splat(_ZEROS)
+        for index in range(start, stop):
+            source = sources[np.uintp(index)]
+            gain = simd.load_splat(gains + (index - start) * VECTOR_BYTES, _LANE_OFFSETS)
+            changes = simd.multiply_add(gain, simd.load(source, offset), changes)
+            simd.store(source + shift, offset, simd.combine(gain, outputs, simd.load(source + shift, offset)))
+        simd.add_to(group, offset, changes)
+
+
+@inlined
+def _average(rows: Any, count: int, mean: int, error: int, row_bytes: int) -> None:
+    """Write the mean of `rows[:count]` at `mean`, and zeros at `error`."""
+    for offset in range(0, row_bytes, VECTOR_BYTES):
+        total = simd.splat(0.0)
+        for index in range(count):
+            total = simd.add(total, simd.load(rows[index], offset))
+        simd.store(mean, offset, simd.multiply(total, 1.0 / count))
+        simd.store(error, offset, 0.0)
+
+
+@inlined
+def _spread(rows: Any, count: int, error: int, row_bytes: int) -> None:
+    """Add the row at `error` to each of `rows[:count]`."""
+    for offset in range(0, row_bytes, VECTOR_BYTES):
+        change = simd.load(error, offset)
+        for index in range(count):
+            simd.add_to(rows[index], offset, change)
+
+
+@kernel
+def train_chunk(
+    model: Model,
+    ids: NDArray[np.int32],
+    first: int,
+    last: int,
+    first_rate: float,
+    last_rate: float,
+    state: np.uint64,
+    scratch: NDArray[np.float32],
+) -> tuple[float, int]:
+    """Train on the positions `ids[first:last]`; the ids around them are only context, and all are overwritten.
+
+    `scratch` is from `new_scratch`. Return the summed loss of the predictions measured, and their number.
+    """
+    inputs, outputs, row_bytes, window = model.inputs, model.outputs, model.row_bytes, model.window
+    ids, first, last, state = _subsample(ids, first, last, model.keep_below, state)
+    places = (model.negative // GROUP + 1) * GROUP
+    terms, state = _draw_negatives(model, (last - first) // model.positions_per_draw + 2, places, state)
+    mean, error, gains = _row(scratch, 0), _row(scratch, 1), _row(scratch, 2)
+    # CBOW's one source, the mean, goes after the longest context.
+    rows = np.empty(2 * window + 1, np.intp)
+    rows[2 * window] = mean
+    place_rates = np.zeros(LANES, np.float32)
+    slope = (last_rate - first_rate) / max(last - first, 1)
+    loss, measured, until_measured = 0.0, 0, 0
+    current, uses = 0, 0
+    sentence_start = sentence_stop = 0
+
+    for position in range(last):
+        own = ids[position]
+        if own == SENTENCE_END:
+            continue
+        if position >= sentence_stop:
+            sentence_start = sentence_stop = position
+            while sentence_stop < len(ids) and ids[sentence_stop] != SENTENCE_END:
+                sentence_stop += 1
+        if position < first or sentence_stop - sentence_start == 1:
+            continue
+
+        arriving = _row(inputs, ids[min(position + window + 1, len(ids) - 1)])
+        state, reach = draw_below(state, window)
+        left = max(position - reach - 1, sentence_start)
+        count = min(position + reach + 2, sentence_stop) - left - 1
+        for index in range(count):
+            rows[index] = _row(inputs, ids[left + index + (left + index >= position)])
+        start, stop, shift = 0, count, 0
+        if model.cbow:
+            _average(rows, count, mean, error, row_bytes)
+            start, stop, shift = 2 * window, 2 * window + 1, error - mean
+
+        rate = first_rate + slope * (position - first)
+        next_own = ids[min(position + 1, len(ids) - 1)]
+        for batch in range(start, stop, _BATCH):
+            batch_stop = min(batch + _BATCH, stop)
+            for group_start in range(0, places, GROUP):
+                group = _group_rows(outputs, terms, current, group_start, own)
+                upcoming = (*_group_rows(outputs, terms, current + 1, group_start, next_own), arriving)
+                for lane in range(GROUP):
+                    place = group_start + lane
+                    counts = (place == 0) | ((place <= model.negative) & (terms[current, place] != own))
+                    place_rates[lane] = rate * counts
+                rates = simd.load(np.intp(place_rates.ctypes.data), 0)
+                labels = simd.pack((1.0 if group_start == 0 else 0.0,))
+                for index in range(batch, batch_stop):
+                    scores = _scores(rows[index], group, row_bytes)
+                    errors = simd.multiply_add(_sigmoid(scores), -1.0, labels)
+                    simd.store(gains, (index - batch) * VECTOR_BYTES, simd.multiply(errors, rates))
+                    if until_measured == 0:
+                        loss += _loss(scores, labels, rates)
+                _descend(rows, batch, batch_stop, shift, gains, group, upcoming, row_bytes)
+        if model.cbow:
+            _spread(rows, count, error, row_bytes)
+
+        if until_measured == 0:
+            measured += stop - start
+            until_measured = model.measure_every
+        until_measured -= 1
+        uses += 1
+        if uses == model.positions_per_draw:
+            current, uses = current + 1, 0
+    return loss, measured
+
+
+def new_scratch(model: Model) -> NDArray[np.float32]:
+    """Working memory for one call of `train_chunk`."""
+    return simd.aligned_rows(3, max(model.row_bytes, _BATCH * VECTOR_BYTES))
