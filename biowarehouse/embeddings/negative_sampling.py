@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from biowarehouse.embeddings import simd
 from biowarehouse.embeddings.corpus import SENTENCE_END
 from biowarehouse.embeddings.sampling import draw, draw_below, draw_weighted
-from biowarehouse.embeddings.simd import FLOAT_BYTES, LANES, LINE_BYTES, VECTOR_BYTES, inlined, kernel
+from biowarehouse.embeddings.simd import FLOAT_BYTES, LANES, VECTOR_BYTES, inlined, kernel
 
 GROUP = 6
 _LANE_OFFSETS = tuple(range(0, GROUP * FLOAT_BYTES, FLOAT_BYTES))
@@ -68,20 +68,15 @@ def _draw_negatives(model: Any, draws: int, places: int, state: Any) -> Any:
 
 
 @inlined
-def _row(matrix: Any, term: int) -> Any:
-    return np.intp(matrix.ctypes.data) + term * matrix.strides[0]
-
-
-@inlined
 def _group_rows(outputs: Any, terms: Any, row: int, start: int, own: int) -> Any:
     """The addresses of the group of output rows from `terms[row, start]` on."""
     return (
-        _row(outputs, own if start == 0 else terms[row, start]),
-        _row(outputs, terms[row, start + 1]),
-        _row(outputs, terms[row, start + 2]),
-        _row(outputs, terms[row, start + 3]),
-        _row(outputs, terms[row, start + 4]),
-        _row(outputs, terms[row, start + 5]),
+        simd.row_address(outputs, own if start == 0 else terms[row, start]),
+        simd.row_address(outputs, terms[row, start + 1]),
+        simd.row_address(outputs, terms[row, start + 2]),
+        simd.row_address(outputs, terms[row, start + 3]),
+        simd.row_address(outputs, terms[row, start + 4]),
+        simd.row_address(outputs, terms[row, start + 5]),
     )
 
 
@@ -173,7 +168,11 @@ def train_chunk(
     ids, first, last, state = _subsample(ids, first, last, model.keep_below, state)
     places = (model.negative // GROUP + 1) * GROUP
     terms, state = _draw_negatives(model, (last - first) // model.positions_per_draw + 2, places, state)
-    mean, error, gains = _row(scratch, 0), _row(scratch, 1), _row(scratch, 2)
+    mean, error, gains = (
+        simd.row_address(scratch, 0),
+        simd.row_address(scratch, 1),
+        simd.row_address(scratch, 2),
+    )
     # CBOW's one source, the mean, goes after the longest context.
     rows = np.empty(2 * window + 1, np.intp)
     rows[2 * window] = mean
@@ -194,12 +193,12 @@ def train_chunk(
         if position < first or sentence_stop - sentence_start == 1:
             continue
 
-        arriving = _row(inputs, ids[min(position + window + 1, len(ids) - 1)])
+        arriving = simd.row_address(inputs, ids[min(position + window + 1, len(ids) - 1)])
         state, reach = draw_below(state, window)
         left = max(position - reach - 1, sentence_start)
         count = min(position + reach + 2, sentence_stop) - left - 1
         for index in range(count):
-            rows[index] = _row(inputs, ids[left + index + (left + index >= position)])
+            rows[index] = simd.row_address(inputs, ids[left + index + (left + index >= position)])
         start, stop, shift = 0, count, 0
         if model.cbow:
             _average(rows, count, mean, error, row_bytes)

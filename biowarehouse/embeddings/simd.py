@@ -60,6 +60,11 @@ def aligned_rows(rows: int, row_bytes: int) -> NDArray[np.float32]:
     return memory[skip : skip + rows * columns].reshape(rows, columns)
 
 
+@inlined
+def row_address(matrix: NDArray[np.float32], row: int) -> Any:
+    return np.intp(matrix.ctypes.data) + row * matrix.strides[0]
+
+
 def _mapped(emit: Callable[..., Any], result: Any, *kinds: Any) -> Any:
     """The signature and code of an intrinsic that applies `emit` across its tuple arguments."""
     lengths = {len(kind) for kind in kinds if isinstance(kind, types.BaseTuple)}
