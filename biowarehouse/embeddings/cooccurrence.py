@@ -100,7 +100,7 @@ def block_sizes(folder: Path) -> list[int]:
 
 
 def read(folder: Path, blocks: Iterable[int] | None = None) -> Iterator[Cells]:
-    """Yield the non-zero cells with `row >= column`, a block at a time: those numbered, or all in row order."""
+    """Yield the non-zero cells with `row >= column`, by block: those numbered, or all in row order."""
     with pq.ParquetFile(folder / _FILE) as file:
         for block in range(file.num_row_groups) if blocks is None else blocks:
             rows, columns, counts = file.read_row_group(block, use_threads=False).columns

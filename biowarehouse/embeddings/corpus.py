@@ -32,7 +32,7 @@ class Corpus:
         return self.path.stat().st_size // _ID_BYTES
 
     def read(self, start: int, size: int, margin: int = 0) -> tuple[NDArray[np.int32], int, int]:
-        """Up to `size` ids from `start` with up to `margin` more on each side, and the slice that they fill."""
+        """Up to `size` ids from `start` with up to `margin` more on each side, and the slice they fill."""
         before = min(start, margin)
         after = min(start + size + margin, self.length) - start
         ids = np.fromfile(self.path, np.int32, count=before + after, offset=(start - before) * _ID_BYTES)

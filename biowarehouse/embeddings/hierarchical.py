@@ -22,6 +22,7 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
 
     gensim is given a short stretch of the corpus at a time, because its threads cannot be stopped and
     its float32 loss stops growing in a long call. A sentence longer than a batch is cut into pieces.
+    gensim's threads overwrite each other's sums, so the loss is complete only with one thread.
     """
     threads = thread_count(settings.threads)
     batch = min(max(_WORK_PER_BATCH // (settings.dim * settings.window), settings.window + 1), _LONGEST_BATCH)

@@ -22,6 +22,8 @@ _ZEROS = (0.0,) * GROUP
 
 # Inputs whose gradients are summed before the outputs move. Many more would overshoot in wide windows.
 _BATCH = 10
+# Ends a list of row addresses. LLVM would unroll a counted loop over one, and run out of registers.
+_END = 0
 
 
 class Model(NamedTuple):
@@ -41,7 +43,7 @@ class Model(NamedTuple):
 
 @inlined
 def _subsample(ids: Any, first: int, last: int, keep_below: Any, state: Any) -> Any:
-    """Drop frequent terms at random, in place. Return what is left, where `first:last` went, and the state."""
+    """Drop frequent terms at random, in place. Return the rest, where `first:last` went, and the state."""
     kept = kept_first = kept_last = 0
     for place in range(len(ids)):
         term = ids[place]
@@ -109,10 +111,8 @@ def _loss(scores: Any, labels: Any, rates: Any) -> float:
 
 
 @inlined
-def _descend(
-    sources: Any, start: int, stop: int, shift: int, gains: int, group: Any, upcoming: Any, row_bytes: int
-) -> None:
-    """Move a group's rows along `sources[start:stop]`, and the rows `shift` bytes past those along the group's.
+def _descend(sources: Any, shift: int, gains: int, group: Any, upcoming: Any, row_bytes: int) -> None:
+    """Move a group's rows along the sources, and the rows `shift` bytes past the sources along the group's.
 
     `gains` is the address of one vector a source: how far to move for each row of the group.
     """
@@ -121,32 +121,38 @@ def _descend(
         simd.prefetch(upcoming, offset)
         outputs = simd.load(group, offset)
         changes = simd.splat(_ZEROS)
-        for index in range(start, stop):
-            source = sources[np.uintp(index)]
-            gain = simd.load_splat(gains + (index - start) * VECTOR_BYTES, _LANE_OFFSETS)
+        index = 0
+        while sources[index] != _END:
+            source = sources[index]
+            gain = simd.load_splat(gains + index * VECTOR_BYTES, _LANE_OFFSETS)
             changes = simd.multiply_add(gain, simd.load(source, offset), changes)
             simd.store(source + shift, offset, simd.combine(gain, outputs, simd.load(source + shift, offset)))
+            index += 1
         simd.add_to(group, offset, changes)
 
 
 @inlined
 def _average(rows: Any, count: int, mean: int, error: int, row_bytes: int) -> None:
-    """Write the mean of `rows[:count]` at `mean`, and zeros at `error`."""
+    """Write the mean of the `count` rows at `mean`, and zeros at `error`."""
     for offset in range(0, row_bytes, VECTOR_BYTES):
         total = simd.splat(0.0)
-        for index in range(count):
+        index = 0
+        while rows[index] != _END:
             total = simd.add(total, simd.load(rows[index], offset))
+            index += 1
         simd.store(mean, offset, simd.multiply(total, 1.0 / count))
         simd.store(error, offset, 0.0)
 
 
 @inlined
-def _spread(rows: Any, count: int, error: int, row_bytes: int) -> None:
-    """Add the row at `error` to each of `rows[:count]`."""
+def _spread(rows: Any, error: int, row_bytes: int) -> None:
+    """Add the row at `error` to each of the rows."""
     for offset in range(0, row_bytes, VECTOR_BYTES):
         change = simd.load(error, offset)
-        for index in range(count):
+        index = 0
+        while rows[index] != _END:
             simd.add_to(rows[index], offset, change)
+            index += 1
 
 
 @kernel
@@ -160,7 +166,7 @@ def train_chunk(
     state: np.uint64,
     scratch: NDArray[np.float32],
 ) -> tuple[float, int]:
-    """Train on the positions `ids[first:last]`; the ids around them are only context, and all are overwritten.
+    """Train on `ids[first:last]`. The ids around those are only context, and all are overwritten.
 
     `scratch` is from `new_scratch`. Return the summed loss of the predictions measured, and their number.
     """
@@ -173,9 +179,9 @@ def train_chunk(
         simd.row_address(scratch, 1),
         simd.row_address(scratch, 2),
     )
-    # CBOW's one source, the mean, goes after the longest context.
-    rows = np.empty(2 * window + 1, np.intp)
-    rows[2 * window] = mean
+    context, sources = np.empty(2 * window + 1, np.intp), np.empty(_BATCH + 1, np.intp)
+    # Skip-gram predicts from each context row and moves it. CBOW predicts once, and gathers the move.
+    shift = error - mean if model.cbow else 0
     place_rates = np.zeros(LANES, np.float32)
     slope = (last_rate - first_rate) / max(last - first, 1)
     loss, measured, until_measured = 0.0, 0, 0
@@ -198,16 +204,17 @@ def train_chunk(
         left = max(position - reach - 1, sentence_start)
         count = min(position + reach + 2, sentence_stop) - left - 1
         for index in range(count):
-            rows[index] = simd.row_address(inputs, ids[left + index + (left + index >= position)])
-        start, stop, shift = 0, count, 0
+            context[index] = simd.row_address(inputs, ids[left + index + (left + index >= position)])
+        context[count] = _END
         if model.cbow:
-            _average(rows, count, mean, error, row_bytes)
-            start, stop, shift = 2 * window, 2 * window + 1, error - mean
+            _average(context, count, mean, error, row_bytes)
+        predictions = 1 if model.cbow else count
 
         rate = first_rate + slope * (position - first)
         next_own = ids[min(position + 1, len(ids) - 1)]
-        for batch in range(start, stop, _BATCH):
-            batch_stop = min(batch + _BATCH, stop)
+        for batch in range(0, predictions, _BATCH):
+            in_batch = min(predictions - batch, _BATCH)
+            sources[in_batch] = _END
             for group_start in range(0, places, GROUP):
                 group = _group_rows(outputs, terms, current, group_start, own)
                 upcoming = (*_group_rows(outputs, terms, current + 1, group_start, next_own), arriving)
@@ -217,18 +224,19 @@ def train_chunk(
                     place_rates[lane] = rate * counts
                 rates = simd.load(np.intp(place_rates.ctypes.data), 0)
                 labels = simd.pack((1.0 if group_start == 0 else 0.0,))
-                for index in range(batch, batch_stop):
-                    scores = _scores(rows[index], group, row_bytes)
+                for index in range(in_batch):
+                    sources[index] = source = mean if model.cbow else context[batch + index]
+                    scores = _scores(source, group, row_bytes)
                     errors = simd.multiply_add(_sigmoid(scores), -1.0, labels)
-                    simd.store(gains, (index - batch) * VECTOR_BYTES, simd.multiply(errors, rates))
+                    simd.store(gains, index * VECTOR_BYTES, simd.multiply(errors, rates))
                     if until_measured == 0:
                         loss += _loss(scores, labels, rates)
-                _descend(rows, batch, batch_stop, shift, gains, group, upcoming, row_bytes)
+                _descend(sources, shift, gains, group, upcoming, row_bytes)
         if model.cbow:
-            _spread(rows, count, error, row_bytes)
+            _spread(context, error, row_bytes)
 
         if until_measured == 0:
-            measured += stop - start
+            measured += predictions
             until_measured = model.measure_every
         until_measured -= 1
         uses += 1

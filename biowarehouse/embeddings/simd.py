@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 LANES = 8
@@ -25,20 +25,24 @@ LINE_BYTES = 64
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 """Compiles a function that Python threads call side by side."""
 
-inlined = njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inlined: Any = njit(forceinline=True, error_model="numpy", **_NO_WRAPPERS)
 """Compiles a part of a kernel."""
+
+# numba's own annotations count the typing context, which callers do not pass, as an argument.
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 _INT = ir.IntType(32)
 _VECTOR_IR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class _VectorType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):
     def __init__(self) -> None:
         super().__init__(name=f"float32x{LANES}")
 
 
 @register_model(_VectorType)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR_IR)
 
@@ -76,7 +80,7 @@ def _mapped(emit: Callable[..., Any], result: Any, *kinds: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         def argument(kind: Any, value: Any, index: int) -> Any:
             if isinstance(kind, types.BaseTuple):
-                kind, value = kind[index], builder.extract_value(value, index)
+                kind, value = kind.types[index], builder.extract_value(value, index)
             if isinstance(kind, types.Float):
                 return _splat(builder, context.cast(builder, value, kind, types.float32))
             return context.cast(builder, value, kind, types.intp) if kind != _VECTOR else value
@@ -121,9 +125,11 @@ def load(_: Any, address: Any, offset: Any) -> Any:
 @intrinsic
 def load_splat(_: Any, address: Any, offset: Any) -> Any:
     """The float at `address + offset`, in every lane."""
-    return _mapped(
-        lambda b, *at: _splat(b, b.load(_pointer(b, *at, ir.FloatType()))), _VECTOR, address, offset
-    )
+
+    def emit(builder: Any, address: Any, offset: Any) -> Any:
+        return _splat(builder, builder.load(_pointer(builder, address, offset, ir.FloatType())))
+
+    return _mapped(emit, _VECTOR, address, offset)
 
 
 @intrinsic

@@ -44,9 +44,9 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
 
     def train_from(epoch: int, start: int) -> tuple[float, int]:
         ids, first, last = corpus.read(start, size, settings.window)
-        rates = (settings.rate_at(done(epoch, place)) for place in (start, start + size))
+        first_rate, last_rate = (settings.rate_at(done(epoch, place)) for place in (start, start + size))
         state = stream(settings.seed, epoch, start)
-        return train_chunk(model, ids, first, last, *rates, state, new_scratch(model))
+        return train_chunk(model, ids, first, last, first_rate, last_rate, state, new_scratch(model))
 
     losses = []
     with Workers(settings.threads) as workers:
@@ -73,7 +73,7 @@ def _new_model(corpus: Corpus, settings: Word2VecSettings) -> Model:
         outputs=outputs,
         row_bytes=row_bytes,
         keep_below=(_chance_of_keeping(corpus.counts, settings.sample) * CERTAIN).astype(np.int64),
-        noise=alias_table(corpus.counts**_NOISE_EXPONENT),
+        noise=alias_table(np.power(corpus.counts, _NOISE_EXPONENT, dtype=np.float64)),
         window=settings.window,
         negative=settings.negative,
         cbow=cbow,

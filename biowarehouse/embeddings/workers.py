@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Self, TypeVar
 
 from loky import cpu_count
@@ -23,6 +24,7 @@ class Workers:
     def __init__(self, threads: int) -> None:
         self.threads = thread_count(threads)
         self._pool = ThreadPoolExecutor(self.threads)
+        self._called: set[object] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -33,7 +35,13 @@ class Workers:
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Yield each task's result in order, running only a few tasks ahead of the reader."""
         pending: deque[Future[Result]] = deque()
+        function = work.func if isinstance(work, partial) else work
         for task in tasks:
+            if function not in self._called:
+                # A first call may spend seconds compiling, and Ctrl-C reaches only this thread.
+                self._called.add(function)
+                yield work(task)
+                continue
             pending.append(self._pool.submit(work, task))
             if len(pending) > 3 * self.threads:
                 yield pending.popleft().result()
