@@ -29,5 +29,5 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> SettingError:
     names = list(valid)
     near = get_close_matches(name, names, n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
-    listed = f"Valid: {', '.join(names)}." if names else "There is none yet."
+    listed = f"Valid: {', '.join(names)}." if names else "There is none."
     return SettingError(f"Unknown {what} {name!r}.{hint} {listed}")

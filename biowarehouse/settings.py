@@ -10,6 +10,11 @@ from biowarehouse.errors import SettingError, unknown
 T = TypeVar("T")
 
 
+@dataclasses.dataclass(frozen=True)
+class NoSettings:
+    pass
+
+
 def setting(
     default: T, meaning: str, *, least: float = 0, most: float = 2**31 - 1, choices: Sequence[str] = ()
 ) -> T:

@@ -1,0 +1,3 @@
+from biowarehouse.cli import main
+
+main(prog_name="biowarehouse")

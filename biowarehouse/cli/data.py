@@ -1,0 +1,92 @@
+"""Commands that load and query."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from biowarehouse.cli.group import main, open_warehouse, set_option
+from biowarehouse.errors import SettingError
+
+_FORMATS = ("table", "csv", "tsv", "json", "parquet")
+
+
+@main.command()
+def demo() -> None:
+    """Load a small invented sample, train on it, and try some queries.
+
+    It uses ./demo-warehouse unless you name an empty one, so that it never mixes with real data.
+    """
+    from shlex import quote
+
+    from biowarehouse.cli.output import print_table
+
+    warehouse = open_warehouse(create=True, default=Path("demo-warehouse"))
+    for query in warehouse.demo():
+        click.echo(f'\n$ biowarehouse -w {quote(str(warehouse.path))} sql "{query}"')
+        print_table(warehouse.sql(query))
+    click.echo("\nThe sample's sentences are invented: these results say nothing about biology or accuracy.")
+
+
+@main.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--as", "kind", metavar="KIND", help="Read the files as this kind, such as table or documents.")
+@click.option("--name", help="Name of the table, set or run that they become. Default: the file's.")
+@set_option("An option of that kind, such as text=COLUMN for documents.")
+@click.option("--workers", type=click.IntRange(1), help="Processes to use. Default: one a core.")
+def ingest(
+    paths: tuple[Path, ...], kind: str | None, name: str | None, settings: dict[str, str], workers: int | None
+) -> None:
+    """Load files, folders and archives. Their kind is recognised from their content."""
+    from biowarehouse.ingest.report import IngestError
+
+    try:
+        click.echo(open_warehouse(create=True).ingest(paths, kind, settings, name=name, workers=workers))
+    except IngestError as error:
+        click.echo(error.report)
+        raise
+
+
+@main.command()
+@click.argument("name")
+@click.argument("more_terms", nargs=-1, metavar="")
+@click.option("--mesh", multiple=True, metavar="TERM...", help="MeSH names, entry terms, ids or tree numbers.")
+@click.option("--sql", "query", metavar="QUERY", help="A query with a doc_id column.")
+@click.option("--major", is_flag=True, help="Only where a term is a major topic.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Keep a random N documents.")
+@click.option("--seed", default=1, show_default=True, help="Seed of the sample.")
+def subset(
+    name: str,
+    more_terms: tuple[str, ...],
+    mesh: tuple[str, ...],
+    query: str | None,
+    major: bool,
+    sample: int | None,
+    seed: int,
+) -> None:
+    """Create the corpus NAME, as a view."""
+    if more_terms and not mesh:
+        raise click.UsageError(f"Put --mesh before {more_terms[0]!r}.")
+    size = open_warehouse().subset(name, mesh=mesh + more_terms, sql=query, major=major, sample=sample, seed=seed)
+    click.echo(f"{name}: {size:,} documents")
+
+
+@main.command()
+@click.argument("query", required=False)
+@click.option("--format", type=click.Choice(_FORMATS), help="Default: by the output's suffix, else table.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+def sql(query: str | None, format: str | None, output: Path | None) -> None:
+    """Run QUERY. Without one, open a prompt, or run standard input."""
+    from biowarehouse.cli.output import emit
+
+    warehouse = open_warehouse()
+    if output and not format:
+        format = output.suffix.lower().lstrip(".").replace("txt", "table")
+        if format not in _FORMATS:
+            raise SettingError(f"Cannot tell the format from {output.name!r}. Give --format.")
+    if query is None and sys.stdin.isatty() and not output:
+        from biowarehouse.cli.prompt import prompt
+
+        prompt(warehouse, format or "table")
+    elif (result := warehouse.sql(sys.stdin.read() if query is None else query)) is not None:
+        emit(result, format or "table", output and warehouse.require_outside(output))

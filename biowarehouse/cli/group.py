@@ -1,0 +1,74 @@
+"""The command group, and what its commands share."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from biowarehouse import __version__
+from biowarehouse.errors import WarehouseError
+
+if TYPE_CHECKING:
+    from biowarehouse.warehouse import Warehouse
+
+
+def describe_error(error: Exception) -> str | None:
+    """The message for an error that a user can act on; None for a fault of ours."""
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
+    duckdb = sys.modules.get("duckdb")
+    if isinstance(error, WarehouseError) or (duckdb and isinstance(error, duckdb.Error)):
+        return str(error).removeprefix("Invalid Input Error: ")
+    return None
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # As when piped to head.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+        except Exception as error:
+            if message := describe_error(error):
+                raise click.ClickException(message) from error
+            raise
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option(
+    "-w",
+    "--warehouse",
+    envvar="BIOWAREHOUSE",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The warehouse's folder. Default: $BIOWAREHOUSE, then ./warehouse.",
+)
+@click.version_option(__version__)
+def main(warehouse: Path | None) -> None:
+    """Mine the biomedical literature with SQL. Start with `biowarehouse demo`."""
+
+
+def open_warehouse(*, create: bool = False, default: Path | None = None) -> "Warehouse":
+    """It closes when the command ends."""
+    from biowarehouse.warehouse import Warehouse
+
+    context = click.get_current_context()
+    return context.with_resource(Warehouse(context.find_root().params["warehouse"] or default, create=create))
+
+
+def _to_settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
+    return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def set_option(meaning: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", callback=_to_settings, help=meaning)

@@ -1,0 +1,67 @@
+"""Commands that make, measure and export runs."""
+
+from pathlib import Path
+
+import click
+
+from biowarehouse.cli.group import main, open_warehouse, set_option
+
+_view = click.option("--view", required=True, help="A view or table with a doc_id column.")
+_where = click.option("--where", metavar="EXPR", help="Only its rows that meet this SQL condition.")
+_name = click.option("--name", metavar="RUN", help="Name of the new run. Default: made from the request.")
+
+
+@main.command()
+@_view
+@_where
+@click.option("--model", default="word2vec", show_default=True, help="One that `models` lists.")
+@_name
+@set_option("A setting of the model.")
+def train(view: str, where: str | None, model: str, name: str | None, settings: dict[str, str]) -> None:
+    """Train a model on a view, and print the run's name."""
+    click.echo(open_warehouse().train(view, model, settings, where=where, name=name))
+
+
+@main.command()
+@click.argument("run")
+@_view
+@_where
+@_name
+@set_option("A setting of the prediction.")
+def predict(run: str, view: str, where: str | None, name: str | None, settings: dict[str, str]) -> None:
+    """Apply the trained RUN to a view, and print the new run's name."""
+    click.echo(open_warehouse().predict(run, view, settings, where=where, name=name))
+
+
+@main.command()
+@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
+@set_option("A setting of the evaluation.")
+def evaluate(runs: tuple[str, ...], settings: dict[str, str]) -> None:
+    """Measure runs, into the metrics table."""
+    from biowarehouse.cli.output import print_table
+
+    warehouse = open_warehouse()
+    for run in runs:
+        print_table(warehouse.evaluate(run, settings))
+
+
+@main.command()
+@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
+@click.option("--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file.")
+@click.option("--format", help="Default: by the file's suffix.")
+def export(runs: tuple[str, ...], output: Path, format: str | None) -> None:
+    """Write runs to a file: word vectors to .txt, .vec or .bin."""
+    open_warehouse().export(runs, output, format=format)
+
+
+@main.command()
+def models() -> None:
+    """List the models, with their settings and defaults."""
+    from biowarehouse.cli.output import print_rows
+    from biowarehouse.jobs.registry import MODELS, describe
+
+    for name, model in MODELS.items():
+        click.echo(f"{name}: {model.summary}. The view needs {' and '.join(model.needs)}.\n")
+        columns = ["setting", "default", "meaning"]
+        print_rows(columns, ([row[key] for key in columns] for row in describe() if row["model"] == name), fit=False)
+        click.echo()

@@ -1,0 +1,71 @@
+"""Take citation markers out of prose, with the brackets, commas and author names that only served them.
+
+While a paragraph is assembled, `mark` stands in for each citation, using characters that XML cannot hold.
+"""
+
+import re
+from functools import lru_cache
+
+MARK = "\0"
+_YEAR = "\1"  # The link covers only the year, and the authors stand before it.
+_NAMED = re.compile("\2([^\2\3]*)\3")
+
+_IS_YEAR = re.compile(r"(?:1[89]|20)\d\d[a-z]?").fullmatch
+_HAS_AUTHOR = re.compile(r"(?!Refs?\b)[^\W\d_]{2}").match
+_BRACKETS = re.compile(r"[(\[][^()\[\]\x00\x01]*+[\x00\x01][^()\[\]]*+[)\]]")
+_NAME = r"(?:(?:v[ao]n|de[lnr]?|d[aiou]s?|l[ae]|te[nr]) ){0,2}[^\W\da-z_][\w'’.‐-]{0,30}+"
+_NAMES = rf"{_NAME}(?: {_NAME}){{0,3}}"
+_AUTHORS = re.compile(rf"{_NAMES}(?:(?:, {_NAME}){{0,6}},? (?:and|&) {_NAMES}|,? et\.? al\.?)?[, ]*\x01")
+_LEAD_IN = re.compile(
+    r"(?i)(?:[\W_]|\b(?:see|also|and|e\.? ?g|i\.? ?e|cf|refs?|references?|therein|for|an?|example|but"
+    r"|review(?:s|ed)?|in|by|from|as)\b)*+"
+).fullmatch
+
+
+def mark(text: str) -> str:
+    """What stands in for a citation link with this text."""
+    if text.isdigit() and len(text) < 4:
+        return MARK
+    if _IS_YEAR(text):
+        return _YEAR
+    return f"\2{text}\3" if _HAS_AUTHOR(text) else MARK
+
+
+def only_marks(text: str) -> bool:
+    """Whether a superscript holds citations and nothing else."""
+    return MARK in text and not text.strip(MARK + " ,;–−-[]()")
+
+
+def remove(text: str) -> str:
+    if "\2" in text:
+        text = _NAMED.sub(_named, text)
+    if MARK not in text and _YEAR not in text:
+        return text
+    first, *rest = _BRACKETS.sub(lambda found: _bracketed(found[0]), text).replace(_YEAR, MARK).split(MARK)
+    kept = [first.rstrip()]
+    for number, piece in enumerate(rest, 1):
+        if number == len(rest) or piece.strip(" ,;–−-") not in ("", "and"):
+            if piece.lstrip().startswith((".", ",", ";", ")")):
+                kept[-1], piece = kept[-1].rstrip(",;"), piece.lstrip()
+            kept.append(f" {piece.rstrip()}" if piece[:1].isalnum() else piece.rstrip())
+    return "".join(kept)
+
+
+def _named(found: re.Match[str]) -> str:
+    """Authors outside brackets are part of the sentence ("Tsai et al. observed"), so they stay."""
+    before = found.string[max(0, found.start() - 500) : found.start()]
+    if max(before.rfind("("), before.rfind("[")) > max(before.rfind(")"), before.rfind("]")):
+        return MARK
+    return re.sub(r"\s*(?:\([^()]*\)|\[[^][]*\])$", "", found[1])
+
+
+@lru_cache(maxsize=4096)
+def _bracketed(group: str) -> str:
+    kept = []
+    for segment in " ".join(group[1:-1].split()).split(";"):
+        if _YEAR in segment:
+            segment = _AUTHORS.sub(MARK, segment)
+            segment = re.sub(r"[\x00\x01](?:, ?[a-z]\b)*", MARK, segment)  # 2010a,b
+        if not _LEAD_IN(segment):
+            kept.append(remove(segment).strip(" ,;"))
+    return f"{group[0]}{'; '.join(kept)}{group[-1]}" if kept else MARK

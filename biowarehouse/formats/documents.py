@@ -1,0 +1,153 @@
+"""What every reader of text produces, and its form as the `records` and `passages` tables."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
+
+from biowarehouse.text.sentences import split_sentences
+
+Passage = tuple[str, str | None, str | None, str]
+"""Kind, section, section type and text."""
+
+MAX_PASSAGE_CHARS = 20_000  # Longer paragraphs of plain text are cut, after a sentence if possible.
+PASSAGE_GAP = 2  # A document's text is its passages with a blank line between them.
+
+_TEXTS = pa.list_(pa.string())
+_HEADING = [("ui", pa.string()), ("name", pa.string()), ("major", pa.bool_()), ("qualifiers", _TEXTS)]
+
+
+def _column(kind: pa.DataType, default: Any = None) -> Any:
+    return field(default=default, metadata={"type": kind})
+
+
+@dataclass(slots=True)
+class Record:
+    """One description of a document, or a deletion. `schemas/records.sql` says what each field means."""
+
+    doc_id: str = _column(pa.string())
+    source: str = _column(pa.string())
+    kind: str = _column(pa.string())
+    pmid: int | None = _column(pa.int64())
+    pmcid: str | None = _column(pa.string())
+    doi: str | None = _column(pa.string())
+    version: int = _column(pa.int32(), 1)
+    sequence: int = _column(pa.int32(), 0)
+    revised: str | None = _column(pa.string())
+    title: str | None = _column(pa.string())
+    abstract: str | None = _column(pa.string())
+    other_abstracts: Sequence[str] = _column(_TEXTS, ())
+    journal: str | None = _column(pa.string())
+    year: int | None = _column(pa.int32())
+    published: str | None = _column(pa.string())
+    language: str | None = _column(pa.string())
+    license: str | None = _column(pa.string())
+    copyright: str | None = _column(pa.string())
+    authors: Sequence[str] = _column(_TEXTS, ())
+    publication_types: Sequence[str] = _column(_TEXTS, ())
+    keywords: Sequence[str] = _column(_TEXTS, ())
+    headings: Sequence[tuple[str | None, str, bool, Sequence[str]]] = _column(pa.list_(pa.struct(_HEADING)), ())
+    supplements: Sequence[str] = _column(_TEXTS, ())
+    retracted: bool = _column(pa.bool_(), False)
+    retracts: Sequence[str] = _column(_TEXTS, ())
+    has_full_text: bool = _column(pa.bool_(), False)
+    origin: str = _column(pa.string(), "")
+    position: int = _column(pa.int64(), 0)
+    passages: Sequence[Passage] = ()
+    starts: Sequence[int] = ()  # Given only for text that is kept verbatim, where the gaps vary.
+
+
+def verbatim(doc_id: str, text: str, title: str | None = None, *, breaks: str = r"\n\s*\n") -> Record:
+    """A document whose offsets are those of `text`, after its title and a blank line if it has a title."""
+    passages: list[Passage] = [("title", None, "title", title)] if title else []
+    starts = [0] * len(passages)
+    shift = len(title) + PASSAGE_GAP if title else 0
+    cuts = [0, *(found.end() for found in re.finditer(breaks, text)), len(text)]
+    for start, end in pairwise(cuts):
+        while start < end:
+            stop = end if end - start <= MAX_PASSAGE_CHARS else _last_break(text, start)
+            if piece := text[start:stop].rstrip("\n"):
+                passages.append(("paragraph", None, "other", piece))
+                starts.append(shift + start)
+            start = stop
+    return Record(doc_id, doc_id.partition(":")[0], "text", title=title, passages=passages, starts=starts)
+
+
+def _last_break(text: str, start: int) -> int:
+    limit = start + MAX_PASSAGE_CHARS
+    ends = (at + len(gap) for gap in (".\n", ". ", "\n", " ") if (at := text.rfind(gap, start, limit)) > start)
+    return next(ends, limit)
+
+
+def to_tables(records: Sequence[Record]) -> dict[str, pa.Table]:
+    """Tokenise the records. Both tables are sorted by `doc_id`."""
+    records = sorted(records, key=attrgetter("doc_id"))
+    columns = {
+        name: pa.array(list(map(attrgetter(name), records)), column.metadata["type"])
+        for name, column in Record.__dataclass_fields__.items()
+        if column.metadata
+    }
+    columns["record"] = pa.array(np.arange(len(records)) + secrets.randbits(62))
+    counts = np.array([len(record.passages) for record in records], np.intp)
+    bounds = np.concatenate([[0], np.cumsum(counts)])
+    owner = np.repeat(np.arange(len(records)), counts)
+    rows = [passage for record in records for passage in record.passages]
+    kinds, sections, types, texts = (pa.array([row[i] for row in rows], pa.string()) for i in range(4))
+    sentences = split_sentences(texts)
+
+    def running(sizes: Any) -> Any:
+        """For each passage, the sum of `sizes` over the passages before it in its document."""
+        total = np.concatenate([[0], np.cumsum(sizes)])
+        return (total[:-1] - total[bounds[owner]]).astype(np.int32)
+
+    starts = running(np.array([len(row[3]) + PASSAGE_GAP for row in rows], np.intp))
+    for record, first in zip(records, bounds, strict=False):
+        if record.starts:
+            starts[first : first + len(record.starts)] = record.starts
+    first_words = sentences.words.values.offsets.to_numpy()[sentences.words.offsets.to_numpy()]
+    passages = {
+        "record": columns["record"].take(owner),
+        "doc_id": columns["doc_id"].take(owner),
+        "passage": running(np.ones(len(rows), np.intp)),
+        "start_char": starts,
+        "kind": kinds,
+        "section": sections,
+        "section_type": types,
+        "text": texts,
+        "n_words": np.diff(first_words),
+        "first_sentence": running(pc.list_value_length(sentences.words).to_numpy()),
+        "sentence_starts": sentences.starts,
+        "sentence_ends": sentences.ends,
+        "words": sentences.words,
+    }
+    columns["n_words"] = np.diff(first_words[bounds]).astype(np.int32)
+    columns["digest"] = _digests(records, texts, bounds)
+    return {"records": pa.table(columns), "passages": pa.table(passages)}
+
+
+def _digests(records: Sequence[Record], texts: pa.StringArray, bounds: Any) -> pa.Array:
+    edges = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1)[bounds].tolist()
+    data = memoryview(texts.buffers()[2])
+    digests = [
+        xxh3_64_intdigest(data[start:end], xxh3_64_intdigest(record.doc_id.encode(), len(record.passages)))
+        for record, start, end in zip(records, edges, edges[1:], strict=False)
+    ]
+    return pa.array(digests, pa.uint64())
+
+
+def labelled_text(parts: Sequence[Passage]) -> str | None:
+    """An abstract as one text: a line a paragraph, with each label before its first paragraph."""
+    labels = [None, *(label for _, label, _, _ in parts)]
+    lines = [
+        f"{label.rstrip(':.')}: {text}" if label and label != previous else text
+        for previous, (_, label, _, text) in zip(labels, parts, strict=False)
+    ]
+    return "\n".join(lines) or None

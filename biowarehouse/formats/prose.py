@@ -1,0 +1,94 @@
+"""The running text of a JATS or PubMed element: inline markup read through, everything else left out."""
+
+import re
+from collections.abc import Callable
+
+from pygixml import XMLNode
+
+from biowarehouse.formats import citations
+from biowarehouse.formats.xml import nodes_at, raw_text, tidy
+
+OnBlock = Callable[[XMLNode, list[str]], None]
+"""Called for a block inside a paragraph, with the pieces of the text before it."""
+
+_NOT_PROSE = """table array graphic inline-graphic private-char fn fn-group table-wrap-foot ref-list
+    mixed-citation element-citation citation nlm-citation label object-id alt-text long-desc permissions attrib
+    preformat code chem-struct-wrap sec-meta kwd-group glossary index-term break hr br tex-math disp-formula
+    disp-formula-group DispFormula speaker sig-block"""
+_FLOATS = "fig fig-group table-wrap table-wrap-group supplementary-material media boxed-text"
+NOT_PROSE = frozenset(_NOT_PROSE.split())
+FLOATS = frozenset(_FLOATS.split())
+_BLOCKS = FLOATS | {"p", "list", "def-list", "disp-quote", "speech", "statement", "verse-group"}
+_STYLES = frozenset({"italic", "bold", "sub", "sc", "i", "b"})
+_MARKER_TYPES = frozenset({"bibr", "ref", "fn", "table-fn", "author-notes", "aff", "corresp"})
+
+_IS_NUMERIC = re.compile(r"[-−–+]?\d[\d.,–−/ -]*(?<![-−–])").fullmatch
+_symbols = nodes_at(".//*[not(*)][ancestor::*[contains(name(), 'math')]][not(contains(name(), 'annotation'))]")
+
+
+def prose(node: XMLNode, on_block: OnBlock | None = None) -> str:
+    """The element's text. Blocks inside it go to `on_block`, or else are read as part of it."""
+    pieces: list[str] = []
+    _collect(node, pieces, on_block)
+    return finish(pieces)
+
+
+def finish(pieces: list[str]) -> str:
+    return tidy(citations.remove("".join(pieces)))
+
+
+def _collect(node: XMLNode, pieces: list[str], on_block: OnBlock | None) -> None:
+    child = node.first_child()
+    while child:
+        name = child.name
+        if name is None:
+            pieces.append(child.value or "")
+        elif name in _STYLES:
+            _collect(child, pieces, on_block)
+        elif name == "xref":
+            _link(child, pieces)
+        elif name == "sup":
+            _superscript(child, pieces)
+        elif name in NOT_PROSE:
+            pieces.append(citations.MARK if name == "fn" else " ")
+        elif name == "inline-formula" or name.endswith("math"):
+            _formula(child, pieces)
+        elif name in _BLOCKS and on_block:
+            on_block(child, pieces)
+        else:
+            _collect(child, pieces, on_block)
+        child = child.next_sibling
+
+
+def _link(node: XMLNode, pieces: list[str]) -> None:
+    kind, text = node.attribute("ref-type").value, raw_text(node).strip()
+    if kind in _MARKER_TYPES or (not kind and text.strip("[]").isdigit()):
+        pieces.append(citations.mark(text))
+    elif node.child("sup") and text.isdigit():
+        pieces.append(citations.MARK)
+    else:
+        _collect(node, pieces, None)
+
+
+def _superscript(node: XMLNode, pieces: list[str]) -> None:
+    """Exponents get a caret, so that 10^6 is not 106. Charges, isotopes and ordinals need none."""
+    inner: list[str] = []
+    _collect(node, inner, None)
+    text = "".join(inner)
+    before = pieces[-1][-2:] if pieces else ""
+    numeric = _IS_NUMERIC(text.strip())
+    if citations.only_marks(text) or (numeric and before[-1:] in (".", ",") and not before[0].isdigit()):
+        text = citations.MARK
+    elif before[-1:].isdigit():
+        if numeric or (text[:1].isalpha() and text.strip() not in ("st", "nd", "rd", "th")):
+            text = "^" + text
+    elif numeric and (before[-1:].isalpha() or before[-1:] == ")"):
+        text = "^" + text
+    pieces.append(text)
+
+
+def _formula(node: XMLNode, pieces: list[str]) -> None:
+    """A formula goes as a citation does, unless it is one symbol: that is a word, as in β-actin."""
+    symbols = _symbols(node)
+    symbol = raw_text(symbols[0]).strip() if len(symbols) == 1 else ""
+    pieces.append(symbol if len(symbol) == 1 else citations.MARK)

@@ -1,0 +1,144 @@
+"""Stream the files inside a file: through gz, xz and bz2, and out of tar and zip archives."""
+
+import bz2
+import io
+import lzma
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any, Protocol
+
+from isal import igzip, isal_zlib
+
+from biowarehouse.errors import FormatError
+
+HEAD_BYTES = 1 << 16
+BLOCK_BYTES = 1 << 21
+MAX_NESTING = 6  # A .tar.gz uses two levels.
+
+_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b\x08": igzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    b"BZh[1-9]1AY&SY": bz2.open,
+}
+_READ_ERRORS = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, tarfile.TarError)
+_ZIP_ERRORS = (zipfile.BadZipFile, NotImplementedError, RuntimeError)  # Damaged, unknown method, encrypted.
+_OFFICE_SUFFIXES = (".xlsx", ".docx", ".pptx", ".ods", ".odt")  # Zip files, but not archives.
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except _READ_ERRORS + _ZIP_ERRORS as error:
+        raise FormatError(f"damaged or cut short ({error}); download or pack it again") from error
+
+
+class Member:
+    """A file's bytes, to be read once. `name` is its path inside its archives: empty for a file on disk."""
+
+    def __init__(self, path: Path, name: str, stream: Readable) -> None:
+        self.path, self.name, self._stream = path, name, stream
+        self._unread = b""
+        self.head = self._unread = self.read(HEAD_BYTES)
+
+    @property
+    def filename(self) -> str:
+        """Its own name, without a compression suffix."""
+        return re.sub(r"(?i)\.(gz|xz|bz2)$", "", PurePosixPath(self.name).name or self.path.name)
+
+    def read(self, size: int) -> bytes:
+        ready, self._unread = self._unread[:size], self._unread[size:]
+        if len(ready) == size:
+            return ready
+        with _reading():
+            return ready + self._stream.read(size - len(ready))
+
+    def peek(self, size: int) -> bytes:
+        """The next bytes, which stay unread."""
+        data = self.read(size)
+        self._unread = data + self._unread
+        return data
+
+    def blocks(self) -> Iterator[bytes]:
+        return iter(lambda: self.read(BLOCK_BYTES), b"")
+
+    def buffered(self) -> io.BufferedReader:
+        """The member as an ordinary binary file."""
+        return io.BufferedReader(_Raw(self), BLOCK_BYTES)
+
+
+class _Raw(io.RawIOBase):
+    def __init__(self, member: Member) -> None:
+        self._member = member
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._member.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+Found = tuple[str, Member | FormatError]
+
+
+def members(path: Path, stream: Readable, name: str = "", depth: int = 0) -> Iterator[Found]:
+    """Yield each file within `stream` by name, or the error that keeps it from being opened.
+
+    Damage to the outermost archive raises FormatError, possibly after some members have been yielded.
+    """
+    if depth > MAX_NESTING:
+        raise FormatError(f"packed more than {MAX_NESTING} levels deep; unpack it first")
+    member = Member(path, name, stream)
+    for magic, decompress in _DECOMPRESSORS.items():
+        if re.match(magic, member.head):
+            yield from members(path, decompress(member.buffered()), name, depth + 1)
+            return
+    if member.head[257:262] == b"ustar":
+        entries = _tar_entries(member)
+    elif member.head.startswith(b"PK\x03\x04") and not member.filename.lower().endswith(_OFFICE_SUFFIXES):
+        entries = _zip_entries(member, on_disk=depth == 0)
+    else:
+        yield name, member
+        return
+    for entry, content in entries:
+        inner = f"{name}/{entry}" if name else entry
+        try:
+            yield from members(path, content, inner, depth + 1)
+        except FormatError as error:
+            yield inner, error
+
+
+def _tar_entries(member: Member) -> Iterator[tuple[str, Readable]]:
+    with _reading(), tarfile.open(fileobj=member.buffered(), mode="r|", bufsize=HEAD_BYTES) as tar:
+        while entry := tar.next():
+            if entry.isfile() and (content := tar.extractfile(entry)):
+                yield entry.name, content
+            tar.members.clear()  # type: ignore[attr-defined]  # Otherwise it remembers every entry.
+        # tarfile takes a damaged header for the end. A true end is followed by zeros, and only by zeros.
+        padding = tar.fileobj.read(HEAD_BYTES)  # type: ignore[attr-defined]
+        if not padding or any(block.strip(b"\0") for block in (padding, *member.blocks())):
+            raise EOFError("the archive has no proper end")
+
+
+def _zip_entries(member: Member, on_disk: bool) -> Iterator[tuple[str, Readable]]:
+    with member.path.open("rb") if on_disk else tempfile.TemporaryFile() as file:
+        if not on_disk:  # A zip's index is at its end.
+            shutil.copyfileobj(member.buffered(), file)
+        with _reading(), zipfile.ZipFile(file) as archive:
+            for entry in archive.infolist():
+                if not entry.is_dir():
+                    with archive.open(entry) as content:
+                        yield entry.filename, content

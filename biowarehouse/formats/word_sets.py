@@ -1,0 +1,82 @@
+"""Pairs of words with a judged similarity, and groups of related words."""
+
+import math
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from biowarehouse.errors import FormatError
+from biowarehouse.formats.tables import Row, column_key, find_header
+
+_PAIR_HEADERS = ({"word1", "word2"}, {"term1", "term2"})
+_SCORE_COLUMNS = ("score", "mean", "similarity", "simlex999", "humanmean")
+
+
+def _number(cell: str) -> float | None:
+    try:
+        number = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _is_pair(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) == 3 and [_number(cell) is None for cell in cells[:3]] == [True, True, False]
+
+
+def _names_pairs(header: list[str]) -> bool:
+    return any(names <= set(map(column_key, header)) for names in _PAIR_HEADERS)
+
+
+def is_pairs(top: list[list[str]]) -> bool:
+    body = top[find_header(top) :]
+    return bool(body) and (_names_pairs(body[0]) or (_is_pair(body[0]) and sum(map(_is_pair, body)) * 2 > len(body)))
+
+
+def is_groups(header: set[str]) -> bool:
+    return "group" in header and bool(header & {"word", "stem"}) and len(header) <= 3
+
+
+def _body(rows: Iterable[Row]) -> list[Row]:
+    listed = list(rows)
+    if not listed:
+        raise FormatError("the file is empty")
+    return listed[find_header([cells for _, cells in listed[:50]]) :]
+
+
+def read_pairs(rows: Iterable[Row], name: str) -> pa.Table:
+    """Read word, word, score; or any columns under a header with word1, word2 and score."""
+    body = _body(rows)
+    header = [column_key(cell) for cell in body[0][1]]
+    where = [0, 1, 2]
+    if _names_pairs(header):
+        where[:2] = [next(i for i, key in enumerate(header) if key in (f"word{n}", f"term{n}")) for n in "12"]
+        others = [i for i in range(len(header)) if i not in where[:2]]
+        where[2] = next((header.index(key) for key in _SCORE_COLUMNS if key in header), min(others, default=2))
+    if _names_pairs(header) or not any(map(_number, body[0][1])):
+        body = body[not _is_pair(body[0][1]) :]
+    pairs = []
+    for line, cells in body:
+        first, second, score = ([*cells, *[""] * max(where)][i] for i in where)
+        if not first or not second or _number(score) is None:
+            raise FormatError(f"line {line}: expected two words and a score, found {cells}; correct the row")
+        pairs.append({"pair_set": name, "word1": first, "word2": second, "score": _number(score)})
+    return pa.Table.from_pylist(pairs)
+
+
+def read_groups(rows: Iterable[Row], name: str) -> pa.Table:
+    """Read a row a member, under a header with `group` and either `word` or `stem`."""
+    (line, header), *body = _body(rows)
+    keys = [column_key(cell) for cell in header]
+    member = "stem" if "stem" in keys else "word"
+    if "group" not in keys or member not in keys:
+        raise FormatError(f"line {line}: the header needs the columns group and word (or stem), not {header}")
+    members = []
+    for line, cells in body:
+        row = dict(zip(keys, cells, strict=False))
+        if not row.get("group") or not row.get(member):
+            raise FormatError(f"line {line}: expected a group and a {member}, found {cells}; correct the row")
+        members.append(
+            {"group_set": name, "group_name": row["group"], "word": row[member], "is_stem": member == "stem"}
+        )
+    return pa.Table.from_pylist(members)

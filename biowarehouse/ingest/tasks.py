@@ -1,0 +1,75 @@
+"""The work that ingest gives to a worker: parse pieces of input, and write them as parts."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pyarrow as pa
+from pygixml import XMLNode
+
+from biowarehouse.formats import documents, id_lists, mesh
+from biowarehouse.formats.documents import Record
+from biowarehouse.formats.xml import Slice
+from biowarehouse.store.parts import Part, write_part
+
+
+@dataclass
+class Parsed:
+    records: list[Record] = field(default_factory=list)
+    tables: dict[str, pa.Table] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Piece:
+    parse: Callable[[], Parsed]
+    n_bytes: int
+    origin: str = ""  # This and `number` come from the file's name and content, never from when it arrives.
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class Written:
+    parts: list[Part]
+    outcomes: list[tuple[int, list[str]]]  # For each piece, how many records it gave, and its problems.
+
+
+def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> Written:
+    """`tags` are the owner and source of the parts, if they have any."""
+    records: list[Record] = []
+    tables: dict[str, list[pa.Table]] = defaultdict(list)
+    outcomes = []
+    for piece in pieces:
+        parsed = piece.parse()
+        for i, record in enumerate(parsed.records):
+            record.origin, record.position = piece.origin, (piece.number << 32) + i
+        records += parsed.records
+        for name, table in parsed.tables.items():
+            tables[name].append(table)
+        outcomes.append((len(parsed.records) or sum(map(len, parsed.tables.values())), parsed.problems))
+    if records:
+        for name, table in documents.to_tables(records).items():
+            tables[name].append(table)
+    parts = [part for name, found in tables.items() for part in write_part(workspace, name, [pa.concat_tables(found)])]
+    return Written([replace(part, **tags) for part in parts], outcomes)  # type: ignore[arg-type]
+
+
+def parse_records(source: Slice, read: Callable[[XMLNode], list[Record]]) -> Parsed:
+    found, problems = source.read(read)
+    return Parsed([record for records in found for record in records], problems=problems)
+
+
+def parse_mesh(source: Slice, release: int) -> Parsed:
+    entries, problems = source.read(mesh.read_entry)
+    return Parsed(tables={"mesh_records": mesh.to_table(entries, release)}, problems=problems)
+
+
+def parse_links(batch: pa.Table) -> Parsed:
+    links, problems = id_lists.read_links(batch)
+    return Parsed(tables={"id_links": links}, problems=problems)
+
+
+def parse_texts(batch: pa.RecordBatch) -> Parsed:
+    """`batch` has the columns doc_id, text and title."""
+    return Parsed([documents.verbatim(**row) for row in batch.to_pylist()])

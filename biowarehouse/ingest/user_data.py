@@ -1,0 +1,88 @@
+"""Readers of a user's own tables and documents."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from biowarehouse.errors import FormatError
+from biowarehouse.formats.tables import LINE
+from biowarehouse.ingest.column_types import typed_columns
+from biowarehouse.ingest.load import Load
+from biowarehouse.ingest.staging import Staged, staged
+from biowarehouse.ingest.tasks import Piece, parse_texts
+from biowarehouse.store import names
+from biowarehouse.store.connection import rows, value
+from biowarehouse.store.parts import USER_PREFIX, finished, new_file
+from biowarehouse.store.quoting import identifier, literal
+
+_RESERVED = ("pmc", "pubmed", "doi", "jats", "craft")
+_PIECE_CHARS = 1 << 20
+
+
+def read_table(load: Load) -> Iterator[Piece]:
+    name = _claim(load)
+    with staged(load) as table:
+        _store(load, name, table, [], table.columns)
+    yield from ()
+
+
+def read_documents(load: Load) -> Iterator[Piece]:
+    """Each row becomes a document, and the other columns a view of the same name: a corpus."""
+    name = _claim(load)
+    if name.lower() in _RESERVED:
+        raise FormatError(f"the name {name!r} is that of a built-in source; give another with --name")
+    with staged(load) as table:
+        options = load.request.options
+        text = table.require(*([options["text"]] if "text" in options else ["text", "body", "content", "abstract"]))
+        title = table.require(options["title"]) if "title" in options else table.find("title")
+        key = table.require(options["id"]) if "id" in options else table.find("doc_id", "id", "pmid")
+        prefix = literal(f"{name}:")
+        local = rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({text}::VARCHAR)[:16]"
+        doc_id = f"if(starts_with({local}, {prefix}), '', {prefix}) || {local}"
+        if key:
+            _require_ids(load, table, doc_id, key)
+        others = [column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"]
+        _store(load, name, table, [f"{doc_id} AS doc_id"], others)
+        load.n_records = 0  # The workers count the documents.
+
+        longest = value(load.db, f"SELECT avg(length({text}::VARCHAR)) FROM {table.source}") or 1
+        texts = load.db.sql(
+            f"SELECT {doc_id} AS doc_id, coalesce({text}::VARCHAR, '') AS text, {title or 'NULL'}::VARCHAR AS title "
+            f"FROM {table.source} WHERE {doc_id} IS NOT NULL"
+        )
+        for batch in texts.to_arrow_reader(int(_PIECE_CHARS / longest) + 1):
+            yield Piece(partial(parse_texts, batch), 4 * batch.nbytes)
+
+
+def _claim(load: Load) -> str:
+    name = load.name(for_sql=True)
+    load.own(f"table:{name}")
+    if not load.request.snapshot.parts(USER_PREFIX + name):
+        names.require_no_relation(load.db, name)
+    if (rivals := load.rivals()) and not load.request.name:
+        raise FormatError(
+            f"{name!r} already holds {rivals[0]}; give another --name, or --name {name} to add these rows to it"
+        )
+    return name
+
+
+def _require_ids(load: Load, table: Staged, doc_id: str, key: str) -> None:
+    query = (
+        f"SELECT any_value({key}), list({LINE} ORDER BY {LINE})[:2] AS lines FROM {table.source} "
+        f"GROUP BY {doc_id} HAVING count(*) > 1 OR count({key}) = 0 ORDER BY lines LIMIT 1"
+    )
+    for found, lines in rows(load.db, query):
+        if found is None:
+            raise FormatError(f"line {lines[0]}: no value in column {key}; give every document an id")
+        raise FormatError(f"line {lines[1]}: id {found!r} is also on line {lines[0]}; make the ids distinct")
+
+
+def _store(load: Load, name: str, table: Staged, leading: list[str], columns: list[str]) -> None:
+    selected = ", ".join(map(identifier, columns))
+    if table.is_text:
+        selected, notes = typed_columns(load.db, table.source, columns)
+        load.notes += notes
+    # A part is written even without rows, since it holds the columns.
+    file = new_file(load.request.workspace)
+    query = f"SELECT {', '.join(filter(None, [*leading, selected]))} FROM {table.source}"
+    n_rows = value(load.db, f"COPY ({query}) TO {literal(file)} (FORMAT parquet, COMPRESSION zstd)")
+    load.add([finished(file, USER_PREFIX + name, n_rows)])

@@ -1,0 +1,1 @@
+"""The model registry, runs, and the ways to start them."""

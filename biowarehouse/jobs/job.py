@@ -1,0 +1,61 @@
+"""What a model's functions are given: a state of the warehouse to read, and somewhere to write."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from biowarehouse.jobs import runs
+from biowarehouse.progress import Reporter
+from biowarehouse.store.changes import Change, run_key
+from biowarehouse.store.connection import Connection
+from biowarehouse.store.parts import Part, write_part
+from biowarehouse.store.snapshot import Snapshot
+
+SELECTED = "temp.selected"
+"""The rows of the job's view: the columns that its model needs."""
+DOCUMENTS = "temp.selected_documents"
+"""The documents among them: doc_id, record, digest and n_words."""
+
+_METRICS = pa.schema(
+    [(name, pa.string()) for name in ("run", "metric", "subject", "split")]
+    + [("fold", pa.int32()), ("epoch", pa.int32()), ("value", pa.float64())]
+)
+
+
+@dataclass
+class Job:
+    name: str
+    snapshot: Snapshot
+    workspace: Path
+    reporter: Reporter
+    tags: dict[str, str] = field(default_factory=dict)
+    change: Change = field(default_factory=Change)
+    fingerprint: str = ""  # Of its documents.
+
+    @property
+    def db(self) -> Connection:
+        return self.snapshot.db
+
+    def model_folder(self) -> Path:
+        """Becomes `models/<run>` when the run is committed."""
+        (folder := self.workspace / "model").mkdir(exist_ok=True)
+        return folder
+
+    def folder_of(self, run: runs.Run) -> Path:
+        return self.snapshot.folder.models / run["run"]
+
+    def write(self, table: str, batches: Iterable[pa.Table]) -> None:
+        self.add(write_part(self.workspace, table, batches))
+
+    def add(self, parts: Iterable[Part]) -> None:
+        self.change.parts += [replace(part, owner=run_key(self.name), **self.tags) for part in parts]  # type: ignore[arg-type]
+
+    def measure(self, metrics: Iterable[dict[str, Any]]) -> None:
+        """Store rows of `metrics`; columns that a row lacks are null."""
+        self.write("metrics", [pa.Table.from_pylist([row | {"run": self.name} for row in metrics], _METRICS)])
+
+    def record_losses(self, losses: Iterable[float], split: str = "train") -> None:
+        self.measure({"metric": "loss", "split": split, "epoch": i, "value": loss} for i, loss in enumerate(losses, 1))

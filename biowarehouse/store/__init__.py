@@ -1,0 +1,1 @@
+"""The catalog, its Parquet parts, and commits."""

@@ -1,0 +1,95 @@
+"""In-memory DuckDB connections, and attaching a catalog to one."""
+
+import re
+import secrets
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from biowarehouse import __version__
+from biowarehouse.errors import CatalogBusyError, WarehouseError
+from biowarehouse.store.quoting import literal
+
+FORMAT_VERSION = 1
+
+_THREADS = "SELECT current_setting('threads')"
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect(root: Path) -> Connection:
+    db = duckdb.connect(
+        config={
+            # Someone else's view must not be able to fetch an extension, or to read this process's variables.
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": str(Path(tempfile.gettempdir(), f"biowarehouse-{secrets.token_hex(8)}")),
+        }
+    )
+    db.execute(f"SET VARIABLE root = {literal(root)}; SET enable_progress_bar = false")
+    return db
+
+
+def limit_memory(db: Connection) -> None:
+    """For our own large sorts and joins, which can spill to disk."""
+    db.execute(f"SET memory_limit = '{400 * max(2, value(db, _THREADS))}MB'")
+
+
+def attach(db: Connection, catalog: Path, options: str = "READ_ONLY", name: str = "warehouse") -> None:
+    try:
+        db.execute(f"ATTACH {literal(catalog)} AS {name} (TYPE duckdb, {options}); USE {name}")
+    except duckdb.Error as error:
+        if not re.search("Conflicting lock|Could not set lock|file handle conflict", str(error)):
+            raise WarehouseError(f"Cannot open {catalog}: {error}. Restore it from a copy.") from error
+        holder = re.search(r"held in (.*?\(PID \d+\))", str(error))
+        raise CatalogBusyError(
+            f"{holder[1] if holder else 'Another connection in this process'} has {catalog} open for writing. "
+            "Close it, and connect with read_only=True where you only query."
+        ) from error
+
+
+def detach(db: Connection, name: str = "warehouse") -> None:
+    db.execute(f"USE memory; DETACH DATABASE IF EXISTS {name}")
+
+
+def require_known_format(db: Connection, catalog: Path) -> None:
+    try:
+        version = value(db, "SELECT version FROM meta.format")
+    except duckdb.CatalogException:
+        raise WarehouseError(f"{catalog} was not made by biowarehouse. Choose another folder.") from None
+    if version > FORMAT_VERSION:
+        raise WarehouseError(
+            f"{catalog} has format version {version}, from a newer release; biowarehouse {__version__} "
+            f"reads up to version {FORMAT_VERSION}. Upgrade biowarehouse."
+        )
+
+
+def rows(db: Connection, query: str, *parameters: object) -> list[Any]:
+    return db.execute(query, parameters or None).fetchall()
+
+
+def column(db: Connection, query: str, *parameters: object) -> list[Any]:
+    return [row[0] for row in rows(db, query, *parameters)]
+
+
+def value(db: Connection, query: str, *parameters: object) -> Any:
+    """The first value of the first row, or None."""
+    return next(iter(column(db, query, *parameters)), None)
+
+
+def dicts(db: Connection, query: str, *parameters: object) -> list[dict[str, Any]]:
+    found = rows(db, query, *parameters)
+    return [dict(zip((name for name, *_ in db.description), row, strict=True)) for row in found]
+
+
+def relation_names(db: Connection) -> list[str]:
+    """The tables and views that a bare name can refer to."""
+    return column(
+        db,
+        "SELECT name FROM (SELECT database_name, schema_name, view_name AS name FROM duckdb_views() "
+        "UNION ALL SELECT database_name, schema_name, table_name FROM duckdb_tables()) "
+        "WHERE database_name = 'warehouse' AND schema_name = 'main' ORDER BY name",
+    )

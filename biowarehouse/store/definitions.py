@@ -1,0 +1,136 @@
+"""Install the tables, views and macros that the files in `schemas/` and `sql/` define."""
+
+import re
+from functools import cache
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from xxhash import xxh3_64_hexdigest
+
+from biowarehouse.store.connection import FORMAT_VERSION, Connection, column, rows, value
+from biowarehouse.store.parts import USER_PREFIX
+from biowarehouse.store.quoting import identifier, literal
+
+_HERE = Path(__file__).parent
+_BASE = _HERE if (_HERE / "sql").is_dir() else _HERE.parents[1]  # In a wheel, or in a checkout.
+
+_TABLE = re.compile(r"CREATE TABLE ([\w.]+) \((.*?)\n\);", re.DOTALL)
+_TABLE_COLUMN = re.compile(r"^    (\w+) .*  -- (.*)", re.MULTILINE)
+_VIEW_COLUMN = re.compile(r"^    (?:\S.* AS )?(\w+),?  -- (.*)", re.MULTILINE)
+
+
+@cache
+def read(folder: str) -> dict[str, str]:
+    """The SQL files of a folder, by name."""
+    return {file.stem: file.read_text("utf-8") for file in sorted((_BASE / folder).glob("*.sql"))}
+
+
+@cache
+def digest() -> str:
+    return xxh3_64_hexdigest(repr([read(name) for name in ("schemas", "sql/views", "sql/macros")]).encode())
+
+
+def stored_tables() -> list[str]:
+    return [name for name in read("schemas") if name != "catalog"]
+
+
+def summary(text: str) -> str:
+    """A file's opening comment."""
+    return text.partition("\n")[0].removeprefix("-- ")
+
+
+def create(db: Connection) -> None:
+    db.execute(read("schemas")["catalog"])
+    db.execute(f"INSERT INTO meta.format VALUES ({FORMAT_VERSION}, NULL, [])")
+
+
+def point_at(db: Connection, root: Path) -> None:
+    """Tell the views how to find their parts: see "Moving a warehouse" in docs/storage.md."""
+    db.execute(rf"""
+        CREATE OR REPLACE MACRO stored.files(listed) AS list_transform(
+            string_split(listed, ','),
+            lambda path: regexp_replace(
+                coalesce(
+                    getvariable('root') || '/',
+                    CASE WHEN ends_with(current_setting('temp_directory'), 'warehouse.duckdb.tmp')
+                        THEN left(current_setting('temp_directory'), -20) END,
+                    {literal(f"{root}/")}
+                ),
+                '([*?\[])', '[\1]', 'g'
+            ) || path
+        )""")
+
+
+def list_parts(db: Connection, table: str) -> None:
+    """Make `stored.<table>` read the parts that the catalog now lists."""
+    paths = column(db, f"SELECT path FROM meta.parts WHERE table_name = {literal(table)} ORDER BY rowid")
+    name, is_users = f"stored.{identifier(table)}", table.startswith(USER_PREFIX)
+    public = identifier(table.removeprefix(USER_PREFIX))
+    if paths:
+        options = f"hive_partitioning = false, union_by_name = {is_users}"
+        source = f"read_parquet(stored.files({literal(','.join(paths))}), {options})"
+        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source}")
+        if is_users:
+            db.execute(f"CREATE OR REPLACE VIEW {public} AS FROM {name}")
+    elif is_users:
+        db.execute(f"DROP VIEW IF EXISTS {name}; DROP VIEW IF EXISTS {public}")
+    else:
+        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM shape.{identifier(table)}")
+
+
+def install(db: Connection) -> None:
+    """Bring the built-in objects up to date. One that a user has replaced, or named first, stays theirs."""
+    installed = value(db, "SELECT definitions FROM meta.format")
+    if installed == digest():
+        return
+    for table in stored_tables():
+        db.execute(read("schemas")[table].replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"))
+        list_parts(db, table)
+    comments = {
+        name: dict(_TABLE_COLUMN.findall(body))
+        for text in read("schemas").values()
+        for name, body in _TABLE.findall(text)
+    }
+    theirs = _users_objects(db) if installed else set()
+    files = read("sql/views") | read("sql/macros")
+    uses = {name: _names_in(text) & files.keys() - {name} for name, text in files.items()}
+    db.execute("DELETE FROM meta.builtins")
+    for name in TopologicalSorter({name: sorted(used) for name, used in uses.items()}).static_order():
+        if name not in theirs:
+            _install_object(db, name, files, comments)
+    db.execute(f"UPDATE meta.format SET definitions = {literal(digest())}")
+
+
+def _names_in(text: str) -> set[str]:
+    """What a definition selects from, or calls."""
+    code = re.sub(r"-- .*|'[^']*'", "", text)
+    return set(re.findall(r"(?:FROM|JOIN) ([\w.]+)", code) + re.findall(r"([\w.]+)\(", code))
+
+
+def _install_object(db: Connection, name: str, files: dict[str, str], comments: dict[str, dict[str, str]]) -> None:
+    text = files[name]
+    kind = "VIEW" if name in read("sql/views") else "MACRO TABLE" if ") AS TABLE" in text else "MACRO"
+    statements = [text, f"COMMENT ON {kind} {name} IS {literal(summary(text))};"]
+    statements.append(f"INSERT INTO meta.builtins VALUES ({literal(name)}, {literal(summary(text))});")
+    db.execute("\n".join(statements))
+    # A column keeps the comment that it has where it comes from, unless the view gives its own.
+    comments[name] = {}
+    for source in sorted(_names_in(text)):
+        comments[name] |= comments.get(source.replace("stored.", "shape."), {}) | comments.get(source, {})
+    comments[name] |= dict(_VIEW_COLUMN.findall(text))
+    if kind == "VIEW" and "." not in name:
+        described = [found for found in db.view(name).columns if found in comments[name]]
+        db.execute(";".join(f'COMMENT ON COLUMN {name}."{c}" IS {literal(comments[name][c])}' for c in described))
+
+
+def _users_objects(db: Connection) -> set[str]:
+    found = rows(
+        db,
+        """FROM (
+            SELECT database_name, schema_name, view_name AS name, comment FROM duckdb_views()
+            UNION ALL SELECT database_name, schema_name, table_name, comment FROM duckdb_tables()
+            UNION ALL SELECT database_name, schema_name, function_name, comment FROM duckdb_functions()
+        ) ANTI JOIN meta.builtins USING (name, comment)
+        SELECT lower(name) WHERE database_name = 'warehouse' AND schema_name = 'main'""",
+    )
+    return {name for (name,) in found}

@@ -1,0 +1,84 @@
+"""Immutable Parquet parts. Workers write them, so nothing here needs DuckDB."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_128
+
+from biowarehouse.store.folder import sync
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+USER_PREFIX = "user:"
+WORDS_COLUMN = "words.list.element.list.element"
+
+_PLAIN = {"text", "abstract", "title", "vector", "spellings", "doi", "digest", "word", "form", "rank", "position"}
+_INDEXED = {"doc_id", "pmid", "pmcid", "kind", "source", "record", "run", "rank", "tax_id"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A row of `meta.parts`."""
+
+    table_name: str
+    path: str
+    n_rows: int
+    n_bytes: int
+    checksum: str
+    owner: str | None = None
+    source: str | None = None
+    source_digest: str | None = None
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb", buffering=0) as file:
+        return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+
+
+def new_file(workspace: Path) -> Path:
+    return workspace / f"{secrets.token_hex(8)}.parquet"
+
+
+def finished(file: Path, table: str, n_rows: int) -> Part:
+    """Sync a Parquet file in a workspace, and describe the part that it will be once committed."""
+    sync(file)
+    folder = "user" if table.startswith(USER_PREFIX) else table
+    return Part(table, f"data/{folder}/{file.name}", n_rows, file.stat().st_size, file_digest(file))
+
+
+def write_part(workspace: Path, table: str, batches: "Iterable[pa.Table]") -> list[Part]:
+    """Write batches as one part, with a row group for each; or none, if there are no rows."""
+    import pyarrow.parquet as pq
+
+    remaining = (batch for batch in batches if batch.num_rows)
+    first = next(remaining, None)
+    if first is None:
+        return []
+    file, n_rows = new_file(workspace), 0
+    leaves = [leaf for column in first.schema for leaf in _leaves(column.name, column.type)]
+    with pq.ParquetWriter(
+        file,
+        first.schema,
+        # Vectors do not compress, and a search reads them all.
+        compression={leaf: "none" if leaf.startswith("vector.") else "zstd" for leaf in leaves},
+        use_dictionary=[leaf for leaf in leaves if leaf.partition(".")[0] not in _PLAIN],
+        dictionary_pagesize_limit=1 << 28,
+        write_statistics=[leaf for leaf in leaves if leaf in _INDEXED],
+        store_schema=False,
+    ) as writer:
+        for batch in chain([first], remaining):
+            writer.write_table(batch)
+            n_rows += batch.num_rows
+    return [finished(file, table, n_rows)]
+
+
+def _leaves(path: str, kind: "pa.DataType") -> list[str]:
+    if hasattr(kind, "value_field"):
+        return _leaves(f"{path}.list.element", kind.value_type)
+    return [leaf for i in range(kind.num_fields) for leaf in _leaves(f"{path}.{kind[i].name}", kind[i].type)] or [path]

@@ -1,0 +1,53 @@
+"""Tables that are computed once, at commit, rather than in every query."""
+
+from collections.abc import Iterable
+from dataclasses import astuple
+from pathlib import Path
+
+from biowarehouse.store import definitions
+from biowarehouse.store.connection import Connection, value
+from biowarehouse.store.folder import Folder, sync
+from biowarehouse.store.parts import Part, finished, new_file
+from biowarehouse.store.quoting import literal
+
+# Each file of sql/resolve, in order, with the stored tables whose changes outdate it.
+_INPUTS = {
+    "superseded": {"records"},
+    "papers": {"records", "id_links"},
+    "mesh": {"mesh_records"},
+}
+RESOLVED = frozenset(_INPUTS)
+
+_NAMES_ONLY = """SELECT count(ui) = 0 FROM stored.mesh_records WHERE coalesce(ui, 'D') LIKE 'D%'
+    GROUP BY release ORDER BY release DESC LIMIT 1"""
+
+
+def copy_part(db: Connection, workspace: Path, table: str, query: str, options: str = "") -> list[Part]:
+    """Write a query's rows as one part; or none, if there are no rows."""
+    file = new_file(workspace)
+    options = f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, USE_TMP_FILE false{options}"
+    n_rows = value(db, f"COPY ({query}\n) TO {literal(file)} ({options})")
+    if not n_rows:
+        file.unlink()
+        return []
+    return [finished(file, table, n_rows)]
+
+
+def add_parts(db: Connection, parts: Iterable[Part]) -> None:
+    listed = [", ".join("NULL" if v is None else literal(str(v)) for v in astuple(part)) for part in parts]
+    if listed:
+        db.execute(f"INSERT INTO meta.parts VALUES ({'), ('.join(listed)})")
+
+
+def resolve(db: Connection, folder: Folder, changed: set[str]) -> None:
+    names_only = bool(changed & {"records", "mesh_records"} and value(db, _NAMES_ONLY))
+    db.execute(f"SET VARIABLE names_only = {names_only}")
+    for table, inputs in _INPUTS.items():
+        if changed & (inputs | {table}) or (table == "mesh" and names_only):
+            target = folder.data / table
+            target.mkdir(parents=True, exist_ok=True)
+            parts = copy_part(db, target, table, definitions.read("sql/resolve")[table])
+            sync(target)
+            db.execute(f"DELETE FROM meta.parts WHERE table_name = {literal(table)}")
+            add_parts(db, parts)
+            definitions.list_parts(db, table)

@@ -1,0 +1,230 @@
+"""The Python API. Each command of the command line is a method of the same name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike, environ
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from biowarehouse.errors import WarehouseError
+from biowarehouse.jobs import registry, removal, statements, subsets
+from biowarehouse.jobs.requests import Queue
+from biowarehouse.jobs.statements import Parameters, Relation
+from biowarehouse.jobs.status import Status, status
+from biowarehouse.progress import Reporter
+from biowarehouse.store import check, compact, names
+from biowarehouse.store.commit import commit
+from biowarehouse.store.connection import value
+from biowarehouse.store.folder import Folder
+from biowarehouse.store.quoting import identifier
+from biowarehouse.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gensim.models import KeyedVectors
+
+    from biowarehouse.ingest.report import IngestReport
+
+StrPath = str | PathLike[str]
+
+_BYTES_FOR_WORKERS = 1 << 21  # Less than this is done before a second process could start.
+
+
+class Warehouse:
+    """A folder of literature, runs and your own SQL objects. Use one object from one thread at a time.
+
+    `path` defaults to the BIOWAREHOUSE environment variable, then to ./warehouse. Methods that need
+    Arrow, numba or other heavy libraries import them when called, so that opening and querying stay quick.
+    """
+
+    def __init__(self, path: StrPath | None = None, *, create: bool = True, progress: bool = True) -> None:
+        self.path = Path(path or environ.get("BIOWAREHOUSE") or "warehouse").expanduser().resolve()
+        self._folder, self._reporter = Folder(self.path), Reporter(progress)
+        if not self._folder.catalog.exists():
+            if not create:
+                raise WarehouseError(f"There is no warehouse at {self.path}. Ingest something, or name another with -w.")
+            self._folder.require_unused()
+            commit(self._folder)
+        self._snapshot = Snapshot(self._folder)
+        self._snapshot.release()  # Until the first query, outside clients may write.
+
+    def sql(self, query: str, parameters: Parameters = None) -> Relation:
+        """Run SQL, with `?` or `$name` parameters, and return the last statement's rows as a DuckDB relation.
+
+        Statements that write are committed. `train`, `predict` and `evaluate` run before this returns.
+        As in DuckDB, a statement without rows gives None.
+        """
+        return statements.execute(self._snapshot, query, parameters, self._reporter)  # type: ignore[return-value]
+
+    def register(self, name: str, frame: object) -> None:
+        """Let this object's queries select from a pandas, Polars or Arrow table. Nothing is stored."""
+        self._snapshot.db.register(name, frame)
+
+    def ingest(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        kind: str | None = None,
+        options: Mapping[str, str] | None = None,
+        *,
+        name: str | None = None,
+        workers: int | None = None,
+        **more: str,
+    ) -> IngestReport:
+        """Load files, folders and archives. `kind` is recognised from content unless it is given.
+
+        If anything cannot be read, the rest is loaded and IngestError is raised.
+        """
+        from biowarehouse.ingest.inputs import find_inputs
+        from biowarehouse.jobs.workers import Workers, cores
+
+        inputs = find_inputs(map(Path, [paths] if isinstance(paths, str | PathLike) else paths), self.path)
+        count = workers or (cores() if sum(found.size for found in inputs) > _BYTES_FOR_WORKERS else 1)
+        name = name and names.require_valid(name)
+        with Workers(count, preload="biowarehouse.ingest.tasks") as pool, self._reporter.bar("Ingesting") as progress:
+            from biowarehouse.ingest.pipeline import ingest  # While the workers start.
+            from biowarehouse.ingest.report import IngestError
+
+            report = ingest(self._folder, inputs, kind, name, {**(options or {}), **more}, pool, progress)
+        if report.failures:
+            raise IngestError(report)
+        return report
+
+    def subset(
+        self,
+        name: str,
+        *,
+        mesh: str | Sequence[str] = (),
+        sql: str | None = None,
+        major: bool = False,
+        sample: int | None = None,
+        seed: int = 1,
+    ) -> int:
+        """Create a corpus as a view, and return how many documents it has now.
+
+        `mesh` takes names, entry terms, identifiers or tree numbers; descendants are included.
+        """
+        terms = [mesh] if isinstance(mesh, str) else mesh
+        subsets.create(self._current(), name, terms, sql, major, sample, seed)
+        size = value(self._snapshot.db, f"SELECT count(DISTINCT doc_id) FROM {identifier(name)}")
+        if not size:
+            self._reporter.note(f"{name} is empty for now: {subsets.why_empty(self._snapshot.db, name, None)}")
+        return size
+
+    def train(
+        self,
+        view: str,
+        model: str = registry.DEFAULT_MODEL,
+        settings: Mapping[str, object] | None = None,
+        *,
+        where: str | None = None,
+        name: str | None = None,
+        **more: object,
+    ) -> str:
+        """Train a model on a view, and return the run's name. Settings may also be keyword arguments.
+
+        Without `name`, the run is named after the request, and one that is done and not stale serves again.
+        """
+        return self._job(lambda queue: queue.train(view, model, where, name, {**(settings or {}), **more}))
+
+    def predict(
+        self,
+        run: str,
+        view: str,
+        settings: Mapping[str, object] | None = None,
+        *,
+        where: str | None = None,
+        name: str | None = None,
+        **more: object,
+    ) -> str:
+        """Apply a trained run to a view, and return the new run's name."""
+        return self._job(lambda queue: queue.predict(run, view, where, name, {**(settings or {}), **more}))
+
+    def evaluate(self, run: str, settings: Mapping[str, object] | None = None, **more: object) -> Relation:
+        """Measure a run, store the figures in `metrics`, and return them."""
+        name = self._job(lambda queue: queue.evaluate(run, {**(settings or {}), **more}))
+        overall = "run = ? AND fold IS NULL AND epoch IS NULL"
+        return self.sql(f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name])
+
+    def export(self, runs: str | Sequence[str], output: StrPath, *, format: str | None = None) -> None:
+        """Write runs to a file, in the format that its suffix implies unless one is named."""
+        from biowarehouse.jobs.export import export
+
+        export(self._current(), [runs] if isinstance(runs, str) else runs, self.require_outside(output), format)
+
+    def keyed_vectors(self, run: str) -> KeyedVectors:
+        """A run's word vectors, for gensim. The keys are its terms."""
+        from biowarehouse.jobs.vectors import StoredVectors
+
+        return StoredVectors(self._current(), run).keyed_vectors()
+
+    @staticmethod
+    def models() -> list[dict[str, str]]:
+        """Each setting of each model, with its default and meaning."""
+        return registry.describe()
+
+    def status(self) -> Status:
+        """Sizes, MeSH coverage, corpora and runs."""
+        return status(self._current())
+
+    def check(self, *, repair: bool = False) -> list[str]:
+        """Verify every stored file, and describe each that is missing or damaged.
+
+        `repair` forgets those, with the runs and documents that need them, so that they can be made again.
+        """
+        damages = check.check(self._folder)
+        if damages and repair:
+            check.repair(self._folder, damages)
+        return list(map(str, damages))
+
+    def compact(self) -> None:
+        """Merge small parts, and free the space of replaced records, dropped runs and caches."""
+        self._snapshot.release()
+        compact.compact(self._folder)
+        self._snapshot.refresh()
+
+    def drop(self, name: str) -> str:
+        """Remove a run, view, table or set. Returns what it was, such as run:micro."""
+        dropped = removal.drop(self._current(), name)
+        self._snapshot.refresh()
+        return dropped
+
+    def demo(self) -> list[str]:
+        """Load a small invented sample, train on it, and return some queries worth trying."""
+        from biowarehouse.demo import run_demo
+
+        return run_demo(self)
+
+    def require_outside(self, output: StrPath) -> Path:
+        """The absolute path of an output file, unless writing it would harm the warehouse."""
+        path, folder = Path(output).expanduser().resolve(), self._folder
+        if any(map(path.is_relative_to, (folder.catalog, folder.data, folder.models, folder.cache, folder.work))):
+            raise WarehouseError(f"{output} is part of the warehouse. Write somewhere else.")
+        return path
+
+    def close(self) -> None:
+        self._snapshot.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Warehouse({str(self.path)!r})"
+
+    def _current(self) -> Snapshot:
+        self._snapshot.refresh()
+        return self._snapshot
+
+    def _job(self, ask: Callable[[Queue], str]) -> str:
+        with Snapshot(self._folder) as snapshot:
+            name = ask(queue := Queue(snapshot))
+        if queue.reused:
+            self._reporter.note(f"Run {name} is the same and up to date. Give a name to make another.")
+        from biowarehouse.jobs.runner import run_all
+
+        run_all(self._folder, queue.requests, self._reporter)
+        return name

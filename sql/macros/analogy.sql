@@ -1,0 +1,14 @@
+-- a is to b as c is to what? The k terms nearest to b - a + c, each at length 1.
+CREATE OR REPLACE MACRO analogy(run_name, a, b, c, k := 10) AS TABLE
+WITH
+of_a AS (FROM stored.unit_vector(run_name, a)),
+of_b AS (FROM stored.unit_vector(run_name, b)),
+of_c AS (FROM stored.unit_vector(run_name, c)),
+target AS (
+    SELECT
+        of_a.wanted AS wanted,
+        of_a.ranks || of_b.ranks || of_c.ranks AS ranks,
+        list_transform(of_b.direction, lambda x, i: x - of_a.direction[i] + of_c.direction[i]) AS direction
+    FROM of_a, of_b, of_c
+)
+FROM stored.nearest('target', k);

@@ -1,0 +1,2 @@
+-- Apply a trained run to a view and return the new run's name. Settings may include name and where.
+CREATE OR REPLACE MACRO predict(run_name, view_name, settings := NULL) AS stored.no_job('predict');

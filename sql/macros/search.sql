@@ -1,0 +1,34 @@
+-- The k passages that best match some keywords, by BM25 (k1 = 1.2, b = 0.75), ignoring case.
+CREATE OR REPLACE MACRO search(keywords, k := 10) AS TABLE
+WITH given AS (
+    SELECT unnest(list_distinct(split_words(lower(keywords)))) AS term
+),
+searched AS NOT MATERIALIZED (
+    -- A paper is searched once, in its fullest text.
+    FROM stored.current_passages
+    WHERE doc_id NOT IN (FROM stored.lesser_copies)
+),
+corpus AS (
+    SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM searched
+),
+matches AS MATERIALIZED (
+    SELECT doc_id, passage, section_type, text, n_words, term,
+        len(list_filter(flatten(words), lambda word: lower(word) = term)) AS frequency
+    FROM (SELECT *, lower(text) AS lowered FROM searched) JOIN given ON contains(lowered, term)
+    WHERE frequency > 0
+),
+weights AS (
+    SELECT term, ln(1 + (n_passages - count(*) + 0.5) / (count(*) + 0.5)) AS idf, mean_words
+    FROM matches, corpus
+    GROUP BY term, n_passages, mean_words
+)
+SELECT
+    doc_id,
+    passage,
+    sum(idf * frequency * 2.2 / (frequency + 1.2 * (0.25 + 0.75 * n_words / mean_words))) AS score,
+    any_value(section_type) AS section_type,
+    any_value(text) AS text
+FROM matches JOIN weights USING (term)
+GROUP BY doc_id, passage
+ORDER BY round(score, 9) DESC, doc_id, passage
+LIMIT k;

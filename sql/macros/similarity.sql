@@ -1,0 +1,3 @@
+-- Cosine similarity of two words or texts. Null if either has no vector.
+CREATE OR REPLACE MACRO similarity(run_name, one, other) AS
+list_cosine_similarity(embed(run_name, one), embed(run_name, other));

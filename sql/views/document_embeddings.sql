@@ -1,0 +1,3 @@
+-- One row per run and document.
+CREATE OR REPLACE VIEW document_embeddings AS
+FROM stored.document_embeddings;

@@ -1,0 +1,3 @@
+-- One row per descriptor of the newest MeSH release loaded.
+CREATE OR REPLACE VIEW mesh_descriptors AS
+SELECT ui, name, entry_terms, release FROM stored.mesh;

@@ -1,0 +1,3 @@
+-- The articles of all_corpus on nitrogen fixation and symbiosis. subset_descriptors lists its MeSH descriptors.
+CREATE OR REPLACE VIEW nitrogen_corpus AS
+FROM stored.builtin_subset('nitrogen_corpus');

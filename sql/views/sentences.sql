@@ -1,0 +1,15 @@
+-- One row per sentence.
+CREATE OR REPLACE VIEW sentences AS
+SELECT
+    doc_id,
+    passage,
+    (first_sentence + i)::INTEGER AS sentence,  -- Number of the sentence in its document, from 0.
+    start_char + first AS start_char,
+    start_char + last AS end_char,  -- Where it ends, exclusive.
+    text[first + 1:last] AS text,
+    kind,
+    section_type
+FROM (
+    SELECT *, unnest(sentence_starts) AS first, unnest(sentence_ends) AS last, unnest(range(len(sentence_ends))) AS i
+    FROM stored.current_passages
+);

@@ -1,0 +1,3 @@
+-- One row per document: the record of it that is in force.
+CREATE OR REPLACE VIEW stored.current_records AS
+FROM stored.records ANTI JOIN stored.superseded USING (record) WHERE kind <> 'deletion';
