@@ -1,0 +1,1 @@
+"""Phenotype models: arrays in, arrays out."""
