@@ -1,0 +1,166 @@
+"""Score any run's mentions against annotations."""
+
+from collections.abc import Callable, Container, Sequence
+from functools import cache
+
+from biowarehouse.errors import EmptySubsetError, unknown
+from biowarehouse.formats.annotated import Mention
+from biowarehouse.jobs import runs
+from biowarehouse.jobs.annotation_data import annotation_sets, load_gold, load_mentions, load_ontology
+from biowarehouse.jobs.job import Job
+from biowarehouse.jobs.mention_errors import error_table
+from biowarehouse.store.changes import run_key
+from biowarehouse.store.connection import Connection, column, relation_names, rows, value
+from biowarehouse.store.inputs import view_query
+from biowarehouse.store.quoting import literal
+from biowarehouse.tagging import iob
+from biowarehouse.tagging.ontology import Ontology
+from biowarehouse.tagging.scope import Scope
+from biowarehouse.tagging.settings import EvaluationSettings
+from biowarehouse.tagging.span_scores import Reference, craft_scorer, exact_scorer, pair_up
+from biowarehouse.tagging.tallies import figures
+from biowarehouse.tagging.token_scores import token_scorer
+
+
+def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings, split: str | None = None) -> None:
+    """Measure the run on those of its documents that are annotated: for each set, and for several together.
+
+    Unless `split` is given it is test, or train if the model was trained on any of those documents.
+    """
+    scoring = _Scoring(job, run, settings, split)
+    subjects = [[name] for name in scoring.sets] + [scoring.sets] * (len(scoring.sets) > 1)
+    if not sum(scoring.measure(sets) for sets in subjects):
+        raise EmptySubsetError(
+            f"Cannot evaluate {job.name!r}: none of its documents is annotated in {', '.join(scoring.sets)}. "
+            "Predict on a view of annotated documents, or name another set with annotations=."
+        )
+
+
+def own_ontology(db: Connection, annotation_set: str) -> Ontology | None:
+    """The ontology file that came with a set, if one did."""
+    name = value(db, "SELECT ontology FROM annotation_sets WHERE annotation_set = ?", annotation_set)
+    return load_ontology(db, name) if name else None
+
+
+def _inputs(run: str) -> str:
+    return f"SELECT doc_id FROM run_inputs WHERE run = {literal(run)}"
+
+
+class _Scoring:
+    def __init__(self, job: Job, run: runs.Run, settings: EvaluationSettings, split: str | None) -> None:
+        self.job, self.settings, self.split = job, settings, split
+        trained = runs.all_runs(job.snapshot).get((run["trained_run"] or "").lower(), run)
+        learnt = runs.settings_of(trained) if trained["settings"] else {}
+        self.sets = list(
+            dict.fromkeys(annotation_sets(job.db, settings.annotations or learnt.get("annotations", "")))
+        )
+        self.level = learnt.get("level", 0)
+        # Such a run is not wrong to find concepts that are some other set's business.
+        self.is_broad = (
+            len(self.sets) > 1 or "," in learnt.get("annotations", "") or run["model"] == "dictionary"
+        )
+        self.training = _inputs(trained["run"]) if "annotations" in learnt else None
+        if view := settings.training_view:
+            if view.lower() not in map(str.lower, known := relation_names(job.db)):
+                raise unknown("view", view, known)
+            self.training = f"SELECT doc_id FROM ({view_query(view, None)})"
+        self.in_force = load_ontology(job.db)
+
+    def measure(self, sets: Sequence[str]) -> bool:
+        """Store the figures for these sets as one. False if they cover none of the documents."""
+        job, subject = self.job, ",".join(sets)
+        documents = load_gold(job.db, _inputs(job.name), sets)
+        if not documents:
+            return False
+        reference = Reference(self.in_force, own_ontology(job.db, subject))
+        identify, as_gold = cache(reference.identify), cache(self._generalised(reference))
+        seen = (
+            {as_gold(concept) for concept in self._concepts(sets, self.training)} if self.training else None
+        )
+        scope = None
+        if self.is_broad and not (len(sets) > 1 and self.training):
+            used = self._concepts(sets, "SELECT doc_id FROM annotated_documents")
+            scope = Scope(reference.ontology, map(as_gold, used))
+
+        stored = load_mentions(
+            job.db,
+            "FROM mentions WHERE run = ? AND doc_id IN (SELECT doc_id FROM annotated_documents)",
+            job.name,
+        )
+        gold = [{Mention(as_gold(c), spans) for c, spans in text.mentions} for text, _ in documents]
+        made = [
+            {Mention(identify(c), spans) for c, spans in stored.get(text.doc_id, ())} for text, _ in documents
+        ]
+        predicted = [{m for m in found if scope is None or m.concept_id in scope} for found in made]
+        known = [
+            [[m for m in found if reference.knows(m.concept_id)] for found in side]
+            for side in (gold, predicted)
+        ]
+        pairs = [pair_up(*sides, reference) for sides in zip(*known, strict=True)]
+        tags = [
+            (iob.encode(tokens, wanted)[0], *self._guesses(text.doc_id, tokens, found, identify, scope))
+            for (text, tokens), wanted, found in zip(documents, gold, predicted, strict=True)
+        ]
+
+        n_gold, n_predicted = sum(map(len, gold)), sum(map(len, predicted))
+        metrics: dict[str, float | None] = {
+            "n_documents": len(documents),
+            "n_gold": n_gold,
+            "n_predicted": n_predicted,
+            "n_gold_dropped": n_gold - sum(map(len, known[0])),
+            "n_predicted_dropped": n_predicted - sum(map(len, known[1])),
+        }
+        if scope is not None:
+            metrics["n_out_of_scope"] = sum(map(len, made)) - n_predicted
+        if seen is not None:
+            metrics["n_unseen"] = sum(m.concept_id not in seen for found in gold for m in found)
+        exact = exact_scorer(list(zip(gold, predicted, strict=True)), seen)
+        for scorer in (exact, craft_scorer(pairs), token_scorer(tags, reference.ontology)):
+            metrics |= figures(scorer, len(documents), self.settings.resamples, self.settings.seed)
+        split = self.split or self._split([text.doc_id for text, _ in documents])
+        job.measure(
+            {"metric": name, "subject": subject, "split": split, "value": v} for name, v in metrics.items()
+        )
+        if len(sets) == 1:
+            job.write(
+                "mention_errors", [error_table(job.name, subject, zip(documents, pairs, strict=True), seen)]
+            )
+        return True
+
+    def _generalised(self, reference: Reference) -> Callable[[str], str]:
+        if not self.level:
+            return reference.identify
+        from biowarehouse.tagging.levels import generalise
+
+        return lambda c: reference.identify(generalise(self.in_force, self.in_force.resolve(c), self.level))
+
+    def _concepts(self, sets: Sequence[str], documents: str) -> list[str]:
+        query = f"SELECT DISTINCT concept_id FROM annotations WHERE annotation_set IN (SELECT unnest(?)) AND doc_id IN ({documents})"
+        return column(self.job.db, query, list(sets))
+
+    def _split(self, doc_ids: Sequence[str]) -> str:
+        if self.training is None or set(column(self.job.db, self.training)).isdisjoint(doc_ids):
+            return "test"
+        return "train"
+
+    def _guesses(
+        self,
+        doc_id: str,
+        tokens: iob.Tokens,
+        mentions: set[Mention],
+        identify: Callable[[str], str],
+        scope: Container[str] | None,
+    ) -> tuple[list[str], list[str] | None]:
+        """The run's first and second tag for each token. One that stores no tags has no second."""
+        query = "SELECT rank, sentence, position, tag FROM predicted_tags WHERE run = ? AND doc_id = ?"
+        stored = rows(self.job.db, query, self.job.name, doc_id) if self._has_tags() else []
+        if not stored:
+            return iob.encode(tokens, mentions)[0], None
+        first, second = ranked = [[iob.OUTSIDE] * len(tokens.words) for _ in range(2)]
+        for rank, sentence, position, tag in stored:
+            if tag != iob.OUTSIDE and (scope is None or identify(tag[2:]) in scope):
+                ranked[rank - 1][tokens.bounds[sentence] + position] = tag[:2] + identify(tag[2:])
+        return first, second
+
+    def _has_tags(self) -> bool:
+        return any(part.owner == run_key(self.job.name) for part in self.job.snapshot.parts("predicted_tags"))

@@ -1,0 +1,76 @@
+"""Counts by document, from which any score can be derived for any resample of the documents."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Floats = NDArray[np.float64]
+Scorer = Callable[[Floats], dict[str, Floats]]
+"""From weights, with a row a resample and a column a document, to each metric's value in each resample."""
+
+_RESAMPLES_AT_ONCE = 100
+
+
+class Tally:
+    """How often each class is in the gold, is predicted, and is predicted rightly, in each document."""
+
+    def __init__(
+        self, documents: Sequence[tuple[Iterable[Hashable], Iterable[Hashable], Iterable[Hashable]]]
+    ) -> None:
+        columns: dict[Hashable, int] = defaultdict(count().__next__)
+        cells = [
+            [(row, columns[label]) for row, document in enumerate(documents) for label in document[kind]]
+            for kind in range(3)
+        ]
+        self.classes = list(columns)
+        self._counts = [
+            csr_array(
+                (np.ones(len(found)), np.array(found, np.intp).reshape(-1, 2).T),
+                (len(documents), len(columns)),
+            )
+            for found in cells
+        ]
+
+    def summed(self, weights: Floats) -> list[Floats]:
+        """The three counts, each with a row a resample and a column a class."""
+        return [weights @ counts for counts in self._counts]
+
+
+def ratio(part: Floats, whole: Floats) -> Floats:
+    """NaN where it is undefined."""
+    return np.divide(part, whole, out=np.full(whole.shape, np.nan), where=whole > 0)
+
+
+def weighted_mean(values: Floats, weights: Floats | NDArray[np.bool_]) -> Floats:
+    return ratio(np.nansum(values * weights, axis=1), weights.sum(axis=1, dtype=np.float64))
+
+
+def precision_recall_f1(prefix: str, gold: Floats, predicted: Floats, right: Floats) -> dict[str, Floats]:
+    return {
+        f"{prefix}_precision": ratio(right, predicted),
+        f"{prefix}_recall": ratio(right, gold),
+        f"{prefix}_f1": ratio(2 * right, gold + predicted),
+    }
+
+
+def figures(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1) -> dict[str, float | None]:
+    """Each metric, or None if it is undefined; and as `<metric>_low` and `_high`, its 95% percentile interval.
+
+    One document gives no intervals.
+    """
+    found = {name: float(values[0]) for name, values in scorer(np.ones((1, n_documents))).items()}
+    if resamples and n_documents > 1:
+        random, chances = np.random.default_rng(seed), np.full(n_documents, 1 / n_documents)
+        sizes = np.diff([*range(0, resamples, _RESAMPLES_AT_ONCE), resamples])
+        batches = [
+            scorer(random.multinomial(n_documents, chances, size).astype(np.float64)) for size in sizes
+        ]
+        for name in batches[0]:
+            values = np.concatenate([batch[name] for batch in batches])
+            if len(defined := values[~np.isnan(values)]):
+                found[f"{name}_low"], found[f"{name}_high"] = np.quantile(defined, [0.025, 0.975]).tolist()
+    return {name: None if np.isnan(value) else value for name, value in found.items()}
