@@ -1,0 +1,3 @@
+-- One row per run, token and rank: a neural tagger's two most probable tags.
+CREATE OR REPLACE VIEW predicted_tags AS
+FROM stored.predicted_tags;
