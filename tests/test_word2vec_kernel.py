@@ -90,7 +90,7 @@ def test_a_tiny_corpus_is_learnt_as_well_as_gensim_learns_it(topics, mode, share
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("loss", LOSSES)
 def test_planted_topics_are_learnt_on_every_core(tmp_path, mode, loss):
-    corpus = write_corpus(tmp_path / "ids", topic_sentences(7000))
+    corpus = write_corpus(tmp_path / "ids", topic_sentences(3000))
 
     assert topic_gap(train(corpus, mode=mode, loss=loss, threads=0, epochs=2).vectors) > 0.4
 
@@ -131,7 +131,7 @@ def test_context_stops_at_sentence_ends(tmp_path, mode, loss):
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_a_very_long_sentence_is_trained_to_its_end(tmp_path, loss):
-    corpus = write_corpus(tmp_path / "ids", [[0, 1] * 50_000 + [2, 3] * 5])
+    corpus = write_corpus(tmp_path / "ids", [[0, 1] * 12_000 + [2, 3] * 5])
     slow, fast = (train(corpus, loss=loss, epochs=1, learning_rate=rate).vectors for rate in (0.01, 0.05))
 
     assert (slow != fast).any(axis=1).all()

@@ -16,8 +16,9 @@ from biowarehouse.embeddings.weights import require_finite
 from biowarehouse.embeddings.workers import Workers
 from biowarehouse.errors import FormatError
 
-_TILE_CELLS = 1024
-_SHIFT = 7
+# Each epoch takes tiles of consecutive cells in a new order. Longer ones are no faster, and mix worse.
+_LONGEST_TILE = 1024
+_FEWEST_TILES = 4096
 # Bytes of vectors trained in one kernel call: a few hundredths of a second.
 _WORK_PER_CALL = 2**27
 
@@ -39,7 +40,7 @@ def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress:
     losses = []
     with Workers(settings.threads) as workers:
         counts = _Counts(folder, vocabulary_size, settings, workers)
-        tile = min(_TILE_CELLS, counts.total // 4096 + 1)
+        tile = min(_LONGEST_TILE, counts.total // _FEWEST_TILES + 1)
         tiles_per_call = _WORK_PER_CALL // (size * tile) + 1
         # A last pass that moves nothing measures the finished model.
         for epoch in range(settings.epochs + 1):
@@ -106,6 +107,4 @@ class _Counts:
         weights = np.exp(
             np.minimum(logs - np.log(np.float32(self._settings.x_max)), 0) * self._settings.alpha
         )
-        arrange(
-            rows, columns, logs, weights, stream(seed, block), self._buffer[start : start + len(rows)], _SHIFT
-        )
+        arrange(rows, columns, logs, weights, stream(seed, block), self._buffer[start : start + len(rows)])

@@ -19,6 +19,7 @@ CELL = np.dtype([("row", np.int32), ("column", np.int32), ("log", np.float32), (
 
 _ZEROS = (0.0,) * 6
 _PREFETCH_AHEAD = 2
+_BUCKET_COLUMNS = 128
 
 
 def new_table(terms: int, dim: int, random: np.random.Generator) -> NDArray[np.float32]:
@@ -45,16 +46,15 @@ def arrange(
     weights: NDArray[np.float32],
     state: np.uint64,
     cells: NDArray[np.void],
-    shift: int,
 ) -> None:
     """Fill `cells` in an order that is kind to the cache: by range of columns, and at random within one."""
-    starts = np.zeros((columns.max() >> shift) + 2, np.int64)
+    starts = np.zeros((columns.max() // _BUCKET_COLUMNS) + 2, np.int64)
     for column in columns:
-        starts[(column >> shift) + 1] += 1
+        starts[(column // _BUCKET_COLUMNS) + 1] += 1
     starts = np.cumsum(starts)
     filled = np.zeros_like(starts)
     for index in range(len(rows)):
-        bucket = columns[index] >> shift
+        bucket = columns[index] // _BUCKET_COLUMNS
         state, chosen = draw_below(state, filled[bucket] + 1)
         cells[starts[bucket] + filled[bucket]] = cells[starts[bucket] + chosen]
         filled[bucket] += 1

@@ -39,5 +39,5 @@ class GloveSettings(EmbeddingSettings):
     window: int = setting(10, "Context terms on each side", least=1, most=100)
     x_max: float = setting(100.0, "Count at which a pair has full weight", least=1e-6)
     alpha: float = setting(0.75, "Exponent of the weighting function", most=2)
-    learning_rate: float = setting(0.05, "AdaGrad's first step size", least=1e-6, most=1)
+    learning_rate: float = setting(0.1, "AdaGrad's first step size", least=1e-6, most=1)
     memory_mb: int = setting(2048, "Counts beyond this many megabytes spill to disk", least=1)

@@ -18,7 +18,8 @@ _MEASURED_POSITIONS = 50_000
 _CBOW_POSITIONS_PER_DRAW = 4
 # Bytes of input rows met with a group in one kernel call: a few hundredths of a second.
 _WORK_PER_CHUNK = 2**27
-_LONGEST_CHUNK = 2**16
+# Short chunks mix documents better, but each costs a call from Python.
+_LONGEST_CHUNK = 2**13
 
 
 def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Trained:
@@ -33,40 +34,41 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
 
         return hierarchical.train(corpus, settings, progress)
 
-    model = _new_model(corpus, settings)
+    random = np.random.default_rng(settings.seed)
+    model = _new_model(corpus, settings, random)
     work_per_id = model.row_bytes * settings.window * (settings.negative // GROUP + 1)
     size = min(_WORK_PER_CHUNK // work_per_id + 1, _LONGEST_CHUNK)
-    length = corpus.length
-    starts = range(0, length, size)
+    chunks = -(-corpus.length // size)
 
-    def done(epoch: int, place: int) -> float:
-        return (epoch + min(place / length, 1)) / settings.epochs
+    def done(epoch: int, turn: int) -> float:
+        return (epoch + turn / chunks) / settings.epochs
 
-    def train_from(epoch: int, start: int) -> tuple[float, int]:
-        ids, first, last = corpus.read(start, size, settings.window)
-        first_rate, last_rate = (settings.rate_at(done(epoch, place)) for place in (start, start + size))
-        state = stream(settings.seed, epoch, start)
+    def train_turn(epoch: int, order: NDArray[np.int64], turn: int) -> tuple[float, int]:
+        ids, first, last = corpus.read(int(order[turn]) * size, size, settings.window)
+        first_rate, last_rate = settings.rate_at(done(epoch, turn)), settings.rate_at(done(epoch, turn + 1))
+        state = stream(settings.seed, epoch, turn)
         return train_chunk(model, ids, first, last, first_rate, last_rate, state, new_scratch(model))
 
     losses = []
     with Workers(settings.threads) as workers:
         for epoch in range(settings.epochs):
             total, predictions = 0.0, 0
-            results = workers.map(partial(train_from, epoch), starts)
-            for start, (loss, measured) in zip(starts, results, strict=True):
+            # In file order, the same documents would meet the largest steps in every epoch.
+            results = workers.map(partial(train_turn, epoch, random.permutation(chunks)), range(chunks))
+            for turns, (loss, measured) in enumerate(results, 1):
                 require_finite(loss, settings.learning_rate)
                 total, predictions = total + loss, predictions + measured
-                progress(done(epoch, start + size))
+                progress(done(epoch, turns))
             losses.append(total / max(predictions, 1))
     vectors = model.inputs[:, : settings.dim].copy()
     require_finite(vectors, settings.learning_rate)
     return Trained(vectors, losses)
 
 
-def _new_model(corpus: Corpus, settings: Word2VecSettings) -> Model:
+def _new_model(corpus: Corpus, settings: Word2VecSettings, random: np.random.Generator) -> Model:
     row_bytes = simd.padded_bytes(settings.dim)
     inputs, outputs = (simd.aligned_rows(len(corpus.counts), row_bytes) for _ in range(2))
-    randomise(inputs[:, : settings.dim], 1 / settings.dim, np.random.default_rng(settings.seed))
+    randomise(inputs[:, : settings.dim], 1 / settings.dim, random)
     cbow = settings.mode == "cbow"
     return Model(
         inputs=inputs,
