@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class WarehouseError(Exception):
@@ -22,6 +23,11 @@ class SettingError(WarehouseError):
 
 class EmptySubsetError(WarehouseError):
     """A view holds nothing to work on."""
+
+
+def require_extra(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise WarehouseError(f'This needs {module}. Install it from a clone with: pip install ".[{extra}]"')
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> SettingError:

@@ -44,7 +44,9 @@ class Warehouse:
         self._folder, self._reporter = Folder(self.path), Reporter(progress)
         if not self._folder.catalog.exists():
             if not create:
-                raise WarehouseError(f"There is no warehouse at {self.path}. Ingest something, or name another with -w.")
+                raise WarehouseError(
+                    f"There is no warehouse at {self.path}. Ingest something, or name another with -w."
+                )
             self._folder.require_unused()
             commit(self._folder)
         self._snapshot = Snapshot(self._folder)
@@ -82,7 +84,10 @@ class Warehouse:
         inputs = find_inputs(map(Path, [paths] if isinstance(paths, str | PathLike) else paths), self.path)
         count = workers or (cores() if sum(found.size for found in inputs) > _BYTES_FOR_WORKERS else 1)
         name = name and names.require_valid(name)
-        with Workers(count, preload="biowarehouse.ingest.tasks") as pool, self._reporter.bar("Ingesting") as progress:
+        with (
+            Workers(count, preload="biowarehouse.ingest.tasks") as pool,
+            self._reporter.bar("Ingesting") as progress,
+        ):
             from biowarehouse.ingest.pipeline import ingest  # While the workers start.
             from biowarehouse.ingest.report import IngestError
 
@@ -109,7 +114,9 @@ class Warehouse:
         subsets.create(self._current(), name, terms, sql, major, sample, seed)
         size = value(self._snapshot.db, f"SELECT count(DISTINCT doc_id) FROM {identifier(name)}")
         if not size:
-            self._reporter.note(f"{name} is empty for now: {subsets.why_empty(self._snapshot.db, name, None)}")
+            self._reporter.note(
+                f"{name} is empty for now: {subsets.why_empty(self._snapshot.db, name, None)}"
+            )
         return size
 
     def train(
@@ -131,27 +138,42 @@ class Warehouse:
     def predict(
         self,
         run: str,
-        view: str,
+        view: str | None = None,
         settings: Mapping[str, object] | None = None,
         *,
         where: str | None = None,
+        species: StrPath | Iterable[str | int] | None = None,
         name: str | None = None,
         **more: object,
     ) -> str:
-        """Apply a trained run to a view, and return the new run's name."""
-        return self._job(lambda queue: queue.predict(run, view, where, name, {**(settings or {}), **more}))
+        """Apply a trained run to a view, and return the new run's name.
+
+        `species` is a list of names or tax ids, or a file of them; each gets an answer, with or without text.
+        """
+        if isinstance(species, str | PathLike):
+            from biowarehouse.formats.species_lists import read_species
+
+            species = read_species(Path(species))
+        listed = None if species is None else tuple(map(str, species))
+        return self._job(
+            lambda queue: queue.predict(run, view, where, name, {**(settings or {}), **more}, listed)
+        )
 
     def evaluate(self, run: str, settings: Mapping[str, object] | None = None, **more: object) -> Relation:
         """Measure a run, store the figures in `metrics`, and return them."""
         name = self._job(lambda queue: queue.evaluate(run, {**(settings or {}), **more}))
         overall = "run = ? AND fold IS NULL AND epoch IS NULL"
-        return self.sql(f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name])
+        return self.sql(
+            f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name]
+        )
 
     def export(self, runs: str | Sequence[str], output: StrPath, *, format: str | None = None) -> None:
         """Write runs to a file, in the format that its suffix implies unless one is named."""
         from biowarehouse.jobs.export import export
 
-        export(self._current(), [runs] if isinstance(runs, str) else runs, self.require_outside(output), format)
+        export(
+            self._current(), [runs] if isinstance(runs, str) else runs, self.require_outside(output), format
+        )
 
     def keyed_vectors(self, run: str) -> KeyedVectors:
         """A run's word vectors, for gensim. The keys are its terms."""
@@ -199,7 +221,9 @@ class Warehouse:
     def require_outside(self, output: StrPath) -> Path:
         """The absolute path of an output file, unless writing it would harm the warehouse."""
         path, folder = Path(output).expanduser().resolve(), self._folder
-        if any(map(path.is_relative_to, (folder.catalog, folder.data, folder.models, folder.cache, folder.work))):
+        if any(
+            map(path.is_relative_to, (folder.catalog, folder.data, folder.models, folder.cache, folder.work))
+        ):
             raise WarehouseError(f"{output} is part of the warehouse. Write somewhere else.")
         return path
 

@@ -34,10 +34,11 @@ CREATE TABLE meta.runs (
     settings VARCHAR,  -- Every setting, defaults included, as JSON.
     status VARCHAR,  -- One of running, done, failed and interrupted.
     reason VARCHAR,  -- Why it did not finish.
-    stale BOOLEAN,  -- Whether its view now holds other documents, or other text.
+    stale BOOLEAN,  -- Whether its view now holds other documents or text, or its labels have changed.
     started TIMESTAMP,  -- In UTC.
     seconds DOUBLE,  -- Wall-clock time.
     n_documents BIGINT,  -- Documents read; run_inputs lists them.
     versions VARCHAR,  -- Of Python, biowarehouse and the libraries that it used, as JSON.
-    fingerprint VARCHAR  -- Digest of the documents read.
+    fingerprint VARCHAR,  -- Digest of the documents read.
+    dependencies VARCHAR  -- Other queries that it read, such as its labels, with their digests, as JSON.
 );

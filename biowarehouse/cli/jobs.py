@@ -6,13 +6,13 @@ import click
 
 from biowarehouse.cli.group import main, open_warehouse, set_option
 
-_view = click.option("--view", required=True, help="A view or table with a doc_id column.")
+_VIEW = "A view or table with a doc_id column."
 _where = click.option("--where", metavar="EXPR", help="Only its rows that meet this SQL condition.")
 _name = click.option("--name", metavar="RUN", help="Name of the new run. Default: made from the request.")
 
 
 @main.command()
-@_view
+@click.option("--view", required=True, help=_VIEW)
 @_where
 @click.option("--model", default="word2vec", show_default=True, help="One that `models` lists.")
 @_name
@@ -24,13 +24,25 @@ def train(view: str, where: str | None, model: str, name: str | None, settings: 
 
 @main.command()
 @click.argument("run")
-@_view
+@click.option("--view", help=_VIEW)
+@click.option(
+    "--species",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file of names or tax ids.",
+)
 @_where
 @_name
 @set_option("A setting of the prediction.")
-def predict(run: str, view: str, where: str | None, name: str | None, settings: dict[str, str]) -> None:
-    """Apply the trained RUN to a view, and print the new run's name."""
-    click.echo(open_warehouse().predict(run, view, settings, where=where, name=name))
+def predict(
+    run: str,
+    view: str | None,
+    species: Path | None,
+    where: str | None,
+    name: str | None,
+    settings: dict[str, str],
+) -> None:
+    """Apply the trained RUN to a view or a list of species, and print the new run's name."""
+    click.echo(open_warehouse().predict(run, view, settings, where=where, species=species, name=name))
 
 
 @main.command()
@@ -47,7 +59,9 @@ def evaluate(runs: tuple[str, ...], settings: dict[str, str]) -> None:
 
 @main.command()
 @click.argument("runs", nargs=-1, required=True, metavar="RUN...")
-@click.option("--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file.")
+@click.option(
+    "--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file."
+)
 @click.option("--format", help="Default: by the file's suffix.")
 def export(runs: tuple[str, ...], output: Path, format: str | None) -> None:
     """Write runs to a file: word vectors to .txt, .vec or .bin."""
@@ -63,5 +77,7 @@ def models() -> None:
     for name, model in MODELS.items():
         click.echo(f"{name}: {model.summary}. The view needs {' and '.join(model.needs)}.\n")
         columns = ["setting", "default", "meaning"]
-        print_rows(columns, ([row[key] for key in columns] for row in describe() if row["model"] == name), fit=False)
+        print_rows(
+            columns, ([row[key] for key in columns] for row in describe() if row["model"] == name), fit=False
+        )
         click.echo()

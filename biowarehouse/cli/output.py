@@ -40,7 +40,10 @@ def emit(result: "DuckDBPyRelation", format: str, output: Path | None) -> None:
         _table(result, sys.stdout)
     else:
         sys.stdout.flush()
-        _piped(lambda path: write_rows(result, format, path), lambda pipe: shutil.copyfileobj(pipe, sys.stdout.buffer))
+        _piped(
+            lambda path: write_rows(result, format, path),
+            lambda pipe: shutil.copyfileobj(pipe, sys.stdout.buffer),
+        )
         sys.stdout.flush()
 
 
@@ -64,7 +67,7 @@ def _piped(produce: Callable[[Path], None], consume: Callable[[IO[bytes]], None]
 def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
     from biowarehouse.store.files import write_rows
 
-    kinds = list(map(str, result.types))
+    header, kinds = result.columns, list(map(str, result.types))
     cells = (
         f"CASE WHEN abs(#{i}) >= 1 THEN round(#{i}, 4)::VARCHAR ELSE printf('%.4g', #{i}) END"
         if kind in ("FLOAT", "DOUBLE")
@@ -79,13 +82,13 @@ def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
         rows = csv.reader(io.TextIOWrapper(pipe, "utf-8", newline=""), delimiter="\t")
         next(rows, None)
         if first := next(rows, None):
-            print_rows(result.columns, chain([first], rows), right, file)
+            print_rows(header, chain([first], rows), right, file)
             printed.append(True)
 
     printed: list[bool] = []
     _piped(lambda path: write_rows(shown, "tsv", path), consume)
     if not printed:  # Only now is it known that the query did not fail.
-        print_rows(result.columns, [], right, file)
+        print_rows(header, [], right, file)
 
 
 def print_rows(
@@ -109,7 +112,11 @@ def print_rows(
     widths = [min(width, limit) for width in widths]
     for row in chain(top[:1], [["─" * width for width in widths]], top[1:], cleaned):
         cells = (
-            cell.rjust(width) if i in right else f"{cell[: limit - 1]}…" if cut and len(cell) > limit else cell.ljust(width)
+            cell.rjust(width)
+            if i in right
+            else f"{cell[: limit - 1]}…"
+            if cut and len(cell) > limit
+            else cell.ljust(width)
             for i, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         file.write("  ".join(cells).rstrip() + "\n")

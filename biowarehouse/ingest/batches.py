@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
+from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.report import Entry
 from biowarehouse.ingest.tasks import Piece, Written, write_pieces
 from biowarehouse.jobs.workers import Workers
@@ -24,10 +25,17 @@ class Batch:
         self._tasks: list[tuple[Future[Written], list[Entry]]] = []
         self.change = Change()
         self.entries: list[Entry] = []
-        self.tags: dict[str, str] = {}
+        self.gathered: list[tuple[str, str, Gathered]] = []  # Kind, root and file.
+        self._tags: dict[str, str] = {}
 
     def child(self) -> "Batch":
         return Batch(self._workers, self._workspace, self._task_bytes)
+
+    def tag(self, tags: dict[str, str]) -> None:
+        """Give the next pieces an owner. Owned rows need parts of their own."""
+        if tags != self._tags:
+            self._submit()
+            self._tags = tags
 
     def add(self, piece: Piece, entry: Entry) -> None:
         self._waiting.append((piece, entry))
@@ -36,8 +44,7 @@ class Batch:
             self._submit()
 
     def absorb(self, other: "Batch") -> None:
-        if other.tags:  # Owned rows need parts of their own.
-            other._submit()
+        other.tag({})
         self._tasks += other._tasks
         self.change.extend(other.change)
         self.entries += other.entries
@@ -47,7 +54,7 @@ class Batch:
     def _submit(self) -> None:
         if self._waiting:
             pieces, entries = zip(*self._waiting, strict=True)
-            future = self._workers.submit(write_pieces, list(pieces), self._workspace, self.tags)
+            future = self._workers.submit(write_pieces, list(pieces), self._workspace, self._tags)
             self._tasks.append((future, list(entries)))
             self._waiting, self._waiting_bytes = [], 0
 

@@ -16,7 +16,12 @@ class Input:
 
     @property
     def label(self) -> str:
-        return os.fsencode(self.path).decode(errors="replace")
+        return printable(str(self.path))
+
+
+def printable(name: str) -> str:
+    """A name from a file system or an archive may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()
 
 
 def find_inputs(paths: Iterable[Path], warehouse: Path) -> list[Input]:
@@ -40,5 +45,7 @@ def _walk(folder: Path, warehouse: Path) -> Iterator[Path]:
         raise SettingError(f"Cannot list {error.filename}: {error.strerror}.")
 
     for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() != warehouse)
+        folders[:] = sorted(
+            name for name in folders if name[0] != "." and Path(parent, name).resolve() != warehouse
+        )
         yield from (path for name in sorted(files) if (path := Path(parent, name)).is_file())

@@ -3,8 +3,21 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from biowarehouse.formats import id_lists, jats, mesh, pubmed, tables, vectors, word_sets
-from biowarehouse.ingest import literature, user_data, words
+from biowarehouse.formats import (
+    bioc,
+    id_lists,
+    jats,
+    labels,
+    mesh,
+    obo,
+    pubmed,
+    pubtator,
+    tables,
+    taxonomy,
+    vectors,
+    word_sets,
+)
+from biowarehouse.ingest import annotations, craft, literature, predictions, species, user_data, words
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
 
@@ -17,20 +30,43 @@ class Kind:
     named: bool = False
     """Whether its rows belong to a name, and replace those of the file's earlier version."""
     options: tuple[str, ...] = ()
+    bundle: Callable[[Load], str] | None = None
+    """For files that are read together: the root that this one shares with the rest, or empty to skip it."""
+
+
+_LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "unknown")
 
 
 def _is_mesh(load: Load) -> bool:
     return load.root in mesh.TAGS or (not load.root and mesh.is_text_release(tables.decode(load.member.head)))
 
 
+# The first that recognises a file reads it.
 KINDS = {
+    "craft": Kind(craft.read_craft, lambda load: bool(craft.root_of(load)), named=True, bundle=craft.root_of),
+    "taxdump": Kind(species.read_taxdump, species.is_dump, named=True, bundle=lambda load: load.folder),
     "pubmed": Kind(literature.read_pubmed, lambda load: load.root in pubmed.TAGS),
     "jats": Kind(literature.read_jats, lambda load: jats.is_jats(load.root, load.head)),
+    "species-texts": Kind(
+        species.read_species_texts, species.is_species_text, named=True, bundle=lambda _: "/"
+    ),
+    "bioc": Kind(annotations.read_bioc, lambda load: bioc.is_bioc(load.root, load.head), named=True),
+    "pubtator": Kind(annotations.read_pubtator, lambda load: pubtator.is_pubtator(load.head), named=True),
+    "obo": Kind(annotations.read_obo, lambda load: obo.is_obo(load.head), named=True),
+    "gtdb": Kind(species.read_gtdb, lambda load: taxonomy.is_gtdb(load.head), named=True),
     "mesh": Kind(literature.read_mesh, _is_mesh),
     "pmc-ids": Kind(literature.read_id_list, lambda load: id_lists.is_id_list(load.header)),
+    "labels": Kind(species.read_labels, lambda load: labels.is_labels(load.header), True, _LABEL_OPTIONS),
     "word-groups": Kind(words.read_groups, lambda load: word_sets.is_groups(load.header), named=True),
     "word-pairs": Kind(words.read_pairs, lambda load: word_sets.is_pairs(load.first_rows), named=True),
     "vectors": Kind(words.read_vectors, lambda load: vectors.is_vectors(load.member.head), named=True),
+    "brat": Kind(annotations.read_brat, annotations.is_brat, named=True, bundle=lambda load: load.folder),
+    "predictions": Kind(
+        predictions.read_predictions,
+        named=True,
+        options=("annotations", "source"),
+        bundle=predictions.root_of,
+    ),
     "table": Kind(user_data.read_table, named=True),
     "documents": Kind(user_data.read_documents, named=True, options=("id", "text", "title")),
 }

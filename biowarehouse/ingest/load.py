@@ -7,12 +7,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables, xml
 from biowarehouse.formats.streams import Member
+from biowarehouse.ingest.bundles import Gathered
+from biowarehouse.jobs import runs
 from biowarehouse.store import names
-from biowarehouse.store.changes import Change
-from biowarehouse.store.connection import Connection
-from biowarehouse.store.parts import Part, write_part
+from biowarehouse.store.changes import Change, run_key
+from biowarehouse.store.connection import Connection, value
+from biowarehouse.store.parts import USER_PREFIX, Part, write_part
 from biowarehouse.store.snapshot import Snapshot
 
 
@@ -25,7 +28,7 @@ class Request:
     kind: str | None
     name: str | None
     options: Mapping[str, str]
-    claimed: dict[str, str] = field(default_factory=dict)  # Owners made by this command, with their sources.
+    claimed: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # The tags given out, by owner.
 
 
 @dataclass
@@ -34,6 +37,10 @@ class Load:
     member: Member
     digest: str  # Of the file on disk.
     change: Change
+    files: list[Gathered] = field(default_factory=list)  # For a bundle; `member` then only names its root.
+    has_siblings: bool = False  # Whether the command has other bundles of this kind.
+    is_skipped: bool = False
+    problems: list[str] = field(default_factory=list)  # What could not be read, while the rest was.
     tags: dict[str, str] = field(default_factory=dict)
     n_records: int = 0
     notes: list[str] = field(default_factory=list)  # What was left out on purpose.
@@ -63,28 +70,86 @@ class Load:
         return str(self.member.path / self.member.name)
 
     @property
-    def stem(self) -> str:
-        return Path(self.member.filename).stem
+    def folder(self) -> str:
+        return str(Path(self.source).parent)
 
-    def name(self, *, for_sql: bool) -> str:
-        """The name that the user gave, or else the file's."""
-        from_file = names.from_text(self.stem) if for_sql else self.stem
-        return self.request.name or from_file
+    def _name(self, *, for_sql: bool) -> str:
+        """The name that the user gave, or else the file's or its folder's."""
+        stem = Path(self.member.filename).stem
+        if self.request.name and self.has_siblings:
+            return f"{self.request.name}_{names.from_text(stem)}"
+        return self.request.name or (names.from_text(stem) if for_sql else stem)
 
-    def own(self, owner: str) -> None:
-        """Put what is read under `owner`, in place of what an earlier version or a copy of the file gave."""
-        self.tags = {"owner": owner, "source": self.source, "source_digest": f"{self.digest} {self.member.name}"}
+    def replace_all(self, owner: str) -> None:
+        """Put what is read under `owner`, in place of all that it has."""
+        self.tags = {"owner": owner}
+        self.change.drop.append(self.tags)
+
+    def _own(self, owner: str) -> list[str]:
+        """Put what is read under `owner`, in place of what an earlier version or a copy of the file gave.
+
+        Returns the other files whose rows it would join there.
+        """
+        source = self.source
+        if any(file.was_named for file in self.files):  # A few files must not stand for their whole folder.
+            source += f"/{self.files[0].place.name} and {len(self.files) - 1} more"
+        digest = self.digest if self.files else f"{self.digest} {self.member.name}"
+        self.tags = {"owner": owner, "source": source, "source_digest": digest}
         self.change.drop += [{"owner": owner, key: self.tags[key]} for key in ("source", "source_digest")]
-
-    def rivals(self) -> list[str]:
-        """Other files whose rows this one's would join under its owner."""
-        owner = self.tags["owner"]
-        sources = {
-            part.source or ""
+        stored = [
+            {"source": part.source or "", "source_digest": part.source_digest or ""}
             for part in self.request.snapshot.parts()
-            if (part.owner or "").lower() == owner.lower() and part.source_digest != self.tags["source_digest"]
-        }
-        return sorted((sources | {self.request.claimed.get(owner.lower(), self.source)}) - {self.source})
+            if (part.owner or "").lower() == owner.lower()
+        ]
+        claims = [*stored, *self.request.claimed.get(owner.lower(), [])]
+        return sorted({tags["source"] for tags in claims if tags["source_digest"] != digest} - {source})
+
+    def claim_set(self, kind: str) -> str:
+        """Name a set, which comes from one file."""
+        name = self._name(for_sql=False)
+        if rivals := self._own(f"{kind}:{name}"):
+            raise FormatError(
+                f"the set {name!r} came from {rivals[0]}; give another --name, or drop that one first"
+            )
+        return name
+
+    def claim_table(self) -> str:
+        """Name a view, which files share only if the user names it."""
+        name = self._name(for_sql=True)
+        if not self.request.snapshot.parts(USER_PREFIX + name):
+            names.require_no_relation(self.db, name)
+        if (rivals := self._own(f"table:{name}")) and not self.request.name:
+            raise FormatError(
+                f"{name!r} already holds {rivals[0]}; give another --name, or --name {name} to add these rows to it"
+            )
+        return name
+
+    def claim_collection(self) -> str:
+        """Name a view and the source of its documents."""
+        name = self.claim_table()
+        if name.lower() in names.RESERVED_SOURCES or value(
+            self.db, "FROM species_texts WHERE source = ?", name
+        ):
+            raise FormatError(f"other documents have the source {name!r}; give these another with --name")
+        return name
+
+    def claim_run(self) -> str | None:
+        """Name a run. None if this very file has already made it."""
+        name, snapshot = self._name(for_sql=True), self.request.snapshot
+        rivals = self._own(run_key(name))
+        self.change.drop.clear()
+        if any(
+            (part.owner, part.source_digest) == (run_key(name), self.tags["source_digest"])
+            for part in snapshot.parts()
+        ):
+            self.notes.append(f"already loaded as the run {name}")
+            return None
+        runs.require_free(snapshot, name)
+        if rivals or run_key(name).lower() in self.request.claimed:
+            raise FormatError(
+                f"another file also makes a run named {name!r}; ingest them apart, each with a --name"
+            )
+        return name
 
     def write(self, table: str, batches: Iterable[pa.Table]) -> None:
         self.add(write_part(self.request.workspace, table, batches))

@@ -1,9 +1,15 @@
 """Stream each input through its reader and the workers, and commit whole files as they finish."""
 
+import io
+import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +18,13 @@ from xxhash import xxh3_128_hexdigest
 from biowarehouse.errors import FormatError, SettingError, unknown
 from biowarehouse.formats.streams import Member, members
 from biowarehouse.ingest.batches import Batch
-from biowarehouse.ingest.inputs import Input
+from biowarehouse.ingest.bundles import Gathered, digest_of, set_aside
+from biowarehouse.ingest.inputs import Input, printable
 from biowarehouse.ingest.kinds import KINDS
 from biowarehouse.ingest.load import Load, Request
 from biowarehouse.ingest.report import Entry, IngestReport
 from biowarehouse.jobs.workers import Workers
-from biowarehouse.store.changes import workspace
+from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.compact import merge_if_crowded
 from biowarehouse.store.connection import dicts, limit_memory
@@ -33,9 +40,8 @@ _LOG = pa.schema(
     + [("n_records", pa.int64()), ("key", pa.string()), ("load_time", pa.int64())]
 )
 _LATEST = "FROM stored.ingest_log QUALIFY load_time = max(load_time) OVER (PARTITION BY path)"
-_UNKNOWN = (
-    f"not a kind of file that ingest recognises; if it is one of {', '.join(KINDS)}, say which with --as"
-)
+_SKIPPED = "not a kind of file that ingest recognises"
+_UNKNOWN = f"{_SKIPPED}; if it is one of {', '.join(KINDS)}, say which with --as"
 
 
 def ingest(
@@ -54,19 +60,36 @@ def ingest(
             raise SettingError(f"The option {option!r} belongs to one kind of file. Say which with --as.")
         if option not in KINDS[kind].options:
             raise unknown(f"option of {kind}", option, KINDS[kind].options)
-    with Snapshot(folder) as snapshot, workspace(folder) as scratch:
+    with Snapshot(folder) as snapshot, workspace(folder) as scratch, (scratch / "spool").open("wb") as spool:
         limit_memory(snapshot.db)
-        return _Ingest(Request(snapshot, scratch, kind, name, options), workers, progress).run(inputs)
+        return _Ingest(Request(snapshot, scratch, kind, name, options), workers, spool, progress).run(inputs)
+
+
+@contextmanager
+def _logged(entry: Entry, batch: Batch) -> Iterator[None]:
+    """An input's own fault ends that input only."""
+    batch.entries.append(entry)
+    try:
+        yield
+    except (FormatError, SettingError) as error:
+        entry.status, entry.reason = "failed", printable(str(error))
 
 
 class _Ingest:
-    def __init__(self, request: Request, workers: Workers, progress: Callable[[float], None]) -> None:
-        self._request, self._workers, self._progress = request, workers, progress
+    def __init__(
+        self, request: Request, workers: Workers, spool: BinaryIO, progress: Callable[[float], None]
+    ) -> None:
+        self._request, self._workers, self._spool, self._progress = request, workers, spool, progress
+        self._started = time.time_ns()
         self._report = IngestReport()
         db = request.snapshot.db
         # Sorted bytes rather than a set: there may be millions.
-        keys = db.sql(f"SELECT DISTINCT key FROM ({_LATEST}) WHERE key IS NOT NULL ORDER BY key").to_arrow_table()
-        self._known = np.concatenate([np.array([], "S32"), *(np.array(c.to_pylist(), "S32") for c in keys[0].chunks)])
+        keys = db.sql(
+            f"SELECT DISTINCT key FROM ({_LATEST}) WHERE key IS NOT NULL ORDER BY key"
+        ).to_arrow_table()
+        self._known = np.concatenate(
+            [np.array([], "S32"), *(np.array(c.to_pylist(), "S32") for c in keys[0].chunks)]
+        )
         self._failed_before: dict[str, list[Entry]] = {}
         for row in dicts(db, f"SELECT * EXCLUDE (load_time) FROM ({_LATEST}) WHERE status = 'failed'"):
             self._failed_before.setdefault(row["key"], []).append(Entry(**row))
@@ -77,21 +100,32 @@ class _Ingest:
         task_bytes = int(np.clip(total // (self._workers.count * 8), *_TASK_BYTES))
         batch = Batch(self._workers, self._request.workspace, task_bytes)
         due = time.monotonic() + _COMMIT_SECONDS
+        bundles: dict[tuple[str, str], list[Gathered]] = defaultdict(list)
         for found in inputs:
-            batch.absorb(self._read_file(found, batch, lambda at, done=done: self._progress((done + at) / total)))  # type: ignore[misc]
+            read = self._read_file(found, batch, partial(self._on_read, done, total))
+            batch.absorb(read)
+            for kind, root, file in read.gathered:
+                bundles[kind, root].append(file)
             done += found.size
             if time.monotonic() > due:
                 spent = self._commit(batch)
                 batch, due = batch.child(), time.monotonic() + max(_COMMIT_SECONDS, 10 * spent)
+        for (kind, root), files in bundles.items():
+            self._read_bundle(kind, Path(root), files, sum(other == kind for other, _ in bundles) > 1, batch)
         self._commit(batch)
         return self._report
+
+    def _on_read(self, done: int, total: int, position: int) -> None:
+        self._progress((done + position) / total)
 
     def _read_file(self, found: Input, parent: Batch, on_read: Callable[[int], None]) -> Batch:
         batch = parent.child()
         try:
             digest, file = file_digest(found.path), found.path.open("rb")
         except OSError as error:
-            batch.entries.append(Entry(found.label, None, None, "failed", f"cannot be read ({error.strerror})"))
+            batch.entries.append(
+                Entry(found.label, None, None, "failed", f"cannot be read ({error.strerror})")
+            )
             return batch
         with file:
             # The name counts: it can give a PubMed file its place, or an article its PMCID.
@@ -103,17 +137,15 @@ class _Ingest:
                 return batch
             try:
                 for name, member in members(found.path, file):
-                    entry = Entry(found.label, name.encode(errors="replace").decode() or None, None, "loaded")
-                    own = batch.child()
-                    for _ in self._read_member(member, found, digest, entry, own):
-                        on_read(file.tell())
-                    batch.absorb(own) if entry.status == "loaded" else None
-                    batch.entries.append(entry)
+                    entry = Entry(found.label, printable(name) or None, None, "loaded")
+                    self._read_member(member, found, digest, entry, batch, lambda: on_read(file.tell()))
             except FormatError as error:
                 batch = parent.child()
                 batch.entries.append(Entry(found.label, None, None, "failed", str(error)))
-        kinds = {entry.kind for entry in batch.entries if entry.status == "loaded"}
-        if kinds and not any(KINDS[kind].named for kind in kinds if kind):
+        kinds = {entry.kind for entry in batch.entries if entry.kind and entry.status == "loaded"}
+        if batch.gathered:
+            return batch
+        if kinds and not any(KINDS[kind].named for kind in kinds):
             for entry in batch.entries:
                 entry.key = key
         elif found.named and all(entry.status == "skipped" for entry in batch.entries):
@@ -121,36 +153,69 @@ class _Ingest:
         return batch
 
     def _read_member(
-        self, member: Member | FormatError, found: Input, digest: str, entry: Entry, batch: Batch
-    ) -> Iterator[None]:
-        """Fill in `entry` and `batch`, yielding after each piece."""
-        try:
+        self,
+        member: Member | FormatError,
+        found: Input,
+        digest: str,
+        entry: Entry,
+        batch: Batch,
+        on_piece: Callable[[], None],
+    ) -> None:
+        with _logged(entry, batch):
             if isinstance(member, FormatError):
                 raise member
-            load = Load(self._request, member, digest, batch.change)
+            load = Load(self._request, member, digest, Change())
             entry.kind = self._recognise(load, found)
-            if entry.kind is None:
-                entry.status, entry.reason = "skipped", "not a kind of file that ingest recognises"
-                return
-            origin = ascii((member.filename, member.name, digest))
-            for number, piece in enumerate(KINDS[entry.kind].read(load)):
-                batch.tags = load.tags
-                batch.add(replace(piece, origin=origin, number=number), entry)
-                yield
-            entry.n_records, entry.reason = load.n_records, "; ".join(load.notes) or None
-            if load.tags:
-                self._request.claimed.setdefault(load.tags["owner"].lower(), load.source)
-        except (FormatError, SettingError) as error:
-            entry.status, entry.reason = "failed", str(error)
+            bundle = KINDS[entry.kind].bundle if entry.kind else None
+            if entry.kind and bundle and (root := bundle(load)):
+                file = set_aside(member, found.named and not member.name, self._spool)
+                batch.gathered.append((entry.kind, root, file))
+                batch.entries.pop()  # The bundle is logged as a whole.
+            elif entry.kind and not bundle:
+                self._read(load, entry, batch, on_piece)
+            else:
+                entry.status, entry.reason = "skipped", _SKIPPED
+
+    def _read_bundle(
+        self, kind: str, root: Path, files: list[Gathered], has_siblings: bool, batch: Batch
+    ) -> None:
+        on_disk = Path(os.path.commonpath({file.path for file in files}))
+        inside = str(root.relative_to(on_disk)) if on_disk in root.parents else None
+        entry = Entry(printable(str(on_disk)), inside and printable(inside), kind, "loaded")
+        with _logged(entry, batch):
+            load = Load(
+                self._request, Member(root, "", io.BytesIO()), digest_of(files), Change(), files, has_siblings
+            )
+            self._read(load, entry, batch, lambda: None)
+            if load.is_skipped:
+                entry.status, entry.kind, entry.reason = "skipped", None, _SKIPPED
+
+    def _read(self, load: Load, entry: Entry, batch: Batch, on_piece: Callable[[], None]) -> None:
+        own = batch.child()
+        origin = ascii((load.member.filename, load.member.name, load.digest))
+        for number, piece in enumerate(KINDS[entry.kind or ""].read(load)):
+            own.tag(load.tags)
+            own.add(replace(piece, origin=origin, number=number), entry)
+            on_piece()
+        own.change.extend(load.change)
+        own.entries += [replace(entry, status="failed", reason=problem) for problem in load.problems]
+        entry.n_records, entry.reason = load.n_records, "; ".join(load.notes) or None
+        if "source" in load.tags:
+            self._request.claimed.setdefault(load.tags["owner"].lower(), []).append(load.tags)
+        batch.absorb(own)
 
     def _recognise(self, load: Load, found: Input) -> str | None:
         filename = load.member.filename.lower()
         if filename.startswith((".", "~$")) and (load.member.name or not found.named):
             return None  # What macOS and Office leave beside the real files.
-        kind = self._request.kind or next((name for name, kind in KINDS.items() if kind.recognises(load)), None)
+        kind = self._request.kind or next(
+            (name for name, kind in KINDS.items() if kind.recognises(load)), None
+        )
         if kind is None and filename.endswith((".xml", ".nxml")):
             holds = f"its root is <{load.root}>" if load.root else "not XML" if load.member.head else "empty"
-            raise FormatError(f"line 1: {holds}, where an article or NLM's records were expected; fetch it again")
+            raise FormatError(
+                f"line 1: {holds}, where an article or NLM's records were expected; fetch it again"
+            )
         return kind
 
     def _commit(self, batch: Batch) -> float:
@@ -158,8 +223,8 @@ class _Ingest:
         entries = batch.finish()
         if not entries:
             return 0
-        started, snapshot, now = time.monotonic(), self._request.snapshot, time.time_ns()
-        log = pa.Table.from_pylist([vars(entry) | {"load_time": now} for entry in entries], _LOG)
+        started, snapshot = time.monotonic(), self._request.snapshot
+        log = pa.Table.from_pylist([vars(entry) | {"load_time": self._started} for entry in entries], _LOG)
         batch.change.parts += write_part(self._request.workspace, "ingest_log", [log])
         for entry in entries:
             self._report.add(entry)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 from pygixml import XMLNode
 
+from biowarehouse.errors import FormatError
 from biowarehouse.formats import documents, id_lists, mesh
 from biowarehouse.formats.documents import Record
 from biowarehouse.formats.xml import Slice
@@ -19,6 +20,7 @@ class Parsed:
     records: list[Record] = field(default_factory=list)
     tables: dict[str, pa.Table] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    n_others: int = 0  # Records that are not documents.
 
 
 @dataclass(frozen=True)
@@ -41,17 +43,24 @@ def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> 
     tables: dict[str, list[pa.Table]] = defaultdict(list)
     outcomes = []
     for piece in pieces:
-        parsed = piece.parse()
+        try:
+            parsed = piece.parse()
+        except FormatError as error:
+            parsed = Parsed(problems=[str(error)])
         for i, record in enumerate(parsed.records):
             record.origin, record.position = piece.origin, (piece.number << 32) + i
         records += parsed.records
         for name, table in parsed.tables.items():
             tables[name].append(table)
-        outcomes.append((len(parsed.records) or sum(map(len, parsed.tables.values())), parsed.problems))
+        outcomes.append((len(parsed.records) + parsed.n_others, parsed.problems))
     if records:
         for name, table in documents.to_tables(records).items():
             tables[name].append(table)
-    parts = [part for name, found in tables.items() for part in write_part(workspace, name, [pa.concat_tables(found)])]
+    parts = [
+        part
+        for name, found in tables.items()
+        for part in write_part(workspace, name, [pa.concat_tables(found)])
+    ]
     return Written([replace(part, **tags) for part in parts], outcomes)  # type: ignore[arg-type]
 
 
@@ -62,14 +71,16 @@ def parse_records(source: Slice, read: Callable[[XMLNode], list[Record]]) -> Par
 
 def parse_mesh(source: Slice, release: int) -> Parsed:
     entries, problems = source.read(mesh.read_entry)
-    return Parsed(tables={"mesh_records": mesh.to_table(entries, release)}, problems=problems)
+    return Parsed(
+        tables={"mesh_records": mesh.to_table(entries, release)}, problems=problems, n_others=len(entries)
+    )
 
 
 def parse_links(batch: pa.Table) -> Parsed:
     links, problems = id_lists.read_links(batch)
-    return Parsed(tables={"id_links": links}, problems=problems)
+    return Parsed(tables={"id_links": links}, problems=problems, n_others=len(links))
 
 
 def parse_texts(batch: pa.RecordBatch) -> Parsed:
-    """`batch` has the columns doc_id, text and title."""
+    """`batch` has the columns doc_id and text, and perhaps title."""
     return Parsed([documents.verbatim(**row) for row in batch.to_pylist()])

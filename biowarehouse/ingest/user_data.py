@@ -9,17 +9,15 @@ from biowarehouse.ingest.column_types import typed_columns
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.staging import Staged, staged
 from biowarehouse.ingest.tasks import Piece, parse_texts
-from biowarehouse.store import names
 from biowarehouse.store.connection import rows, value
 from biowarehouse.store.parts import USER_PREFIX, finished, new_file
 from biowarehouse.store.quoting import identifier, literal
 
-_RESERVED = ("pmc", "pubmed", "doi", "jats", "craft")
 _PIECE_CHARS = 1 << 20
 
 
 def read_table(load: Load) -> Iterator[Piece]:
-    name = _claim(load)
+    name = load.claim_table()
     with staged(load) as table:
         _store(load, name, table, [], table.columns)
     yield from ()
@@ -27,20 +25,24 @@ def read_table(load: Load) -> Iterator[Piece]:
 
 def read_documents(load: Load) -> Iterator[Piece]:
     """Each row becomes a document, and the other columns a view of the same name: a corpus."""
-    name = _claim(load)
-    if name.lower() in _RESERVED:
-        raise FormatError(f"the name {name!r} is that of a built-in source; give another with --name")
+    name = load.claim_collection()
     with staged(load) as table:
         options = load.request.options
-        text = table.require(*([options["text"]] if "text" in options else ["text", "body", "content", "abstract"]))
+        text = table.require(
+            *([options["text"]] if "text" in options else ["text", "body", "content", "abstract"])
+        )
         title = table.require(options["title"]) if "title" in options else table.find("title")
         key = table.require(options["id"]) if "id" in options else table.find("doc_id", "id", "pmid")
         prefix = literal(f"{name}:")
-        local = rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({text}::VARCHAR)[:16]"
+        local = (
+            rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({text}::VARCHAR)[:16]"
+        )
         doc_id = f"if(starts_with({local}, {prefix}), '', {prefix}) || {local}"
         if key:
             _require_ids(load, table, doc_id, key)
-        others = [column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"]
+        others = [
+            column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"
+        ]
         _store(load, name, table, [f"{doc_id} AS doc_id"], others)
         load.n_records = 0  # The workers count the documents.
 
@@ -51,18 +53,6 @@ def read_documents(load: Load) -> Iterator[Piece]:
         )
         for batch in texts.to_arrow_reader(int(_PIECE_CHARS / longest) + 1):
             yield Piece(partial(parse_texts, batch), 4 * batch.nbytes)
-
-
-def _claim(load: Load) -> str:
-    name = load.name(for_sql=True)
-    load.own(f"table:{name}")
-    if not load.request.snapshot.parts(USER_PREFIX + name):
-        names.require_no_relation(load.db, name)
-    if (rivals := load.rivals()) and not load.request.name:
-        raise FormatError(
-            f"{name!r} already holds {rivals[0]}; give another --name, or --name {name} to add these rows to it"
-        )
-    return name
 
 
 def _require_ids(load: Load, table: Staged, doc_id: str, key: str) -> None:

@@ -6,46 +6,28 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables, vectors, word_sets
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.vectors import embedding_table
-from biowarehouse.store.changes import run_key
 
 
 def read_pairs(load: Load) -> Iterator[Piece]:
-    load.write("word_pairs", [word_sets.read_pairs(tables.rows(load.member), claim_set(load, "pairs"))])
+    load.write("word_pairs", [word_sets.read_pairs(tables.rows(load.member), load.claim_set("pairs"))])
     yield from ()
 
 
 def read_groups(load: Load) -> Iterator[Piece]:
-    load.write("word_groups", [word_sets.read_groups(tables.rows(load.member), claim_set(load, "groups"))])
+    load.write("word_groups", [word_sets.read_groups(tables.rows(load.member), load.claim_set("groups"))])
     yield from ()
-
-
-def claim_set(load: Load, kind: str) -> str:
-    """A set comes from one file."""
-    name = load.name(for_sql=False)
-    load.own(f"{kind}:{name}")
-    if rivals := load.rivals():
-        raise FormatError(f"the set {name!r} came from {rivals[0]}; give another --name, or drop that one first")
-    return name
 
 
 def read_vectors(load: Load) -> Iterator[Piece]:
     """The file becomes a run, whose words are looked up as written and then in lower case."""
-    name, started = load.name(for_sql=True), time.monotonic()
-    load.own(run_key(name))
-    earlier = [part for part in load.request.snapshot.parts("embeddings") if part.owner == run_key(name)]
-    if earlier and earlier[0].source_digest == load.tags["source_digest"]:
-        load.change.drop.clear()
-        load.n_records = earlier[0].n_rows
+    name, started = load.claim_run(), time.monotonic()
+    if name is None:
         return
-    runs.require_free(load.request.snapshot, name)
-    if rivals := load.rivals():
-        raise FormatError(f"{rivals[0]} also makes a run named {name!r}; ingest them apart, each with a --name")
     seen: set[str] = set()
     repeated: list[str] = []
     settings: dict[str, object] = {"profile": "verbatim", "file": load.member.filename}
@@ -66,7 +48,9 @@ def read_vectors(load: Load) -> Iterator[Piece]:
 
     load.write("embeddings", batches())
     if repeated:
-        load.notes.append(f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector")
+        load.notes.append(
+            f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector"
+        )
     row = runs.new_row(name, "imported") | {"settings": json.dumps(settings), "status": "done"}
     load.change.runs.append(row | {"seconds": time.monotonic() - started})
     yield from ()

@@ -11,6 +11,7 @@ from biowarehouse.jobs import runs
 from biowarehouse.progress import Reporter
 from biowarehouse.store.changes import Change, run_key
 from biowarehouse.store.connection import Connection
+from biowarehouse.store.inputs import rows_fingerprint
 from biowarehouse.store.parts import Part, write_part
 from biowarehouse.store.snapshot import Snapshot
 
@@ -18,6 +19,8 @@ SELECTED = "temp.selected"
 """The rows of the job's view: the columns that its model needs."""
 DOCUMENTS = "temp.selected_documents"
 """The documents among them: doc_id, record, digest and n_words."""
+REQUESTED = "temp.requested"
+"""With a list of species, a row for each: query, tax_id (null if it matched none) and status."""
 
 _METRICS = pa.schema(
     [(name, pa.string()) for name in ("run", "metric", "subject", "split")]
@@ -34,10 +37,16 @@ class Job:
     tags: dict[str, str] = field(default_factory=dict)
     change: Change = field(default_factory=Change)
     fingerprint: str = ""  # Of its documents.
+    dependencies: dict[str, str] = field(default_factory=dict)
+    has_species_list: bool = False
 
     @property
     def db(self) -> Connection:
         return self.snapshot.db
+
+    def depends_on(self, query: str) -> None:
+        """Make the run turn stale when this query's rows change, as it does when its documents do."""
+        self.dependencies[query] = rows_fingerprint(self.db, query)
 
     def model_folder(self) -> Path:
         """Becomes `models/<run>` when the run is committed."""
@@ -58,4 +67,6 @@ class Job:
         self.write("metrics", [pa.Table.from_pylist([row | {"run": self.name} for row in metrics], _METRICS)])
 
     def record_losses(self, losses: Iterable[float], split: str = "train") -> None:
-        self.measure({"metric": "loss", "split": split, "epoch": i, "value": loss} for i, loss in enumerate(losses, 1))
+        self.measure(
+            {"metric": "loss", "split": split, "epoch": i, "value": loss} for i, loss in enumerate(losses, 1)
+        )

@@ -5,8 +5,18 @@ from importlib import import_module
 from typing import Any
 
 from biowarehouse.embeddings.settings import GloveSettings, Word2VecSettings
-from biowarehouse.errors import unknown
+from biowarehouse.errors import SettingError, unknown
+from biowarehouse.phenotypes.settings import (
+    LstmSettings,
+    PhenotypeSettings,
+    PooledSettings,
+    TaxonomySettings,
+    TfidfSvmSettings,
+)
 from biowarehouse.settings import NoSettings
+from biowarehouse.tagging.neural.settings import ElmoSettings, RnnTaggerSettings
+from biowarehouse.tagging.settings import DictionarySettings, EvaluationSettings, TaggerSettings
+from biowarehouse.text.taxon_names import TaxonFinderSettings
 
 
 @dataclass(frozen=True)
@@ -20,17 +30,43 @@ class Model:
     evaluation_settings: type = NoSettings
 
     def function(self, task: str) -> Any:
-        return getattr(import_module(f"biowarehouse.jobs.{self.module}"), task)
+        module = import_module(f"biowarehouse.jobs.{self.module}")
+        if not hasattr(module, task):
+            raise SettingError(f"This kind of run ({self.summary.lower()}) cannot {task}.")
+        return getattr(module, task)
 
+
+def _tagging(summary: str, settings: type, module: str) -> Model:
+    return Model(summary, settings, module, evaluation_settings=EvaluationSettings)
+
+
+_TRAITS = ("phenotype_jobs", ("doc_id", "tax_id"))
 
 MODELS = {
     "word2vec": Model("Word vectors by skip-gram or CBOW", Word2VecSettings, "embedding_jobs"),
     "glove": Model("Word vectors from co-occurrence counts", GloveSettings, "embedding_jobs"),
+    "elmo": Model("Word vectors in context, for rnn-tagger", ElmoSettings, "elmo_jobs"),
+    "phenotype": Model("Traits from text and relatives; the most accurate", PhenotypeSettings, *_TRAITS),
+    "tfidf-svm": Model("Traits by a linear SVM over tf-idf", TfidfSvmSettings, *_TRAITS),
+    "pooled": Model("Traits from pooled word vectors", PooledSettings, *_TRAITS),
+    "lstm": Model("Traits by an LSTM over word vectors", LstmSettings, *_TRAITS),
+    "taxonomy": Model("Traits from relatives' labels alone", TaxonomySettings, *_TRAITS),
+    "taxon-finder": Model("Mentions of taxa, and a text for each species", TaxonFinderSettings, "taxon_jobs"),
+    "tagger": _tagging(
+        "Concept mentions, learnt from annotations; the most accurate", TaggerSettings, "tagger_jobs"
+    ),
+    "dictionary": _tagging(
+        "Concept mentions from an ontology's names alone", DictionarySettings, "dictionary_jobs"
+    ),
+    "rnn-tagger": _tagging("Concept mentions by a GRU or LSTM", RnnTaggerSettings, "rnn_jobs"),
 }
 DEFAULT_MODEL = "word2vec"
 
 # Runs that ingest makes. They can be used and measured, but not trained.
-_INGESTED = {"imported": Model("Outside word vectors", NoSettings, "embedding_jobs")}
+_INGESTED = {
+    "imported": Model("Outside word vectors", NoSettings, "embedding_jobs"),
+    "imported-mentions": _tagging("Another system's mentions", NoSettings, "mention_scores"),
+}
 
 
 def trainable(name: str) -> Model:
@@ -50,7 +86,9 @@ def describe() -> list[dict[str, str]]:
             "model": name,
             "setting": setting.name,
             "default": str(setting.default),
-            "meaning": ": ".join(filter(None, [setting.metadata["meaning"], " | ".join(setting.metadata["choices"])])),
+            "meaning": ": ".join(
+                filter(None, [setting.metadata["meaning"], " | ".join(setting.metadata["choices"])])
+            ),
         }
         for name, model in MODELS.items()
         for setting in fields(model.settings)

@@ -13,9 +13,11 @@ from biowarehouse import settings as settings_module
 from biowarehouse.errors import SettingError, unknown
 from biowarehouse.jobs import registry, runs
 from biowarehouse.store import names
-from biowarehouse.store.connection import relation_names
+from biowarehouse.store.connection import column, relation_names
 from biowarehouse.store.inputs import view_query
 from biowarehouse.store.snapshot import Snapshot
+
+RESOLVE_LIST = "SELECT query, tax_id, status FROM resolve_species(?)"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Request:
     view: str | None = None
     where: str | None = None
     trained_run: str | None = None
+    species: tuple[str, ...] | None = None
+    salt: str = ""  # Tells a trained run from an earlier one of the same name.
 
     def row(self) -> runs.Run:
         """Its columns of `runs`."""
@@ -47,17 +51,45 @@ class Queue:
         self.requests: list[Request] = []
         self.reused: list[str] = []
 
-    def train(self, view: str, model: str, where: str | None, name: str | None, given: Mapping[str, object]) -> str:
+    def train(
+        self, view: str, model: str, where: str | None, name: str | None, given: Mapping[str, object]
+    ) -> str:
         settings = settings_module.parse(registry.trainable(model).settings, given)
         return self._add(Request("train", "", model, settings, self._view(view, where, model), where), name)
 
-    def predict(self, run: str, view: str, where: str | None, name: str | None, given: Mapping[str, object]) -> str:
+    def predict(
+        self,
+        run: str,
+        view: str | None,
+        where: str | None,
+        name: str | None,
+        given: Mapping[str, object],
+        species: tuple[str, ...] | None = None,
+    ) -> str:
         trained = self._run(run)
         if trained["trained_run"]:
-            raise SettingError(f"Run {run!r} holds predictions. Predict with {trained['trained_run']!r} instead.")
+            raise SettingError(
+                f"Run {run!r} holds predictions. Predict with {trained['trained_run']!r} instead."
+            )
         settings = settings_module.parse(registry.of_run(trained["model"]).prediction_settings, given)
+        if species is not None:
+            if "tax_id" not in registry.of_run(trained["model"]).needs:
+                raise SettingError(f"Run {run!r} does not predict for species. Give it a view.")
+            if not species:
+                raise SettingError("The list of species is empty.")
+            ids = column(
+                self._snapshot.db, f"SELECT DISTINCT tax_id FROM ({RESOLVE_LIST}) ORDER BY 1", list(species)
+            )
+            listed = f"tax_id IN ({', '.join(str(found or 'NULL') for found in ids)})"
+            view, where = view or "species_texts", f"({where}) AND {listed}" if where else listed
+        if view is None:
+            raise SettingError("Say what to predict for: a view, or a list of species.")
         view = self._view(view, where, trained["model"])
-        return self._add(Request("predict", "", trained["model"], settings, view, where, trained["run"]), name)
+        salt = str(trained.get("started", ""))
+        return self._add(
+            Request("predict", "", trained["model"], settings, view, where, trained["run"], species, salt),
+            name,
+        )
 
     def evaluate(self, run: str, given: Mapping[str, object]) -> str:
         row = self._run(run)
@@ -79,10 +111,14 @@ class Queue:
         try:
             columns = self._snapshot.db.sql("FROM query(?)", params=[view_query(view, where)]).columns
         except duckdb.Error as error:
-            raise SettingError(f"Cannot select from {view!r}{f' where {where}' if where else ''}: {error}") from error
+            raise SettingError(
+                f"Cannot select from {view!r}{f' where {where}' if where else ''}: {error}"
+            ) from error
         for needed in registry.of_run(model).needs:
             if needed not in map(str.lower, columns):
-                raise SettingError(f"{view!r} has no {needed} column, which {model} needs. It has {', '.join(columns)}.")
+                raise SettingError(
+                    f"{view!r} has no {needed} column, which {model} needs. It has {', '.join(columns)}."
+                )
         return known[view.lower()]
 
     def _add(self, request: Request, name: str | None) -> str:
@@ -96,14 +132,16 @@ class Queue:
         if request not in self.requests:
             runs.require_free(self._snapshot, name)
             if any(other.name.lower() == name.lower() for other in self.requests):
-                raise SettingError(f"Two different jobs are both named {name!r}. Give each its own name, or none.")
+                raise SettingError(
+                    f"Two different jobs are both named {name!r}. Give each its own name, or none."
+                )
             self.requests.append(request)
         return name
 
     def _default_name(self, request: Request) -> tuple[str, bool]:
         asked = request.row()
         label = names.from_text(f"{request.trained_run or request.model}_{request.view}")
-        base = f"{label}_{xxh3_64_hexdigest(json.dumps(asked).encode())[:6]}"
+        base = f"{label}_{xxh3_64_hexdigest(json.dumps([asked, request.species, request.salt]).encode())[:6]}"
         existing = runs.all_runs(self._snapshot)
         for name in (base if number == 1 else f"{base}_{number}" for number in count(1)):
             run = existing.get(name.lower())

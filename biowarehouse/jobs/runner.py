@@ -1,13 +1,14 @@
 """Carry out requests. A run's results appear in one commit, or not at all."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from biowarehouse.errors import CatalogBusyError, EmptySubsetError, SettingError, WarehouseError
 from biowarehouse.jobs import registry, runs
-from biowarehouse.jobs.job import DOCUMENTS, SELECTED, Job
-from biowarehouse.jobs.requests import Request
+from biowarehouse.jobs.job import DOCUMENTS, REQUESTED, SELECTED, Job
+from biowarehouse.jobs.requests import RESOLVE_LIST, Request
 from biowarehouse.jobs.subsets import why_empty
 from biowarehouse.progress import Reporter
 from biowarehouse.store.changes import Change, run_key, run_workspace, workspace
@@ -31,7 +32,9 @@ def run_all(folder: Folder, requests: Sequence[Request], reporter: Reporter) -> 
                 raise
             failures.append(f"\n  {request.name}: {error}")
     if failures:
-        raise WarehouseError(f"{len(failures)} of {len(requests)} jobs failed; the rest are done.{''.join(failures)}")
+        raise WarehouseError(
+            f"{len(failures)} of {len(requests)} jobs failed; the rest are done.{''.join(failures)}"
+        )
 
 
 @contextmanager
@@ -41,7 +44,9 @@ def _job(folder: Folder, request: Request, reporter: Reporter) -> Iterator[Job]:
         try:
             scratch = stack.enter_context(workspace(folder, run_workspace(folder, request.name)))
         except BlockingIOError:
-            raise SettingError(f"Another job is at work on {request.name!r}. Wait for it, or choose another name.") from None
+            raise SettingError(
+                f"Another job is at work on {request.name!r}. Wait for it, or choose another name."
+            ) from None
         snapshot.refresh()
         yield Job(request.name, snapshot, scratch, reporter)
 
@@ -53,7 +58,11 @@ def _make_run(folder: Folder, request: Request, reporter: Reporter) -> None:
         row = runs.new_row(request.name, request.model) | request.row()
 
         def ended(status: str, **more: object) -> runs.Run:
-            return row | {"status": status, "seconds": time.monotonic() - started, "versions": runs.versions()} | more
+            return (
+                row
+                | {"status": status, "seconds": time.monotonic() - started, "versions": runs.versions()}
+                | more
+            )
 
         try:
             with suppress(CatalogBusyError):  # The job need not wait: this is published with its results.
@@ -65,9 +74,12 @@ def _make_run(folder: Folder, request: Request, reporter: Reporter) -> None:
             interrupted = not isinstance(error, Exception) or "Query interrupted" in str(error)
             reason = "Stopped by the user." if interrupted else str(error) or type(error).__name__
             with suppress(OSError, WarehouseError):  # Then the next command records it as interrupted.
-                commit(folder, Change(runs=[ended("interrupted" if interrupted else "failed", reason=reason)]))
+                commit(
+                    folder, Change(runs=[ended("interrupted" if interrupted else "failed", reason=reason)])
+                )
             raise
-        job.change.runs.append(ended("done", n_documents=n_documents, fingerprint=job.fingerprint))
+        inputs = {"fingerprint": job.fingerprint, "dependencies": json.dumps(job.dependencies)}
+        job.change.runs.append(ended("done", n_documents=n_documents, **inputs))
         commit(folder, job.change, job.workspace)
     reporter.note(f"Run {request.name}: {n_documents:,} documents in {time.monotonic() - started:.1f} s.")
 
@@ -75,12 +87,17 @@ def _make_run(folder: Folder, request: Request, reporter: Reporter) -> None:
 def _select(job: Job, request: Request) -> int:
     """Fix the job's inputs, and record them. Returns how many documents they are."""
     assert request.view is not None
-    needs = ", ".join(registry.of_run(request.model).needs)
+    needs = ", ".join(columns := registry.of_run(request.model).needs)
     selection = f"SELECT DISTINCT {needs} FROM ({view_query(request.view, request.where)})"
     job.db.execute(f"CREATE TEMP TABLE {SELECTED} AS FROM query({literal(selection)})")
     job.db.execute(f"CREATE TEMP TABLE {DOCUMENTS} AS {documents_query(f'FROM {SELECTED}')}")
+    if len(columns) > 1:
+        job.depends_on(selection)
     n_documents = value(job.db, f"SELECT count(*) FROM {DOCUMENTS}")
-    if not n_documents:
+    if request.species is not None:
+        job.has_species_list = True
+        job.db.execute(f"CREATE TEMP TABLE {REQUESTED} AS {RESOLVE_LIST}", [list(request.species)])
+    elif not n_documents:
         cause = why_empty(job.db, request.view, request.where)
         raise EmptySubsetError(f"Cannot {request.task} on {request.view!r}: {cause}")
     job.fingerprint = fingerprint(job.db, f"FROM {DOCUMENTS}")
@@ -94,5 +111,7 @@ def _evaluate(folder: Folder, request: Request, reporter: Reporter) -> None:
     with _job(folder, request, reporter) as job:
         job.tags = {"source": "evaluate"}
         job.change.drop.append(job.tags | {"owner": run_key(job.name)})
-        registry.of_run(request.model).function("evaluate")(job, runs.finished(job.snapshot, job.name), request.settings)
+        registry.of_run(request.model).function("evaluate")(
+            job, runs.finished(job.snapshot, job.name), request.settings
+        )
         commit(folder, job.change, job.workspace)

@@ -24,7 +24,14 @@ _LIBRARIES = {name: name for name in ("duckdb", "numpy", "numba", "gensim", "nlt
 
 def new_row(name: str, model: str) -> Run:
     started = datetime.now(UTC).replace(tzinfo=None).isoformat(timespec="milliseconds")
-    return {"run": name, "model": model, "status": "running", "stale": False, "started": started, "versions": versions()}
+    return {
+        "run": name,
+        "model": model,
+        "status": "running",
+        "stale": False,
+        "started": started,
+        "versions": versions(),
+    }
 
 
 def versions() -> str:
@@ -34,7 +41,7 @@ def versions() -> str:
 
 def all_runs(snapshot: Snapshot) -> dict[str, Run]:
     """By name in lower case: some file systems would take two names that differ only in case for one."""
-    return {row["run"].lower(): row for row in dicts(snapshot.db, "SELECT * EXCLUDE (started) FROM meta.runs")}
+    return {row["run"].lower(): row for row in dicts(snapshot.db, "FROM meta.runs")}
 
 
 def finished(snapshot: Snapshot, name: str) -> Run:
@@ -43,7 +50,9 @@ def finished(snapshot: Snapshot, name: str) -> Run:
     if run is None:
         raise unknown("run", name, sorted(row["run"] for row in runs.values()))
     if run["status"] != "done":
-        raise WarehouseError(f"Run {name!r} has no results: its status is {run['status']}. {run['reason'] or ''}")
+        raise WarehouseError(
+            f"Run {name!r} has no results: its status is {run['status']}. {run['reason'] or ''}"
+        )
     names.require_valid(run["run"])
     return run
 

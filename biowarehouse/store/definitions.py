@@ -15,7 +15,7 @@ _HERE = Path(__file__).parent
 _BASE = _HERE if (_HERE / "sql").is_dir() else _HERE.parents[1]  # In a wheel, or in a checkout.
 
 _TABLE = re.compile(r"CREATE TABLE ([\w.]+) \((.*?)\n\);", re.DOTALL)
-_TABLE_COLUMN = re.compile(r"^    (\w+) .*  -- (.*)", re.MULTILINE)
+_TABLE_COLUMN = re.compile(r'^    "?(\w+)"? .*  -- (.*)', re.MULTILINE)
 _VIEW_COLUMN = re.compile(r"^    (?:\S.* AS )?(\w+),?  -- (.*)", re.MULTILINE)
 
 
@@ -107,7 +107,9 @@ def _names_in(text: str) -> set[str]:
     return set(re.findall(r"(?:FROM|JOIN) ([\w.]+)", code) + re.findall(r"([\w.]+)\(", code))
 
 
-def _install_object(db: Connection, name: str, files: dict[str, str], comments: dict[str, dict[str, str]]) -> None:
+def _install_object(
+    db: Connection, name: str, files: dict[str, str], comments: dict[str, dict[str, str]]
+) -> None:
     text = files[name]
     kind = "VIEW" if name in read("sql/views") else "MACRO TABLE" if ") AS TABLE" in text else "MACRO"
     statements = [text, f"COMMENT ON {kind} {name} IS {literal(summary(text))};"]
@@ -120,7 +122,9 @@ def _install_object(db: Connection, name: str, files: dict[str, str], comments: 
     comments[name] |= dict(_VIEW_COLUMN.findall(text))
     if kind == "VIEW" and "." not in name:
         described = [found for found in db.view(name).columns if found in comments[name]]
-        db.execute(";".join(f'COMMENT ON COLUMN {name}."{c}" IS {literal(comments[name][c])}' for c in described))
+        db.execute(
+            ";".join(f'COMMENT ON COLUMN {name}."{c}" IS {literal(comments[name][c])}' for c in described)
+        )
 
 
 def _users_objects(db: Connection) -> set[str]:

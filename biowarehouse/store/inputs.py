@@ -1,5 +1,9 @@
 """Which documents a view holds, and whether a run's view still holds what the run read."""
 
+import json
+from collections.abc import Callable
+from functools import cache
+
 import duckdb
 
 from biowarehouse.store.connection import Connection, rows, value
@@ -20,20 +24,34 @@ def documents_query(selection: str) -> str:
 
 
 def fingerprint(db: Connection, documents: str) -> str:
-    # As a relation, so that a stored condition can only ever be part of one SELECT.
-    query = f"SELECT count(*) || ':' || coalesce(sum(digest), 0) FROM ({documents})"
-    return value(db, "FROM query(?)", query)
+    return _summed(db, "digest", documents)
+
+
+def rows_fingerprint(db: Connection, query: str) -> str:
+    return _summed(db, "md5_number_lower(listed::VARCHAR)", query)
+
+
+def _summed(db: Connection, digest: str, query: str) -> str:
+    # Through `query`, so that stored text can only ever be part of one SELECT.
+    return value(
+        db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed"
+    )
 
 
 def mark_stale(db: Connection) -> None:
-    views = "SELECT DISTINCT view_name, view_filter FROM meta.runs WHERE fingerprint IS NOT NULL"
-    for view, where in rows(db, views):
+    @cache
+    def now(measure: Callable[[Connection, str], str], query: str) -> str | None:
         try:
-            now = fingerprint(db, documents_query(view_query(view, where)))
+            return measure(db, query)
         except duckdb.Error:  # The view has been dropped or broken.
-            now = ""
-        db.execute(
-            "UPDATE meta.runs SET stale = fingerprint <> ? "
-            "WHERE view_name = ? AND view_filter IS NOT DISTINCT FROM ? AND fingerprint IS NOT NULL",
-            [now, view, where],
+            return None
+
+    listed = "SELECT run, view_name, view_filter, fingerprint, dependencies, stale FROM meta.runs"
+    for run, view, where, then, dependencies, was_stale in rows(
+        db, f"{listed} WHERE fingerprint IS NOT NULL"
+    ):
+        stale = now(fingerprint, documents_query(view_query(view, where))) != then or any(
+            now(rows_fingerprint, query) != found for query, found in json.loads(dependencies).items()
         )
+        if stale != was_stale:
+            db.execute("UPDATE meta.runs SET stale = ? WHERE run = ?", [stale, run])

@@ -5,6 +5,8 @@ import re
 from biowarehouse.errors import SettingError
 from biowarehouse.store.connection import Connection, relation_names
 
+RESERVED_SOURCES = ("pmc", "pubmed", "doi", "jats", "craft")
+
 _NAME = re.compile(r"\w[\w.-]{0,79}")
 
 

@@ -1,3 +1,3 @@
 -- One row per job: finished, running, failed or interrupted.
 CREATE OR REPLACE VIEW runs AS
-SELECT * EXCLUDE (fingerprint) FROM meta.runs;
+SELECT * EXCLUDE (fingerprint, dependencies) FROM meta.runs;

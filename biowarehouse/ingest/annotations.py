@@ -1,0 +1,87 @@
+"""Readers of ontologies, and of gold annotations in BioC, PubTator and brat."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from biowarehouse.errors import FormatError
+from biowarehouse.formats import bioc, brat, obo, pubtator, tables
+from biowarehouse.formats.annotated import Annotated
+from biowarehouse.ingest.gold import parse_gold
+from biowarehouse.ingest.load import Load
+from biowarehouse.ingest.tasks import Piece
+from biowarehouse.store.parts import USER_PREFIX
+
+
+def read_obo(load: Load) -> Iterator[Piece]:
+    load.write("ontology_terms", [obo.read_terms(tables.lines(load.member), load.claim_set("ontology"))])
+    yield from ()
+
+
+def read_bioc(load: Load) -> Iterator[Piece]:
+    return _as_set(load, bioc.read(load.member))
+
+
+def read_pubtator(load: Load) -> Iterator[Piece]:
+    return _as_set(load, pubtator.read(tables.lines(load.member)))
+
+
+def is_brat(load: Load) -> bool:
+    """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
+    name = load.member.filename.lower()
+    if name.endswith(".txt"):
+        return bool(load.member.name) or any(
+            load.member.path.with_suffix(suffix).exists() for suffix in brat.SUFFIXES
+        )
+    return name.endswith(brat.SUFFIXES)
+
+
+def read_brat(load: Load) -> Iterator[Piece]:
+    """A folder of .ann files, each beside its .txt."""
+    files = {file.place: file for file in load.files}
+    annotated = sorted(place for place in files if place.suffix.lower() in brat.SUFFIXES)
+    if not annotated:
+        load.is_skipped = True
+        return iter(())
+
+    def read(place: PurePosixPath) -> Annotated:
+        text = place.with_suffix(".txt")
+        if text not in files and not Path(text).is_file():
+            raise FormatError(
+                f"{place.name} has no {text.name} beside it; for a system's output, use --as predictions"
+            )
+        document = Annotated(
+            unquote(place.stem),
+            tables.decode(files[text].read() if text in files else Path(text).read_bytes()),
+        )
+        try:
+            for mention in brat.read(tables.decode(files[place].read())):
+                document.add(*mention)
+        except FormatError as error:
+            raise FormatError(f"{place.name}, {error}") from None
+        return document
+
+    return _as_set(load, map(read, annotated))
+
+
+def _as_set(load: Load, documents: Iterable[Annotated]) -> Iterator[Piece]:
+    """The name is that of the annotation set, of its documents' source, and of a view that lists them.
+
+    The set keeps its own copy of each text, so that its offsets hold whatever becomes of the article.
+    """
+    name, ids = load.claim_collection(), dict[str, None]()
+    for document in documents:
+        document.doc_id = f"{name}:{document.doc_id}"
+        if document.doc_id in ids:
+            raise FormatError(f"document {document.doc_id.partition(':')[2]} occurs twice; keep one")
+        ids[document.doc_id] = None
+        yield Piece(
+            partial(parse_gold, document.doc_id, document.text, {name: document}, {}), 20 * len(document.text)
+        )
+    if not ids:
+        raise FormatError("it holds no document")
+    load.write(USER_PREFIX + name, [pa.table({"doc_id": list(ids)})])
+    load.n_records = 0  # The workers count the documents.

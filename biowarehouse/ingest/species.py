@@ -1,0 +1,146 @@
+"""Readers of taxonomies, of texts about species, and of their labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
+
+import pyarrow as pa
+
+from biowarehouse.errors import FormatError
+from biowarehouse.formats import labels, tables, taxonomy
+from biowarehouse.formats.tables import LINE
+from biowarehouse.ingest.bundles import Gathered
+from biowarehouse.ingest.load import Load
+from biowarehouse.ingest.staging import staged
+from biowarehouse.ingest.tasks import Piece, parse_texts
+from biowarehouse.store import names
+from biowarehouse.store.connection import rows, value
+from biowarehouse.store.quoting import identifier
+
+_SPECIES_FILE = re.compile(r"(?i).*\((\d+)\)[^()]*\.(txt|html?)")
+_PAGE_SUFFIXES = (".html", ".htm")
+_ROWS_A_GROUP = 1 << 18
+_TEXTS_A_PIECE = 500
+
+
+def is_dump(load: Load) -> bool:
+    return load.member.filename.lower().endswith(".dmp")
+
+
+def read_taxdump(load: Load) -> Iterator[Piece]:
+    files = {file.place.name.lower().partition(".")[0]: file for file in load.files}
+    if not {"nodes", "names"} <= files.keys():
+        raise FormatError("a taxonomy needs nodes.dmp and names.dmp; give the whole dump, or its folder")
+    merged, deleted = (files[name].member() if name in files else None for name in ("merged", "delnodes"))
+    nodes, found = taxonomy.read_taxdump(files["nodes"].member(), files["names"].member(), merged, deleted)
+    load.replace_all(f"taxonomy:ncbi_{nodes['release'][0]}")
+    for name, table in (("taxon_labels", found), ("taxon_nodes", nodes)):
+        load.write(name, (table.slice(at, _ROWS_A_GROUP) for at in range(0, len(table), _ROWS_A_GROUP)))
+    load.n_records = len(nodes)
+    yield from ()
+
+
+def read_gtdb(load: Load) -> Iterator[Piece]:
+    load.claim_set("gtdb")
+    load.write("gtdb_rows", [taxonomy.read_gtdb(tables.lines(load.member), load.member.filename)])
+    yield from ()
+
+
+def read_labels(load: Load) -> Iterator[Piece]:
+    name = load.claim_set("labels")
+    recipe = labels.recipe_for(load.header, load.request.options)
+    with staged(load) as table:
+        texts = ", ".join(f"{column}::VARCHAR AS {column}" for column in map(identifier, table.columns))
+        found = labels.LabelTable(
+            load.db.sql(f"SELECT {LINE}, {texts} FROM {table.source}").to_arrow_table(), recipe
+        )
+    parts = list(found.labels(name))
+    if not sum(map(len, parts)):
+        raise FormatError(
+            "it has no column of yes and no, or of a few classes; see Labels in docs/species.md"
+        )
+    load.write("label_rows", [pa.concat_tables(parts).combine_chunks()])
+    load.notes += found.notes
+    yield from ()
+
+
+def is_species_text(load: Load) -> bool:
+    return bool(_SPECIES_FILE.fullmatch(load.member.filename)) or {"taxid", "text"} <= load.header
+
+
+def read_species_texts(load: Load) -> Iterator[Piece]:
+    """Each source's documents are rebuilt from its files, old and new, so a species' files always make one text."""
+    given: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
+    for file in sorted(load.files, key=lambda file: file.place):
+        try:
+            found = list(_texts_in(load, file))
+        except FormatError as error:
+            load.problems.append(f"{file.place.name}: {error}")
+            continue
+        for source, taxon, text in found:
+            key = (taxon, file.place.name)
+            given[source][key] = "\n\n".join(filter(None, (given[source].get(key), text.strip())))
+    for source, texts in sorted(given.items()):
+        if source.lower() in names.RESERVED_SOURCES or value(load.db, _IS_TAKEN, source):
+            raise FormatError(f"other documents have the source {source!r}; give these another with --name")
+        replaced = {file for _, file in texts}
+        stored = rows(load.db, "SELECT taxon, file, text FROM stored.species_files WHERE source = ?", source)
+        texts |= {(taxon, file): text for taxon, file, text in stored if file not in replaced}
+        yield from _rebuild(load, source, dict(sorted(texts.items())))
+    load.n_records = 0  # The workers count the documents.
+
+
+_IS_TAKEN = """SELECT EXISTS (FROM documents WHERE source = $1)
+    AND NOT EXISTS (FROM stored.species_files WHERE source = $1)"""
+
+
+def _rebuild(load: Load, source: str, texts: dict[tuple[str, str], str]) -> Iterator[Piece]:
+    load.replace_all(f"texts:{source}")
+    files = [
+        {"source": source, "taxon": taxon, "file": file, "text": text}
+        for (taxon, file), text in texts.items()
+    ]
+    load.write("species_files", [pa.Table.from_pylist(files)])
+    joined: dict[str, list[str]] = defaultdict(list)
+    for (taxon, _), text in texts.items():
+        if text and text not in joined[taxon]:
+            joined[taxon].append(text)
+    ids = pa.array([f"{source}:{taxon}" for taxon in joined], pa.string())
+    load.write(
+        "species_documents", [pa.table({"doc_id": ids, "taxon": list(joined), "source": [source] * len(ids)})]
+    )
+    batch = pa.record_batch({"doc_id": ids, "text": ["\n\n".join(parts) for parts in joined.values()]})
+    for at in range(0, len(batch), _TEXTS_A_PIECE):
+        piece = batch.take(list(range(at, min(at + _TEXTS_A_PIECE, len(batch)))))
+        yield Piece(partial(parse_texts, piece), 4 * piece.nbytes)
+
+
+def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str]]:
+    """Source, taxon and text. A file's source is its folder; a table's is its column, or else its name."""
+    member = file.member()
+    name = PurePosixPath(member.filename)
+    named = _SPECIES_FILE.fullmatch(name.name)
+    own = replace(load, member=member)
+    if named or not (own.header & set(labels.TAXON_COLUMNS) or name.suffix.lower() in (".parquet", ".jsonl")):
+        if name.suffix.lower() in _PAGE_SUFFIXES:
+            from biowarehouse.formats.web_pages import page_text
+
+            text = page_text(file.read())
+        else:
+            text = "".join(tables.lines(member)).replace("\r\n", "\n")
+        taxon = str(int(named[1])) if named else re.split(" [-–|] ", name.stem)[0].replace("_", " ")
+        yield load.request.name or names.from_text(file.place.parent.name), taxon, text
+        return
+    with staged(own) as table:
+        taxon, source = table.require(*labels.TAXON_COLUMNS), table.find("source") or "NULL"
+        columns = rf"regexp_replace({taxon}::VARCHAR, '\.0$', ''), {source}::VARCHAR, {table.require('text')}::VARCHAR AS cell"
+        for line, found, listed, text in rows(
+            load.db, f"SELECT {LINE}, {columns} FROM {table.source} ORDER BY 1"
+        ):
+            if text and not found:
+                raise FormatError(f"line {line}: a text without a species; add it")
+            if text:
+                yield load.request.name or names.from_text(listed or name.stem), found, text

@@ -1,0 +1,1 @@
+"""Concept tagging: arrays and texts in, mentions out."""

@@ -1,0 +1,87 @@
+"""Mentions as one tag a token, and back. IOB cannot hold everything, so what it loses is counted."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from biowarehouse.formats.annotated import Mention
+from biowarehouse.text.sentences import split_sentences
+from biowarehouse.text.words import split_words
+
+OUTSIDE = "O"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A document's tokens, as the `tokens` table has them. Sentence `i` is `bounds[i]` to `bounds[i + 1]`."""
+
+    words: list[str]
+    starts: list[int]
+    ends: list[int]
+    bounds: list[int]
+
+    def sentences(self) -> Iterable[tuple[int, int]]:
+        return pairwise(self.bounds)
+
+
+def tokenise(passages: Sequence[str], starts: Sequence[int]) -> Tokens:
+    """`starts` are the passages' offsets in their document."""
+    texts = pa.array(passages, pa.string())
+    words = split_words(texts)
+    shifts = np.repeat(
+        np.array(starts, np.intp) - words.chars_before(words.text_starts[:-1]), np.diff(words.first)
+    )
+    return Tokens(
+        words.words.to_pylist(),
+        (words.chars_before(words.starts) + shifts).tolist(),
+        (words.chars_before(words.ends) + shifts).tolist(),
+        split_sentences(texts).words.values.offsets.to_pylist(),
+    )
+
+
+def encode(tokens: Tokens, mentions: Iterable[Mention]) -> tuple[list[str], Counter[str]]:
+    """Tags such as B-GO:0008150, and how many mentions were lost or altered, by cause.
+
+    Of overlapping mentions the longest stays. A discontinuous one has I tags after its gap. One that
+    covers part of a token takes the whole token.
+    """
+    tags, losses = [OUTSIDE] * len(tokens.words), Counter[str]()
+    for concept, spans in sorted(
+        set(mentions), key=lambda m: (sum(a - b for a, b in m.spans), m.spans, m.concept_id)
+    ):
+        covered = sorted(
+            {
+                i
+                for start, end in spans
+                for i in range(bisect_right(tokens.ends, start), bisect_left(tokens.starts, end))
+            }
+        )
+        if not covered or any(tags[i] != OUTSIDE for i in covered):
+            losses["overlapping" if covered else "no token"] += 1
+            continue
+        if len(spans) > 1:
+            losses["discontinuous"] += 1
+        elif tokens.starts[covered[0]] < spans[0][0] or tokens.ends[covered[-1]] > spans[0][1]:
+            losses["part of a token"] += 1
+        for i in covered:
+            tags[i] = f"{'B' if i == covered[0] else 'I'}-{concept}"
+    return tags, losses
+
+
+def decode(tokens: Tokens, tags: Sequence[str]) -> list[Mention]:
+    """Each run of one concept's tags within a sentence is a mention. A B tag starts a new one."""
+    mentions: list[Mention] = []
+    for first, last in tokens.sentences():
+        for i in range(first, last):
+            if tags[i] == OUTSIDE:
+                continue
+            concept, start = tags[i][2:], tokens.starts[i]
+            if i > first and tags[i][0] == "I" and tags[i - 1][2:] == concept:
+                start = mentions.pop().spans[0][0]
+            mentions.append(Mention(concept, ((start, tokens.ends[i]),)))
+    return mentions

@@ -1,0 +1,44 @@
+"""An ontology in memory."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    concept_id: str
+    name: str
+    namespace: str | None = None
+    obsolete: bool = False
+    synonyms: Sequence[tuple[str, str]] = ()  # Text and scope. Only EXACT means equivalent.
+    parents: Sequence[str] = ()  # By is_a.
+    genus: Sequence[str] = ()  # The classes in its intersection_of lines.
+    alt_ids: Sequence[str] = ()
+    replaced_by: str | None = None
+
+
+class Ontology:
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        self.concepts = {concept.concept_id: concept for concept in concepts}
+        self._aliases = {alt: c.concept_id for c in self.concepts.values() for alt in c.alt_ids}
+        self._aliases |= {c.concept_id: c.replaced_by for c in self.concepts.values() if c.replaced_by}
+
+    def resolve(self, concept_id: str) -> str:
+        """The current identifier for an alternative or replaced one. Any other is returned as it is."""
+        seen = set()
+        while concept_id in self._aliases and concept_id not in seen:
+            seen.add(concept_id)
+            concept_id = self._aliases[concept_id]
+        return concept_id
+
+    def ancestors(self, concept_id: str, *, with_genus: bool = False) -> dict[str, int]:
+        """The shortest distance to each ancestor. A concept is its own, at 0, even if it is unknown."""
+        distances = {concept_id: 0}
+        queue = [concept_id]
+        for current in queue:
+            if concept := self.concepts.get(current):
+                for parent in (*concept.parents, *(concept.genus if with_genus else ())):
+                    if parent not in distances:
+                        distances[parent] = distances[current] + 1
+                        queue.append(parent)
+        return distances

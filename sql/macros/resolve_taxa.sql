@@ -1,0 +1,46 @@
+-- One row per distinct name or tax id in a list: the taxon that it stands for, and how that was decided.
+CREATE OR REPLACE MACRO resolve_taxa(queries) AS TABLE
+WITH given AS MATERIALIZED (
+    SELECT query, stored.taxon_key(query) AS key
+    FROM (SELECT DISTINCT listed::VARCHAR AS query FROM (SELECT unnest([queries], recursive := true) AS listed))
+    WHERE query IS NOT NULL
+),
+attempts AS MATERIALIZED (
+    SELECT query, key, false AS is_shortened FROM given
+    UNION ALL
+    -- A strain that NCBI does not list still belongs to its species.
+    SELECT query, regexp_extract(key, '^([a-z]+ [a-z-]{3,}) ', 1), true
+    FROM given
+    WHERE regexp_matches(key, '^[a-z]+ [a-z-]{3,} ') AND NOT regexp_matches(key, 'phage|virus|symbiont|group|complex| x ')
+),
+hits AS (
+    SELECT query, tax_id, 'id' AS status, 0 AS doubt
+    FROM given JOIN stored.current_taxa ON tax_id = CASE WHEN regexp_full_match(key, '\d{1,18}') THEN key::BIGINT END
+    UNION ALL
+    SELECT
+        query,
+        tax_id,
+        CASE
+            WHEN name_class IN ('merged', 'deleted') THEN name_class
+            WHEN is_shortened THEN 'binomial'
+            ELSE if(name_class = 'scientific name', 'name', 'synonym')
+        END,
+        CASE name_class WHEN 'scientific name' THEN 1 WHEN 'authority' THEN 3 ELSE 2 END + 3 * is_shortened::INTEGER
+    FROM taxon_names JOIN attempts ON key = stored.taxon_key(label)
+),
+best AS (
+    SELECT query, min(status) AS status, list_sort(list_distinct(list(tax_id))) AS candidates
+    FROM (FROM hits QUALIFY doubt = min(doubt) OVER (PARTITION BY query))
+    GROUP BY query
+)
+SELECT
+    given.query AS query,
+    taxon.tax_id AS tax_id,
+    taxon.name AS name,
+    taxon.rank AS rank,
+    taxon.species_id AS species_id,
+    CASE WHEN len(candidates) > 1 THEN 'ambiguous' ELSE coalesce(status, 'unmatched') END AS status,
+    CASE WHEN len(candidates) > 1 THEN candidates END AS candidates
+FROM given
+LEFT JOIN best ON best.query = given.query
+LEFT JOIN stored.current_taxa AS taxon ON taxon.tax_id = CASE WHEN len(candidates) = 1 THEN candidates[1] END;

@@ -1,0 +1,14 @@
+-- Breadth first, so each pair is met at its shortest distance, and a cycle ends the walk.
+WITH RECURSIVE edges AS MATERIALIZED (
+    SELECT child, coalesce(concept_aliases.concept_id, parent) AS parent
+    FROM (SELECT concept_id AS child, unnest(parents) AS parent FROM concepts)
+    LEFT JOIN concept_aliases ON alias = parent
+),
+walk (concept_id, ancestor_id, distance) USING KEY (concept_id, ancestor_id) AS (
+    SELECT concept_id, concept_id, 0 FROM concepts
+    UNION ALL
+    SELECT DISTINCT walk.concept_id, parent, walk.distance + 1
+    FROM walk JOIN edges ON child = walk.ancestor_id
+    ANTI JOIN recurring.walk AS seen ON seen.concept_id = walk.concept_id AND seen.ancestor_id = parent
+)
+FROM walk ORDER BY ancestor_id, concept_id

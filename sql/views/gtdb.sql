@@ -1,0 +1,33 @@
+-- One row per species of the newest GTDB release loaded. No tax_id occurs twice, so joins never multiply.
+CREATE OR REPLACE VIEW gtdb AS
+WITH listed AS MATERIALIZED (
+    SELECT DISTINCT ON (species) *, regexp_replace(species, '_[A-Z]+\b', '', 'g') AS plain
+    FROM stored.gtdb_rows
+    WHERE release = (SELECT max(release) FROM stored.gtdb_rows)
+    ORDER BY species, n_genomes DESC, genus
+),
+matched AS (
+    -- GTDB marks the pieces of a split taxon with a suffix. The unmarked piece keeps the name, and so the id.
+    SELECT
+        listed.*,
+        found.tax_id AS nearest,
+        CASE WHEN found.tax_id IS NOT NULL AND plain <> species THEN 'suffix removed' ELSE status END AS how,
+        row_number() OVER (
+            PARTITION BY found.tax_id
+            ORDER BY regexp_matches(species, '_[A-Z]+$'), plain <> species, status <> 'name', n_genomes DESC, species
+        ) = 1 AS is_first
+    FROM listed JOIN resolve_species((SELECT list(plain) FROM listed)) AS found ON query = plain
+)
+SELECT
+    CASE WHEN is_first THEN nearest END AS tax_id,  -- The NCBI species; null unless this is its best match.
+    CASE WHEN is_first OR nearest IS NULL THEN how ELSE 'duplicate' END AS status,  -- How it matched, or why not.
+    nearest AS nearest_tax_id,  -- The NCBI species of that name, even if another row has taken it.
+    domain,
+    phylum,
+    class,
+    "order",
+    family,
+    genus,
+    species,
+    n_genomes
+FROM matched;

@@ -1,0 +1,10 @@
+-- One row per NCBI species, with its GTDB ranks if it has any. An inner join with it loses no prediction.
+CREATE OR REPLACE VIEW gtdb_lineage AS
+SELECT
+    tax_id,  -- The NCBI species.
+    coalesce(status, 'not in GTDB') AS status,  -- How it matched, or that it did not.
+    gtdb.* EXCLUDE (tax_id, status, nearest_tax_id)
+FROM (
+    SELECT tax_id FROM taxa WHERE rank = 'species'
+    UNION SELECT tax_id FROM stored.taxon_matches WHERE tax_id IS NOT NULL
+) LEFT JOIN gtdb USING (tax_id);

@@ -1,0 +1,3 @@
+-- One row per run and predicted mention.
+CREATE OR REPLACE VIEW mentions AS
+FROM stored.mentions;

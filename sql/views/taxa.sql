@@ -1,0 +1,3 @@
+-- One row per node of the newest NCBI taxonomy loaded.
+CREATE OR REPLACE VIEW taxa AS
+SELECT tax_id, name, rank, parent_id FROM stored.current_taxa;
