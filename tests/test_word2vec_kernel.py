@@ -78,9 +78,7 @@ def topics(tmp_path):
     ids=str,
 )
 def test_a_tiny_corpus_is_learnt_as_well_as_gensim_learns_it(topics, mode, shared):
-    reference = Word2Vec(
-        topic_sentences(), vector_size=20, sg=mode == "skipgram", workers=1, **{"sample": 0, **shared}
-    )
+    reference = Word2Vec(topic_sentences(), vector_size=20, sg=mode == "skipgram", workers=1, **{"sample": 0, **shared})
     expected = topic_gap(np.array([reference.wv.vectors[reference.wv.key_to_index[t]] for t in range(40)]))
 
     assert expected > 0.2
@@ -177,6 +175,11 @@ def test_ctrl_c_stops_the_heaviest_settings_within_a_second(tmp_path, loss):
     )
 
     assert seconds_to_interrupt(lambda progress: word2vec.train(corpus, settings, progress)) < 1
+
+
+def test_the_first_step_follows_the_mode_unless_it_is_given():
+    assert [Word2VecSettings(mode=mode).learning_rate for mode in MODES] == [0.025, 0.05]
+    assert Word2VecSettings(mode="cbow", learning_rate=0.01).learning_rate == 0.01
 
 
 def test_divergence_names_the_learning_rate(topics):

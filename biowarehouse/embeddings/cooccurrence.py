@@ -75,9 +75,7 @@ def count(corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progr
             path.write_bytes(sums.data)
             return None
         path.unlink(missing_ok=True)
-        return pa.table(
-            [sums[field.name].astype(field.type.to_pandas_dtype()) for field in _SCHEMA], _SCHEMA.names
-        )
+        return pa.table([sums[field.name].astype(field.type.to_pandas_dtype()) for field in _SCHEMA], _SCHEMA.names)
 
     with (
         TemporaryDirectory(dir=folder) as spill,
@@ -134,9 +132,7 @@ def _tally(ids: NDArray[np.int32], first: int, last: int, counts: NDArray[np.int
 
 
 @kernel
-def _place(
-    ids: NDArray[np.int32], first: int, last: int, free: NDArray[np.int64], places: NDArray[np.int32]
-) -> None:
+def _place(ids: NDArray[np.int32], first: int, last: int, free: NDArray[np.int64], places: NDArray[np.int32]) -> None:
     for place in range(first, last):
         term = ids[place]
         if term != SENTENCE_END:

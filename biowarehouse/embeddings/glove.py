@@ -104,7 +104,5 @@ class _Counts:
                 f"The counts in {self._folder} are not of a vocabulary of {self._terms:,} terms. Count again."
             )
         logs = np.log(counts)
-        weights = np.exp(
-            np.minimum(logs - np.log(np.float32(self._settings.x_max)), 0) * self._settings.alpha
-        )
+        weights = np.exp(np.minimum(logs - np.log(np.float32(self._settings.x_max)), 0) * self._settings.alpha)
         arrange(rows, columns, logs, weights, stream(seed, block), self._buffer[start : start + len(rows)])

@@ -52,9 +52,7 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
             progress(done)
         require_finite(model.wv.vectors, settings.learning_rate)
         losses.append(total / max(terms, 1))
-    return Trained(
-        model.wv.vectors[[model.wv.key_to_index[term] for term in range(len(corpus.counts))]], losses
-    )
+    return Trained(model.wv.vectors[[model.wv.key_to_index[term] for term in range(len(corpus.counts))]], losses)
 
 
 def _new_model(corpus: Corpus, settings: Word2VecSettings, threads: int, batch: int) -> Word2Vec:

@@ -26,7 +26,14 @@ class Word2VecSettings(EmbeddingSettings):
         choices=("negative", "hierarchical"),
     )
     sample: float = setting(1e-3, "Terms more frequent than this are subsampled; 0 keeps all", most=1)
-    learning_rate: float = setting(0.025, "First step size; it falls linearly", least=1e-6, most=1)
+    learning_rate: float = setting(
+        0.0, "First step size, which falls linearly; 0 is 0.025 for skipgram and 0.05 for cbow", most=1
+    )
+
+    def __post_init__(self) -> None:
+        # CBOW makes one prediction where skip-gram makes several, and ends undertrained at the same step.
+        if self.learning_rate == 0:
+            object.__setattr__(self, "learning_rate", 0.05 if self.mode == "cbow" else 0.025)
 
     def rate_at(self, done: float) -> float:
         """The step size when this fraction of the training is done. It ends at 0.0001, as gensim's does."""

@@ -79,8 +79,8 @@ def _mapped(emit: Callable[..., Any], result: Any, *kinds: Any) -> Any:
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         def argument(kind: Any, value: Any, index: int) -> Any:
-            if isinstance(kind, types.BaseTuple):
-                kind, value = list(kind)[index], builder.extract_value(value, index)
+            if isinstance(kind, types.UniTuple | types.Tuple):
+                kind, value = kind.types[index], builder.extract_value(value, index)
             if isinstance(kind, types.Float):
                 return _splat(builder, context.cast(builder, value, kind, types.float32))
             return context.cast(builder, value, kind, types.intp) if kind != _VECTOR else value
