@@ -27,8 +27,7 @@ class RnnTaggerSettings(NeuralSettings):
     level: int = setting(0, "Steps up the ontology by which annotations are generalised", most=4)
     protocol: str = setting(
         "articles",
-        "Learn from every article, or as the paper did from 80% of the sentences with a mention, "
-        "scoring the rest",
+        "Learn from every article, or as the paper did from 80% of the sentences with a mention, scoring the rest",
         choices=("articles", "paper"),
     )
     epochs: int = setting(20, "Passes before the final ones, at most", least=1)

@@ -1,0 +1,108 @@
+"""What the neural models read: annotated examples, an encoding, and documents a few at a time."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from biowarehouse.errors import SettingError
+from biowarehouse.formats.annotated import Annotated, Mention
+from biowarehouse.jobs import runs
+from biowarehouse.jobs.annotation_data import annotation_sets, load_gold, load_texts
+from biowarehouse.jobs.corpus import read_words, vector_ranks
+from biowarehouse.jobs.job import DOCUMENTS, Job
+from biowarehouse.jobs.vectors import StoredVectors
+from biowarehouse.store.connection import rows
+from biowarehouse.store.quoting import literal
+from biowarehouse.tagging import iob
+from biowarehouse.tagging.levels import generalise
+from biowarehouse.tagging.neural.encoders import Encoder, WordVectors, load_encoder
+from biowarehouse.tagging.neural.examples import Document, Examples
+from biowarehouse.tagging.neural.settings import LEARNED, RnnTaggerSettings
+from biowarehouse.tagging.ontology import Ontology
+
+_WORDS_AT_A_TIME = 200_000
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def read_examples(job: Job, settings: RnnTaggerSettings, ontology: Ontology) -> Examples:
+    sets = annotation_sets(job.db, settings.annotations)
+    ours = f"doc_id IN (SELECT doc_id FROM {DOCUMENTS})"
+    gold = load_gold(job.db, f"FROM {DOCUMENTS}", sets)
+    listed = ", ".join(map(literal, sets))
+    job.depends_on(f"SELECT doc_id, concept_id, spans FROM annotations WHERE annotation_set IN ({listed})")
+    query = (
+        f"SELECT doc_id, list((start_char, end_char, tag) ORDER BY start_char) FROM pos_tags WHERE {ours} GROUP BY 1"
+    )
+    parts_of_speech = dict(rows(job.db, query))
+    concept = cache(lambda concept_id: generalise(ontology, concept_id, settings.level))
+    documents, losses = [], Counter[str]()
+    for text, tokens in gold:
+        tags, lost = iob.encode(tokens, (Mention(concept(c), spans) for c, spans in text.mentions))
+        documents.append(Document(tokens, tags, _aligned(tokens, parts_of_speech.get(text.doc_id, []))))
+        losses += lost
+    if losses:
+        counted = ", ".join(f"{n:,} {cause}" for cause, n in losses.most_common())
+        job.reporter.note(f"Annotations that one tag a token cannot hold exactly: {counted}.")
+    if documents and not parts_of_speech:
+        job.reporter.note("These documents have no parts of speech to learn from, so the model does without.")
+    return Examples(documents)
+
+
+def _aligned(tokens: iob.Tokens, tagged: Sequence[tuple[int, int, str]]) -> list[str | None]:
+    """A token that the corpus cut in several takes the last one's tag, which is the head's in `cell-specific`."""
+    starts = [start for start, *_ in tagged]
+    last = (bisect_right(starts, end - 1) - 1 for end in tokens.ends)
+    return [
+        tagged[i][2] if i >= 0 and tagged[i][1] > start else None for i, start in zip(last, tokens.starts, strict=True)
+    ]
+
+
+def read_encoder(job: Job, settings: RnnTaggerSettings) -> Encoder | None:
+    """The setting is tried as a run, then as a folder, then as a name on the Hugging Face Hub."""
+    name = settings.encoding
+    if name == LEARNED:
+        return None
+    if name.lower() in runs.all_runs(job.snapshot):
+        run = runs.finished(job.snapshot, name)
+        if run["model"] == "elmo" and not run["trained_run"]:
+            return load_encoder(job.folder_of(run))
+        return _word_vectors(job, StoredVectors(job.snapshot, name), settings.max_vectors)
+    if (folder := Path(name).expanduser()).is_dir():
+        if encoder := load_encoder(folder):
+            return encoder
+        raise SettingError(
+            f"The folder {name!r} holds no encoder. It needs ELMo's options.json and weights.hdf5, "
+            "or a Hugging Face model's config.json, tokenizer and safetensors."
+        )
+    if _HUB_NAME.fullmatch(name) and not folder.exists():
+        from biowarehouse.tagging.neural.transformer import Transformer
+
+        return Transformer(name)
+    raise SettingError(
+        f"Unknown encoding {name!r}: it is no run and no folder. Give {LEARNED}, the name of a word2vec, glove, "
+        "elmo or ingested run (train or ingest it first), a model's folder, or a Hugging Face owner/name."
+    )
+
+
+def _word_vectors(job: Job, stored: StoredVectors, most: int) -> WordVectors:
+    used = vector_ranks(read_words(job), stored).values.to_numpy()
+    ranks = np.union1d(np.arange(min(most, stored.count)), used)
+    terms = stored.column("word").take(ranks).to_pylist()
+    return WordVectors(terms, stored.take(ranks), stored.profile, any_case=stored.run["model"] == "imported")
+
+
+def document_groups(job: Job) -> Iterator[list[tuple[Annotated, iob.Tokens]]]:
+    """The job's documents, a few hundred thousand words at a time."""
+    sizes = job.db.sql(f"SELECT record, n_words FROM {DOCUMENTS} ORDER BY record").fetchnumpy()
+    before = np.cumsum(sizes["n_words"]) - sizes["n_words"]
+    groups = np.split(sizes["record"], np.flatnonzero(np.diff(before // _WORDS_AT_A_TIME)) + 1)
+    with job.reporter.bar(f"Predicting {job.name}") as progress:
+        for done, records in enumerate(groups, 1):
+            chosen = f"FROM {DOCUMENTS} WHERE record BETWEEN {records[0]} AND {records[-1]}"
+            yield list(load_texts(job.db, chosen).values())
+            progress(done / len(groups))

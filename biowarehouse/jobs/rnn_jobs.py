@@ -1,0 +1,54 @@
+"""Train, apply and score the recurrent taggers. torch loads only for the first two."""
+
+from biowarehouse.errors import SettingError, require_extra
+from biowarehouse.jobs import mention_scores, runs
+from biowarehouse.jobs.annotation_data import annotation_sets, load_ontology
+from biowarehouse.jobs.job import Job
+from biowarehouse.jobs.rnn_checkpoints import monitored
+from biowarehouse.store.parts import file_digest
+from biowarehouse.tagging.neural.settings import RnnTaggerSettings
+from biowarehouse.tagging.settings import EvaluationSettings
+
+
+def train(job: Job, settings: RnnTaggerSettings) -> None:
+    require_extra("torch", "neural")
+    from biowarehouse.jobs.rnn_inputs import read_encoder, read_examples
+    from biowarehouse.tagging.neural.runtime import configured
+    from biowarehouse.tagging.neural.tagger import ENCODER_FOLDER
+    from biowarehouse.tagging.neural.training import Training
+
+    subject = ",".join(annotation_sets(job.db, settings.annotations))
+    with configured(settings):
+        ontology = load_ontology(job.db)
+        examples, encoder = read_examples(job, settings, ontology), read_encoder(job, settings)
+        copy = job.model_folder() / ENCODER_FOLDER
+        if encoder:
+            copy.mkdir()
+            encoder.save(copy)
+        training = Training(examples, ontology, settings, encoder)
+        with job.reporter.bar("Preparing the inputs") as progress:
+            metrics = training.prepare(job.workspace, progress)
+        files = sorted(file_digest(file) for file in copy.glob("*") if file.is_file())
+        with monitored(job, settings, examples.digest(), *files) as monitor:
+            metrics += training.run(monitor)
+            training.tagger.save(job.model_folder())
+            job.measure(row | {"subject": subject} for row in metrics)
+
+
+def predict(job: Job, trained: runs.Run, _: object) -> None:
+    require_extra("torch", "neural")
+    from biowarehouse.jobs.rnn_predictions import write_predictions
+    from biowarehouse.tagging.neural.tagger import Tagger
+
+    write_predictions(job, Tagger.load(job.folder_of(trained)))
+
+
+def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:
+    """A training by the paper's protocol has its scores already."""
+    if run["trained_run"]:
+        mention_scores.evaluate(job, run, settings)
+    elif runs.settings_of(run)["protocol"] != "paper":
+        raise SettingError(
+            f"Run {job.name!r} is a model, and has no mentions to score. "
+            "Predict with it on a view of annotated documents, and evaluate that run."
+        )

@@ -1,0 +1,86 @@
+"""A whole tagger: what it knows, its network and its inputs. It needs only its own folder to run."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from biowarehouse.tagging.iob import OUTSIDE
+from biowarehouse.tagging.neural import runtime
+from biowarehouse.tagging.neural.batches import Batch
+from biowarehouse.tagging.neural.encoders import Encoder, encoded, load_encoder
+from biowarehouse.tagging.neural.network import UNKNOWN_WORD, Inputs, Network, Sizes
+from biowarehouse.tagging.neural.parts_of_speech import PosTagger
+from biowarehouse.tagging.neural.runtime import Indices, device, tensor
+from biowarehouse.tagging.neural.settings import RnnTaggerSettings
+
+ENCODER_FOLDER, TAGGER_FILE = "encoder", "tagger.npz"
+PREDICTION_WORDS = 2000
+
+
+@dataclass(frozen=True)
+class Known:
+    concepts: Sequence[str]
+    words: Sequence[str]  # In lower case.
+    parts_of_speech: Sequence[str]
+
+
+class Tagger:
+    def __init__(self, settings: RnnTaggerSettings, known: Known, encoder: Encoder | None) -> None:
+        self.settings, self.known, self.encoder = settings, known, encoder
+        self.tags = [OUTSIDE, *(f"{mark}-{concept}" for concept in known.concepts for mark in "BI")]
+        self._word_ids = {word: i for i, word in enumerate(known.words, UNKNOWN_WORD + 1)}
+        # An encoder that reads the context takes the place of learned word vectors.
+        kind = encoder.kind if encoder else "vectors"
+        sizes = Sizes(
+            len(known.words) + 1 if kind == "vectors" else 0,
+            len(known.parts_of_speech),
+            len(known.concepts),
+            *((encoder.n_layers, encoder.dim) if encoder else (0, 0)),
+            character_cnn=kind == "elmo",
+        )
+        self.network = Network(settings, sizes).to(device())
+        self.pos_tagger = PosTagger(known.parts_of_speech).to(device()) if known.parts_of_speech else None
+
+    def word_ids(self, words: Iterable[str]) -> Indices:
+        return np.array([self._word_ids.get(word.lower(), UNKNOWN_WORD) for word in words])
+
+    def inputs(self, batch: Batch) -> Inputs:
+        return Inputs(
+            batch,
+            tensor(self.word_ids(batch.words)[batch.which]),
+            self.pos_tagger.tag(batch) if self.pos_tagger else None,
+            encoded(self.encoder, batch) if self.encoder else None,
+        )
+
+    @torch.no_grad()
+    def predict(self, batches: Iterable[Inputs], n_tokens: int) -> tuple[Indices, NDArray[np.float32]]:
+        """For each token in a batch, its two most probable tags by their place in `tags`, and their probabilities."""
+        self.network.eval()
+        tags, probabilities = np.zeros((n_tokens, 2), np.int64), np.zeros((n_tokens, 2), np.float32)
+        for inputs in batches:
+            found = self.network.top_two(self.network(inputs))
+            tags[inputs.batch.tokens], probabilities[inputs.batch.tokens] = (t.cpu().numpy() for t in found)
+        return tags, probabilities
+
+    def save(self, folder: Path) -> None:
+        """All but the encoder, which goes in `ENCODER_FOLDER` before training starts."""
+        runtime.save(
+            folder / TAGGER_FILE,
+            {"settings": asdict(self.settings), "known": asdict(self.known)},
+            network=self.network.state_dict(),
+            pos_tagger=self.pos_tagger.state_dict() if self.pos_tagger else {},
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "Tagger":
+        notes, weights = runtime.load(folder / TAGGER_FILE)
+        encoder = load_encoder(folder / ENCODER_FOLDER)
+        tagger = cls(RnnTaggerSettings(**notes["settings"]), Known(**notes["known"]), encoder)
+        tagger.network.load_state_dict(weights["network"])
+        if tagger.pos_tagger:
+            tagger.pos_tagger.load_state_dict(weights["pos_tagger"])
+        return tagger
