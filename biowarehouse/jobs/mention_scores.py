@@ -22,12 +22,12 @@ from biowarehouse.tagging.tallies import figures
 from biowarehouse.tagging.token_scores import token_scorer
 
 
-def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings, split: str | None = None) -> None:
+def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings, is_cross_validated: bool = False) -> None:
     """Measure the run on those of its documents that are annotated: for each set, and for several together.
 
-    Unless `split` is given it is test, or train if the model was trained on any of those documents.
+    The split is test, or train if the model learned from any of those documents.
     """
-    scoring = _Scoring(job, run, settings, split)
+    scoring = _Scoring(job, run, settings, is_cross_validated)
     subjects = [[name] for name in scoring.sets] + [scoring.sets] * (len(scoring.sets) > 1)
     if not sum(scoring.measure(sets) for sets in subjects):
         raise EmptySubsetError(
@@ -47,19 +47,16 @@ def _inputs(run: str) -> str:
 
 
 class _Scoring:
-    def __init__(self, job: Job, run: runs.Run, settings: EvaluationSettings, split: str | None) -> None:
-        self.job, self.settings, self.split = job, settings, split
+    def __init__(self, job: Job, run: runs.Run, settings: EvaluationSettings, is_cross_validated: bool) -> None:
+        self.job, self.settings, self.is_cross_validated = job, settings, is_cross_validated
         trained = runs.all_runs(job.snapshot).get((run["trained_run"] or "").lower(), run)
         learnt = runs.settings_of(trained) if trained["settings"] else {}
-        self.sets = list(
-            dict.fromkeys(annotation_sets(job.db, settings.annotations or learnt.get("annotations", "")))
-        )
+        self.sets = list(dict.fromkeys(annotation_sets(job.db, settings.annotations or learnt.get("annotations", ""))))
         self.level = learnt.get("level", 0)
         # Such a run is not wrong to find concepts that are some other set's business.
-        self.is_broad = (
-            len(self.sets) > 1 or "," in learnt.get("annotations", "") or run["model"] == "dictionary"
-        )
-        self.training = _inputs(trained["run"]) if "annotations" in learnt else None
+        self.is_broad = len(self.sets) > 1 or "," in learnt.get("annotations", "") or run["model"] == "dictionary"
+        self.is_trained = "annotations" in learnt
+        self.training = _inputs(trained["run"]) if self.is_trained and not is_cross_validated else None
         if view := settings.training_view:
             if view.lower() not in map(str.lower, known := relation_names(job.db)):
                 raise unknown("view", view, known)
@@ -74,11 +71,9 @@ class _Scoring:
             return False
         reference = Reference(self.in_force, own_ontology(job.db, subject))
         identify, as_gold = cache(reference.identify), cache(self._generalised(reference))
-        seen = (
-            {as_gold(concept) for concept in self._concepts(sets, self.training)} if self.training else None
-        )
+        seen = {as_gold(concept) for concept in self._concepts(sets, self.training)} if self.training else None
         scope = None
-        if self.is_broad and not (len(sets) > 1 and self.training):
+        if self.is_broad and not (len(sets) > 1 and self.is_trained):
             used = self._concepts(sets, "SELECT doc_id FROM annotated_documents")
             scope = Scope(reference.ontology, map(as_gold, used))
 
@@ -88,14 +83,9 @@ class _Scoring:
             job.name,
         )
         gold = [{Mention(as_gold(c), spans) for c, spans in text.mentions} for text, _ in documents]
-        made = [
-            {Mention(identify(c), spans) for c, spans in stored.get(text.doc_id, ())} for text, _ in documents
-        ]
+        made = [{Mention(identify(c), spans) for c, spans in stored.get(text.doc_id, ())} for text, _ in documents]
         predicted = [{m for m in found if scope is None or m.concept_id in scope} for found in made]
-        known = [
-            [[m for m in found if reference.knows(m.concept_id)] for found in side]
-            for side in (gold, predicted)
-        ]
+        known = [[[m for m in found if reference.knows(m.concept_id)] for found in side] for side in (gold, predicted)]
         pairs = [pair_up(*sides, reference) for sides in zip(*known, strict=True)]
         tags = [
             (iob.encode(tokens, wanted)[0], *self._guesses(text.doc_id, tokens, found, identify, scope))
@@ -117,14 +107,10 @@ class _Scoring:
         exact = exact_scorer(list(zip(gold, predicted, strict=True)), seen)
         for scorer in (exact, craft_scorer(pairs), token_scorer(tags, reference.ontology)):
             metrics |= figures(scorer, len(documents), self.settings.resamples, self.settings.seed)
-        split = self.split or self._split([text.doc_id for text, _ in documents])
-        job.measure(
-            {"metric": name, "subject": subject, "split": split, "value": v} for name, v in metrics.items()
-        )
+        split = self._split([text.doc_id for text, _ in documents])
+        job.measure({"metric": name, "subject": subject, "split": split, "value": v} for name, v in metrics.items())
         if len(sets) == 1:
-            job.write(
-                "mention_errors", [error_table(job.name, subject, zip(documents, pairs, strict=True), seen)]
-            )
+            job.write("mention_errors", [error_table(job.name, subject, zip(documents, pairs, strict=True), seen)])
         return True
 
     def _generalised(self, reference: Reference) -> Callable[[str], str]:
@@ -135,10 +121,12 @@ class _Scoring:
         return lambda c: reference.identify(generalise(self.in_force, self.in_force.resolve(c), self.level))
 
     def _concepts(self, sets: Sequence[str], documents: str) -> list[str]:
-        query = f"SELECT DISTINCT concept_id FROM annotations WHERE annotation_set IN (SELECT unnest(?)) AND doc_id IN ({documents})"
-        return column(self.job.db, query, list(sets))
+        among = f"annotation_set IN (SELECT unnest(?)) AND doc_id IN ({documents})"
+        return column(self.job.db, f"SELECT DISTINCT concept_id FROM annotations WHERE {among}", list(sets))
 
     def _split(self, doc_ids: Sequence[str]) -> str:
+        if self.is_cross_validated:
+            return "cross-validation"
         if self.training is None or set(column(self.job.db, self.training)).isdisjoint(doc_ids):
             return "test"
         return "train"

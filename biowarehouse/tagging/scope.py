@@ -11,7 +11,9 @@ class Scope:
 
     def __init__(self, ontology: Ontology, used: Iterable[str]) -> None:
         self._ontology, self._used = ontology, set(used)
-        self._branches = {self._branch(concept) for concept in self._used} - {None}
+        # Classes outside the hierarchy, such as extension classes, say nothing about the rest of their file.
+        placed = [c for c in self._used if c in ontology.concepts and ontology.concepts[c].parents]
+        self._branches = {self._branch(concept) for concept in placed or self._used} - {None}
 
     def __contains__(self, concept_id: object) -> bool:
         return concept_id in self._used or self._branch(str(concept_id)) in self._branches

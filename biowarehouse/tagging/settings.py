@@ -7,33 +7,24 @@ from biowarehouse.settings import setting
 
 @dataclass(frozen=True)
 class TaggerSettings:
-    annotations: str = setting(
-        "", "Annotation sets to learn, separated by commas; needed when several are loaded"
-    )
-    folds: int = setting(5, "Folds of the cross-validation whose mentions the run keeps", least=2, most=100)
+    annotations: str = setting("", "Annotation sets to learn, separated by commas; needed when several are loaded")
+    folds: int = setting(5, "Folds of the cross-validation whose mentions the run keeps; 0 skips it", most=100)
     trees: int = setting(300, "Trees of the ranker", least=10, most=10_000)
-    threshold: float = setting(
-        0.4, "Least score of a mention; lower finds more, less precisely", least=0.01, most=1
-    )
+    threshold: float = setting(0.3, "Least score of a mention; lower finds more, less precisely", least=0.01, most=1)
     seed: int = setting(1, "Random seed")
 
 
 @dataclass(frozen=True)
 class DictionarySettings:
-    ontology: str = setting(
-        "", "One loaded ontology, by its name in ontologies; empty is every concept in force"
-    )
+    ontology: str = setting("", "One loaded ontology, by its name in ontologies; empty is every concept in force")
     namespace: str = setting("", "Namespaces to tag, separated by commas; empty is all")
     synonyms: str = setting("exact", "Which synonyms count beside names", choices=("exact", "all", "none"))
+    optional: str = setting("", "Last words that a term may lack, such as activity; separated by commas")
 
 
 @dataclass(frozen=True)
 class EvaluationSettings:
-    annotations: str = setting(
-        "", "Annotation sets to score against, separated by commas; empty is the trained run's"
-    )
-    training_view: str = setting(
-        "", "The view whose concepts count as seen; empty is the trained run's documents"
-    )
+    annotations: str = setting("", "Annotation sets to score against, separated by commas; empty is the trained run's")
+    training_view: str = setting("", "The view whose concepts count as seen; empty is the trained run's documents")
     resamples: int = setting(1000, "Bootstrap resamples of the articles; 0 gives no intervals", most=100_000)
     seed: int = setting(1, "Random seed of the bootstrap")

@@ -40,11 +40,7 @@ class Reference:
         if not (self._is_own and concept_id in self.ontology.concepts):
             concept_id = _NUMBERED_EXTENSION.sub("", concept_id)
         found = self.ontology.resolve(concept_id)
-        return (
-            found
-            if found in self.ontology.concepts
-            else self._former.get(self._in_force.resolve(found), found)
-        )
+        return found if found in self.ontology.concepts else self._former.get(self._in_force.resolve(found), found)
 
     def knows(self, concept_id: str) -> bool:
         """Without the set's own file, extension classes and vocabularies that are not loaded are taken on trust."""
@@ -80,9 +76,7 @@ def pair_up(gold: Collection[Mention], predicted: Collection[Mention], reference
         characters = _characters(mention)
         for j in {j for character in characters for j in covering.get(character, ())}:
             overlap = len(characters & covered[j]) / len(characters | covered[j])
-            scored.append(
-                (-overlap * reference.similarity(mention.concept_id, predicted[j].concept_id), i, j)
-            )
+            scored.append((-overlap * reference.similarity(mention.concept_id, predicted[j].concept_id), i, j))
     missed, spurious, pairs = dict(enumerate(gold)), dict(enumerate(predicted)), []
     for negated, i, j in sorted(scored):
         if i in missed and j in spurious:
@@ -108,15 +102,10 @@ def craft_scorer(documents: Sequence[Sequence[Pair]]) -> Scorer:
     return score
 
 
-def exact_scorer(
-    documents: Sequence[tuple[set[Mention], set[Mention]]], seen: Container[str] | None
-) -> Scorer:
+def exact_scorer(documents: Sequence[tuple[set[Mention], set[Mention]]], seen: Container[str] | None) -> Scorer:
     """From each document's gold and predicted mentions. `seen` holds the training concepts, if they are known."""
     tally = Tally(
-        [
-            tuple([m.concept_id for m in side] for side in (gold, found, gold & found))
-            for gold, found in documents
-        ]  # type: ignore[misc]
+        [tuple([m.concept_id for m in side] for side in (gold, found, gold & found)) for gold, found in documents]  # type: ignore[misc]
     )
 
     def score(weights: Floats) -> dict[str, Floats]:

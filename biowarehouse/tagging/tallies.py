@@ -18,9 +18,7 @@ _RESAMPLES_AT_ONCE = 100
 class Tally:
     """How often each class is in the gold, is predicted, and is predicted rightly, in each document."""
 
-    def __init__(
-        self, documents: Sequence[tuple[Iterable[Hashable], Iterable[Hashable], Iterable[Hashable]]]
-    ) -> None:
+    def __init__(self, documents: Sequence[tuple[Iterable[Hashable], Iterable[Hashable], Iterable[Hashable]]]) -> None:
         columns: dict[Hashable, int] = defaultdict(count().__next__)
         cells = [
             [(row, columns[label]) for row, document in enumerate(documents) for label in document[kind]]
@@ -66,9 +64,7 @@ def figures(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1)
     if resamples and n_documents > 1:
         random, chances = np.random.default_rng(seed), np.full(n_documents, 1 / n_documents)
         sizes = np.diff([*range(0, resamples, _RESAMPLES_AT_ONCE), resamples])
-        batches = [
-            scorer(random.multinomial(n_documents, chances, size).astype(np.float64)) for size in sizes
-        ]
+        batches = [scorer(random.multinomial(n_documents, chances, size).astype(np.float64)) for size in sizes]
         for name in batches[0]:
             values = np.concatenate([batch[name] for batch in batches])
             if len(defined := values[~np.isnan(values)]):

@@ -38,9 +38,7 @@ def token_scorer(documents: Sequence[tuple[Tags, Tags, Tags | None]], ontology: 
     if any(second is not None for *_, second in documents):
         tallies["top2_token_f1"] = _tally(
             [
-                _scored(
-                    gold, [g if g == s else f for g, f, s in zip(gold, first, second or first, strict=True)]
-                )
+                _scored(gold, [g if g == s else f for g, f, s in zip(gold, first, second or first, strict=True)])
                 for gold, first, second in documents
             ]
         )
@@ -63,8 +61,5 @@ def _scored(gold: Tags, guesses: Tags) -> list[tuple[str, str]]:
 
 def _tally(documents: Sequence[Sequence[tuple[str, str]]]) -> Tally:
     return Tally(
-        [
-            ([g for g, _ in pairs], [p for _, p in pairs], [g for g, p in pairs if g == p])
-            for pairs in documents
-        ]
+        [([g for g, _ in pairs], [p for _, p in pairs], [g for g, p in pairs if g == p]) for pairs in documents]
     )

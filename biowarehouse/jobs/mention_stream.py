@@ -1,0 +1,130 @@
+"""Tag a job's documents batch by batch, on every core, and store the mentions as they come."""
+
+import zipfile
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from biowarehouse.embeddings.workers import Workers
+from biowarehouse.errors import WarehouseError
+from biowarehouse.jobs.annotation_data import MENTIONS
+from biowarehouse.jobs.job import DOCUMENTS, Job
+from biowarehouse.store.connection import value
+from biowarehouse.tagging.matching.found import Found
+from biowarehouse.tagging.matching.hashes import Array
+from biowarehouse.tagging.matching.pieces import Passages, Pieces, cut
+
+T = TypeVar("T")
+
+_COLUMNS = ["record", "doc_id", "start_char", "text", "n_words", "first_sentence", "sentence_starts"]
+_BATCH_WORDS = 250_000
+
+
+class Labels(NamedTuple):
+    """What a model's concept numbers stand for."""
+
+    concept_id: pa.Array
+    seen_in_training: pa.Array
+
+    @classmethod
+    def of(cls, concepts: Sequence[str], seen: Array | None = None) -> "Labels":
+        flags = pa.nulls(len(concepts), pa.bool_()) if seen is None else pa.array(seen, pa.bool_())
+        return cls(pa.array(concepts, pa.string()), flags)
+
+
+Model = tuple[Callable[[Pieces], Found], Labels]
+
+
+def tag_documents(job: Job, models: Sequence[Model]) -> None:
+    total = value(job.db, f"SELECT sum(n_words) FROM {DOCUMENTS}") or 1
+
+    def tables(progress: Callable[[float], None]) -> Iterator[pa.Table]:
+        done = 0
+        for n_words, table in workers.map(partial(_tag, job.name, models), passage_batches(job)):
+            progress((done := done + n_words) / total)
+            yield table
+
+    with Workers(0) as workers, job.reporter.bar(f"Tagging {job.name}") as progress:
+        job.write("mentions", tables(progress))
+
+
+def _tag(run: str, models: Sequence[Model], batch: pa.Table) -> tuple[int, pa.Table]:
+    pieces = cut(as_passages(batch))
+    table = mention_rows(run, batch, pieces, [(tag(pieces), labels) for tag, labels in models])
+    return pc.sum(batch["n_words"]).as_py(), table
+
+
+def passage_batches(job: Job) -> Iterator[pa.Table]:
+    """The passages of the job's documents. No document is divided between batches."""
+    records = job.db.sql(f"SELECT record FROM {DOCUMENTS} ORDER BY record").fetchnumpy()["record"]
+    waiting: list[pa.Table] = []
+    for part in job.snapshot.parts("passages"):
+        with pq.ParquetFile(job.snapshot.folder.root / part.path) as file:
+            for group in range(file.num_row_groups):
+                owners = file.read_row_group(group, ["record"], use_threads=False)["record"].to_numpy()
+                wanted = records.take(np.searchsorted(records, owners), mode="clip") == owners
+                if wanted.any():
+                    table = file.read_row_group(group, _COLUMNS, use_threads=False)
+                    table = table if wanted.all() else table.filter(wanted)
+                    *full, rest = _divided(pa.concat_tables([*waiting, table], promote_options="default"))
+                    yield from full
+                    waiting = [rest if len(rest["text"].chunks) < 64 else rest.combine_chunks()]
+    yield from waiting
+
+
+def _divided(table: pa.Table) -> list[pa.Table]:
+    firsts = np.flatnonzero(np.diff(table["record"].to_numpy())) + 1
+    batch = np.cumsum(table["n_words"].to_numpy())[firsts - 1] // _BATCH_WORDS
+    starts = [0, *firsts[np.diff(batch, prepend=0) > 0]]
+    return [table[start:end] for start, end in zip(starts, [*starts[1:], len(table)], strict=True)]
+
+
+def as_passages(batch: pa.Table) -> Passages:
+    """Documents are numbered from 0, in the order in which they come."""
+    records = batch["record"].to_numpy()
+    documents = np.cumsum(np.diff(records, prepend=records[:1]) != 0)
+    texts, sentences = (pa.concat_arrays(batch[name].chunks) for name in ("text", "sentence_starts"))
+    return Passages(texts, batch["start_char"].to_numpy(), documents, sentences)
+
+
+def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[tuple[Found, Labels]]) -> pa.Table:
+    """Rows of `mentions`, in reading order. A mention that several models found comes once."""
+    n_sentences = pc.list_value_length(batch["sentence_starts"]).to_numpy()
+    ends = np.cumsum(n_sentences)
+    shifts = batch["first_sentence"].to_numpy() - (ends - n_sentences)
+    tables = []
+    for found, labels in results:
+        sentence = pieces.sentence[found.first]
+        passage = np.searchsorted(ends, sentence, "right")
+        spans, texts = found.spans_and_texts(pieces)
+        columns = {
+            "run": pa.repeat(run, len(sentence)),
+            "doc_id": batch["doc_id"].take(passage),
+            "text": texts,
+            "spans": spans,
+            "sentence": (sentence + shifts[passage]).astype(np.int32),
+            "score": found.score,
+        }
+        tables.append(pa.table(columns | {n: c.take(found.concept) for n, c in labels._asdict().items()}, MENTIONS))
+    if len(tables) == 1:
+        return tables[0]
+    table = pa.concat_tables(tables)
+    concept = table["concept_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+    keys = np.stack([concept, *(np.concatenate([found[i] for found, _ in results]) for i in (2, 1, 0))])
+    order = np.lexsort((-table["score"].to_numpy(), *keys))
+    return table.take(order[np.diff(keys[:, order], prepend=-1).any(axis=0)])
+
+
+def read_model(path: Path, load: Callable[[Mapping[str, Array]], T]) -> T:
+    """From a file of plain arrays, so that loading runs no code."""
+    try:
+        with np.load(path, allow_pickle=False) as saved:
+            return load(dict(saved))
+    except (OSError, EOFError, ValueError, KeyError, TypeError, IndexError, zipfile.BadZipFile) as error:
+        raise WarehouseError(f"Cannot read the model {path}: {error}. Drop the run and train it again.") from error

@@ -1,0 +1,33 @@
+"""Train the tagger, with a model for each annotation set, and apply it."""
+
+from biowarehouse.errors import SettingError
+from biowarehouse.jobs import runs
+from biowarehouse.jobs.job import Job
+from biowarehouse.jobs.mention_stream import Labels, read_model, tag_documents
+from biowarehouse.tagging.ranking.tagger import Tagger
+from biowarehouse.tagging.settings import EvaluationSettings, TaggerSettings
+
+
+def train(job: Job, settings: TaggerSettings) -> None:
+    from biowarehouse.jobs.tagger_training import train_sets
+
+    train_sets(job, settings)
+
+
+def predict(job: Job, trained: runs.Run, _: object) -> None:
+    folder = job.folder_of(trained)
+    paths = sorted(folder.glob("*.npz")) or [folder / "0.npz"]
+    taggers = [read_model(path, Tagger.load) for path in paths]
+    tag_documents(job, [(tagger.tag, Labels.of(tagger.concepts, tagger.seen)) for tagger in taggers])
+
+
+def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:
+    """A trained run is measured by its cross-validation."""
+    from biowarehouse.jobs import mention_scores  # Tagging need not wait for SciPy.
+
+    if not run["trained_run"] and (runs.settings_of(run)["folds"] < 2 or run["n_documents"] < 2):
+        raise SettingError(
+            f"Run {job.name!r} was not cross-validated, so it has no mentions to score. "
+            "Predict with it on annotated documents, and evaluate that run."
+        )
+    mention_scores.evaluate(job, run, settings, is_cross_validated=not run["trained_run"])

@@ -1,0 +1,1 @@
+"""Find terms in text quickly: what `dictionary` and `tagger` share."""

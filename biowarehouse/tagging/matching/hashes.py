@@ -1,0 +1,93 @@
+"""Words and phrases are known by their hashes, so that kernels compare integers and models hold no text."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+Ints = NDArray[np.int64]
+Array = NDArray[Any]
+
+# With 56 bits, neither the sum of a phrase's words nor `chained` overflows.
+_MASK = (1 << 56) - 1
+_ODD = 0x2545F4914F6CDD1D
+
+kernel = njit(cache=True, nogil=True)
+
+
+def hashed(text: str) -> int:
+    return xxh3_64_intdigest(text.encode()) & _MASK
+
+
+@kernel
+def chained(before: int, word: int) -> int:
+    """The hash of a sequence, from that of all but its last word. The empty sequence has 0."""
+    return (before * 61 + word) & _MASK
+
+
+def mixed(*columns: Array) -> Ints:
+    """One hash a row."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        keys += column
+        keys *= _ODD
+        keys ^= keys >> 29
+    return keys
+
+
+class Table(NamedTuple):
+    """Finds where a key first occurs among `keys`."""
+
+    keys: Ints
+    slots: NDArray[np.int32]
+    sieve: NDArray[np.uint8]  # A bit for each key. Most searches fail, and this is small enough to stay in cache.
+
+    @classmethod
+    def of(cls, keys: Array) -> "Table":
+        size = 8 << (len(keys) // 4).bit_length()
+        table = cls(np.array(keys, np.int64).ravel(), np.full(size, -1, np.int32), np.zeros(size, np.uint8))
+        _fill(table)
+        return table
+
+    def find(self, keys: Array) -> Ints:
+        """-1 for a key that is absent."""
+        return _find_all(self, np.array(keys, np.int64).ravel()).reshape(keys.shape)
+
+    def has(self, keys: Array) -> NDArray[np.bool_]:
+        return self.find(keys) >= 0
+
+
+@njit(cache=True, nogil=True, inline="always")
+def position(keys: Ints, slots: Array, sieve: Array, key: int) -> int:
+    """`Table.find` for kernels."""
+    found, mask = -1, len(slots) - 1
+    if sieve[key >> 27 & mask] >> (key >> 24 & 7) & 1:
+        slot = key & mask
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) & mask
+        found = slots[slot]
+    return found
+
+
+@kernel
+def _fill(table: Table) -> None:
+    keys, slots, sieve = table
+    mask = len(slots) - 1
+    for i, key in enumerate(keys):
+        slot = key & mask
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) & mask
+        if slots[slot] < 0:
+            slots[slot] = i
+            sieve[key >> 27 & mask] |= 1 << (key >> 24 & 7)
+
+
+@kernel
+def _find_all(table: Table, wanted: Ints) -> Ints:
+    keys, slots, sieve = table
+    found = np.empty(len(wanted), np.int64)
+    for i in range(len(wanted)):
+        found[i] = position(keys, slots, sieve, wanted[i])
+    return found

@@ -1,0 +1,93 @@
+"""What a piece of English text has in common with its variants: spelling, number and derivation.
+
+Porter's stemmer is of no use here: it parts nucleus from nuclear, and apoptosis from apoptotic.
+"""
+
+import re
+import struct
+import unicodedata
+from functools import lru_cache
+
+import numpy as np
+
+from biowarehouse.tagging.matching.hashes import hashed
+
+CONTENT, LINK, SLASH, DETERMINER, CONJUNCTION, COMMA, OPEN, CLOSE, STOP = range(9)
+LOWER, CAPITALISED, ACRONYM, INITIAL, NUMBER, MARK = range(6)
+
+_FUNCTION_WORDS = {
+    LINK: "of in to from into by at on for with within during via through toward towards between across",
+    SLASH: "/",
+    DETERMINER: "the a an its their these this those both",
+    CONJUNCTION: "and or",
+    COMMA: ",",
+    OPEN: "( [",
+    CLOSE: ") ]",
+}
+_ROLES = {word: role for role, words in _FUNCTION_WORDS.items() for word in words.split()}
+_NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "′": "'", "’": "'"}
+_PREFIX = re.compile(
+    "(?:post|pre|peri|un|non|co|over|under|hyper|hypo|mis|dys|de|re|sub|trans|inter|intra|extra|micro|macro"
+    "|nano|mono|multi|poly|juxta|anti|pro|auto|hetero|homo|neo|up|down)(?=[a-z]{4})"
+)
+_BRITISH = re.compile(r"[ao](?=e[a-z]{2})|(?<=[a-z]{3}o)u(?=r(?:s|al|ed)?$)|(?<=[a-z]{3}al)l(?=ing|ed)")
+_BRITISH_Z = re.compile(r"(?<=[a-z]{3}[iy])s(?=e[sd]?$|ing|ation)")
+_SINGULAR = re.compile(r"(?<=..)ies$|(?<=ss|.x|ch|sh)es$|(?<=..[^sui])s$")
+_SUFFIXES = "at|it|iz|ion|iv|ing|ed|er|or|al|ar|ul|ic|ous|ism|ment|an[ct]|en[ct]|ly|us|um|is|[aeiy]"
+_ROOT = re.compile(
+    rf"(.{{3,}}?[oeyap])(?:s[ie]s?|tic(?:al(?:ly)?)?)|(.{{3,}}?[cb])le|(...)(?:e|ed|ing)|(.{{4,}}?)(?:{_SUFFIXES}){{1,4}}"
+)
+_IRREGULAR = {"nx": "ng", "ex": "ic", "ix": "ic"}
+
+WORD = np.dtype([(name, np.int64) for name in ("form", "stem", "root", "base", "prefix", "ending", "role", "shape")])
+"""Hashes of a word in lower case, without inflection, and without derivation; of the root that remains
+without a prefix such as post or over, and that prefix's length; and of its last letters."""
+_pack = struct.Struct(f"={len(WORD)}q").pack
+
+
+@lru_cache(maxsize=1 << 18)
+def analyse(word: str) -> bytes:
+    """A `WORD` record."""
+    form, shape = word.lower(), _shape(word)
+    role = _ROLES.get(form, STOP if shape == MARK and word not in "+′" else CONTENT)
+    if word == "A" or (shape == ACRONYM and len(word) == 2):
+        role = CONTENT
+    stem = form[:-1] if shape == ACRONYM and word[-1] == "s" else form if shape == ACRONYM else stem_of(form)
+    prefix = found.end() if (found := _PREFIX.match(form)) else 0
+    base = hashed(root_of(stem_of(form[prefix:]))) if prefix else 0
+    root = stem if shape == ACRONYM and len(stem) < 6 else root_of(stem)
+    return _pack(hashed(form), hashed(stem), hashed(root), base, prefix, hashed(form[-2:]), role, shape)
+
+
+def stem_of(form: str) -> str:
+    """In the singular and American spelling, with Greek letters spelt out and accents removed."""
+    if form in _NUMERALS:
+        return _NUMERALS[form]
+    if not form.isascii():
+        if (name := unicodedata.name(form[0], "")).startswith("GREEK SMALL LETTER"):
+            return name.split()[-1].lower().replace("lamda", "lambda")
+        form = "".join(c for c in unicodedata.normalize("NFKD", form) if not unicodedata.combining(c))
+    if len(form) > 5:
+        form = _BRITISH_Z.sub("z", _BRITISH.sub("", form))
+    if form.endswith("s") and (found := _SINGULAR.search(form)):
+        return form[: found.start()] + "y" * (found[0] == "ies")
+    return form
+
+
+def root_of(stem: str) -> str:
+    if len(stem) > 5 and stem[-2:] in _IRREGULAR:
+        stem = stem[:-2] + _IRREGULAR[stem[-2:]]
+    found = _ROOT.fullmatch(stem)
+    return found[found.lastindex or 0] if found else stem
+
+
+def _shape(word: str) -> int:
+    if word.islower():
+        return LOWER
+    if word.isupper() and len(word) == 1:
+        return INITIAL
+    if word.isdigit():
+        return NUMBER
+    if not word[0].isalnum():
+        return MARK
+    return CAPITALISED if word.istitle() else ACRONYM if word != word.lower() else LOWER

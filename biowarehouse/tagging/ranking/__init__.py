@@ -1,0 +1,1 @@
+"""The `tagger` model: generous candidates, then boosted trees that rank them."""
