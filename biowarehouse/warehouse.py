@@ -114,9 +114,7 @@ class Warehouse:
         subsets.create(self._current(), name, terms, sql, major, sample, seed)
         size = value(self._snapshot.db, f"SELECT count(DISTINCT doc_id) FROM {identifier(name)}")
         if not size:
-            self._reporter.note(
-                f"{name} is empty for now: {subsets.why_empty(self._snapshot.db, name, None)}"
-            )
+            self._reporter.note(f"{name} is empty for now: {subsets.why_empty(self._snapshot.db, name, None)}")
         return size
 
     def train(
@@ -155,25 +153,19 @@ class Warehouse:
 
             species = read_species(Path(species))
         listed = None if species is None else tuple(map(str, species))
-        return self._job(
-            lambda queue: queue.predict(run, view, where, name, {**(settings or {}), **more}, listed)
-        )
+        return self._job(lambda queue: queue.predict(run, view, where, name, {**(settings or {}), **more}, listed))
 
     def evaluate(self, run: str, settings: Mapping[str, object] | None = None, **more: object) -> Relation:
         """Measure a run, store the figures in `metrics`, and return them."""
         name = self._job(lambda queue: queue.evaluate(run, {**(settings or {}), **more}))
         overall = "run = ? AND fold IS NULL AND epoch IS NULL"
-        return self.sql(
-            f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name]
-        )
+        return self.sql(f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name])
 
     def export(self, runs: str | Sequence[str], output: StrPath, *, format: str | None = None) -> None:
         """Write runs to a file, in the format that its suffix implies unless one is named."""
         from biowarehouse.jobs.export import export
 
-        export(
-            self._current(), [runs] if isinstance(runs, str) else runs, self.require_outside(output), format
-        )
+        export(self._current(), [runs] if isinstance(runs, str) else runs, self.require_outside(output), format)
 
     def keyed_vectors(self, run: str) -> KeyedVectors:
         """A run's word vectors, for gensim. The keys are its terms."""
@@ -214,16 +206,26 @@ class Warehouse:
 
     def demo(self) -> list[str]:
         """Load a small invented sample, train on it, and return some queries worth trying."""
-        from biowarehouse.demo import run_demo
+        from tempfile import TemporaryDirectory
 
-        return run_demo(self)
+        from biowarehouse.demo import sample, tour
+
+        if value(self._current().db, "FROM ingest_log WHERE NOT contains(path, 'biowarehouse-demo-')"):
+            raise WarehouseError(f"{self.path} holds real data, which the demo's must not join. Name an empty folder.")
+        if not value(self._snapshot.db, "FROM species_texts"):
+            with TemporaryDirectory(prefix="biowarehouse-demo-") as folder:
+                sample.write_sample(Path(folder))
+                self._reporter.note(str(self.ingest(folder)))
+        done = {run["run"] for run in self.status().runs if run["status"] == "done"}
+        for name, method, arguments in tour.RUNS:
+            if name not in done:
+                getattr(self, method)(name=name, **arguments)
+        return list(tour.QUERIES)
 
     def require_outside(self, output: StrPath) -> Path:
         """The absolute path of an output file, unless writing it would harm the warehouse."""
         path, folder = Path(output).expanduser().resolve(), self._folder
-        if any(
-            map(path.is_relative_to, (folder.catalog, folder.data, folder.models, folder.cache, folder.work))
-        ):
+        if any(map(path.is_relative_to, (folder.catalog, folder.data, folder.models, folder.cache, folder.work))):
             raise WarehouseError(f"{output} is part of the warehouse. Write somewhere else.")
         return path
 

@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy beside the peers, in the same run and on the same cores."""

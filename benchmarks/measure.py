@@ -1,0 +1,39 @@
+"""Time whole commands."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+PEERS = Path(__file__).with_name("peers")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float  # Peak of the largest single process.
+
+
+def timed(*command):
+    started = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {' '.join(map(str, command))}")
+    return Timing(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def ours(warehouse, *arguments):
+    return timed(sys.executable, "-m", "biowarehouse", "-w", warehouse, *arguments)
+
+
+def report(what, mine, peer, more=""):
+    ratio = peer.seconds / mine.seconds
+    print(
+        f"{what}: {mine.seconds:.1f} s, {mine.megabytes:.0f} MB; peer {peer.seconds:.1f} s, {peer.megabytes:.0f} MB; {ratio:.1f} times as fast{more}",
+        flush=True,
+    )
