@@ -27,7 +27,7 @@ def is_bioc(root: str, head: str) -> bool:
 
 
 def read(member: Member) -> Iterator[Annotated]:
-    if xml.root_name(xml.head_text(member)):
+    if xml.root_name(member):
         for source in xml.slices(member, ("document",)):
             documents, problems = source.read(lambda node: _document(_from_xml(node)))
             if problems:
@@ -42,9 +42,7 @@ def read(member: Member) -> Iterator[Annotated]:
     except (ValueError, RecursionError) as error:
         raise FormatError(f"not valid JSON ({error}); repair it there") from error
     for collection in content if isinstance(content, list) else [content]:
-        wrapped = isinstance(collection, dict) and (
-            collection.get("documents") or collection.get("PubTator3")
-        )
+        wrapped = isinstance(collection, dict) and (collection.get("documents") or collection.get("PubTator3"))
         yield from map(_document, wrapped if isinstance(wrapped, list) else [collection])
 
 
@@ -55,9 +53,7 @@ def _from_xml(node: XMLNode) -> Json:
         if child.name == "infon":
             fields["infons"][child.attribute("key").value] = xml.raw_text(child)
         elif child.name == "location":
-            fields.setdefault("locations", []).append(
-                {n: child.attribute(n).value for n in ("offset", "length")}
-            )
+            fields.setdefault("locations", []).append({n: child.attribute(n).value for n in ("offset", "length")})
         elif child.name in ("passage", "sentence", "annotation"):
             fields.setdefault(f"{child.name}s", []).append(_from_xml(child))
         else:
@@ -70,9 +66,7 @@ def _document(fields: Json) -> Annotated:
         readings = [_assemble(fields, encode) for encode in (str, str.encode)]
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         name = fields.get("id") if isinstance(fields, dict) else None
-        raise FormatError(
-            f"document {name}: a BioC field is missing or malformed ({error}); repair it"
-        ) from error
+        raise FormatError(f"document {name}: a BioC field is missing or malformed ({error}); repair it") from error
     return min(readings, key=lambda document: len(document.mismatches))
 
 
@@ -106,9 +100,7 @@ def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
         places = [(int(place["offset"]), int(place["length"])) for place in annotation.get("locations") or []]
         spans = [(position(offset, False), position(offset + length, True)) for offset, length in places]
         infons = annotation.get("infons") or {}
-        named = next(
-            (str(value) for key, value in infons.items() if value and _CONCEPT_KEYS.fullmatch(key)), ""
-        )
+        named = next((str(value) for key, value in infons.items() if value and _CONCEPT_KEYS.fullmatch(key)), "")
         for concept in concept_ids(named, infons.get("type") or "Concept") if places else []:
             document.add(concept, spans, annotation.get("text") or None)
     return document
@@ -164,13 +156,9 @@ def write_xml(documents: Iterable[Annotated]) -> Iterator[str]:
             for found in passage["annotations"]:
                 yield f'<annotation id="{found["id"]}">'
                 yield from (
-                    f"<infon key={quoteattr(key)}>{text(value)}</infon>"
-                    for key, value in found["infons"].items()
+                    f"<infon key={quoteattr(key)}>{text(value)}</infon>" for key, value in found["infons"].items()
                 )
-                yield from (
-                    f'<location offset="{at["offset"]}" length="{at["length"]}"/>'
-                    for at in found["locations"]
-                )
+                yield from (f'<location offset="{at["offset"]}" length="{at["length"]}"/>' for at in found["locations"])
                 yield f"<text>{text(found['text'])}</text></annotation>\n"
             yield "</passage>\n"
         yield "</document>\n"

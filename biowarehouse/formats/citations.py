@@ -12,7 +12,9 @@ _NAMED = re.compile("\2([^\2\3]*)\3")
 
 _IS_YEAR = re.compile(r"(?:1[89]|20)\d\d[a-z]?").fullmatch
 _HAS_AUTHOR = re.compile(r"(?!Refs?\b)[^\W\d_]{2}").match
-_BRACKETS = re.compile(r"[(\[][^()\[\]\x00\x01]*+[\x00\x01][^()\[\]]*+[)\]]")
+_BRACKETS = re.compile(r"[(\[][^()\[\]]*+[)\]]")
+_REACH = 1000  # How far from a citation its brackets are looked for.
+_CLOSE_UP = tuple(space + mark for space in ("", " ") for mark in ".,;)")
 _NAME = r"(?:(?:v[ao]n|de[lnr]?|d[aiou]s?|l[ae]|te[nr]) ){0,2}[^\W\da-z_][\w'’.‐-]{0,30}+"
 _NAMES = rf"{_NAME}(?: {_NAME}){{0,3}}"
 _AUTHORS = re.compile(rf"{_NAMES}(?:(?:, {_NAME}){{0,6}},? (?:and|&) {_NAMES}|,? et\.? al\.?)?[, ]*\x01")
@@ -41,19 +43,37 @@ def remove(text: str) -> str:
         text = _NAMED.sub(_named, text)
     if MARK not in text and _YEAR not in text:
         return text
-    first, *rest = _BRACKETS.sub(lambda found: _bracketed(found[0]), text).replace(_YEAR, MARK).split(MARK)
+    first, *rest = _without_brackets(text).split(MARK)
     kept = [first.rstrip()]
-    for number, piece in enumerate(rest, 1):
-        if number == len(rest) or piece.strip(" ,;–−-") not in ("", "and"):
-            if piece.lstrip().startswith((".", ",", ";", ")")):
-                kept[-1], piece = kept[-1].rstrip(",;"), piece.lstrip()
-            kept.append(f" {piece.rstrip()}" if piece[:1].isalnum() else piece.rstrip())
+    for number, piece in enumerate(rest, 1 - len(rest)):
+        if number and len(piece) < 8 and piece.strip(" ,;–−-") in ("", "and"):
+            continue
+        piece = piece.rstrip()
+        if piece.startswith(_CLOSE_UP):
+            kept[-1], piece = kept[-1].rstrip(",;"), piece.lstrip()
+        kept.append(f" {piece}" if piece[:1].isalnum() else piece)
     return "".join(kept)
+
+
+def _without_brackets(text: str) -> str:
+    """Clean each innermost pair of brackets that holds a citation. Only the text near citations is looked at."""
+    marked, kept, done = text.replace(_YEAR, MARK), [], 0
+    at = marked.find(MARK)
+    while at >= 0:
+        low = max(done, at - _REACH)
+        start = max(text.rfind("(", low, at), text.rfind("[", low, at))
+        if start >= 0 and (group := _BRACKETS.match(text, start, at + _REACH)) and group.end() > at:
+            kept += marked[done:start], _bracketed(group[0])
+            at = done = group.end()
+        else:
+            at += 1
+        at = marked.find(MARK, at)
+    return "".join(kept) + marked[done:]
 
 
 def _named(found: re.Match[str]) -> str:
     """Authors outside brackets are part of the sentence ("Tsai et al. observed"), so they stay."""
-    before = found.string[max(0, found.start() - 500) : found.start()]
+    before = found.string[max(0, found.start() - _REACH) : found.start()]
     if max(before.rfind("("), before.rfind("[")) > max(before.rfind(")"), before.rfind("]")):
         return MARK
     return re.sub(r"\s*(?:\([^()]*\)|\[[^][]*\])$", "", found[1])

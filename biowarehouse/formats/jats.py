@@ -39,15 +39,16 @@ _related = nodes_at("related-article[contains(@related-article-type, 'retract')]
 _flagged = text_at("custom-meta-group/*[meta-name='is-retracted' or meta-name='pmc-status-retracted']/meta-value")
 _back = nodes_at("back/sec | back/app-group | floats-group | floats-wrap")
 
+_VERSIONED = re.compile(r"([0-9]+)\.([0-9]{1,6})\b")
 _DATE_ORDER = ("epub", "pub electronic", "pub", "ppub", "collection", "")
 _NOT_PUBLICATION = re.compile("release|submitted|preprint|corrected|retracted|update")
 _MAIN_SECTIONS = ("methods", "results", "discussion", "conclusions")
 
 
-def is_jats(root: str, head: str) -> bool:
+def is_jats(root: str, head: bytes) -> bool:
     if root in ("", "html"):
         return False
-    return root in ("article", "pmc-articleset") or bool(re.search(r"<(\w+:)?article-meta[\s>]", head))
+    return root in ("article", "pmc-articleset") or bool(re.search(rb"<(\w+:)?article-meta[\s>]", head))
 
 
 def read_record(article: XMLNode, filename: str) -> list[Record]:
@@ -86,8 +87,7 @@ def _identify(record: Record, meta: XMLNode, filename: str) -> None:
     if record.pmcid:
         record.doc_id = f"pmc:{record.pmcid}"
         versioned = " ".join([*spellings, filename, f"{record.pmcid}.{_version(meta)}"])
-        if version := re.search(rf"{record.pmcid[3:]}\.([0-9]{{1,6}})\b", versioned):
-            record.version = int(version[1])
+        record.version = next((int(n) for key, n in _VERSIONED.findall(versioned) if key == record.pmcid[3:]), 1)
     elif record.doi:
         record.doc_id = f"doi:{record.doi}"
     elif record.pmid:

@@ -1,12 +1,14 @@
 """Name an article's licence from its statement."""
 
 import re
+from functools import lru_cache
 
 _ADDRESS = re.compile(r"creativecommons\.org/licen[cs]es?/(by(?:-(?:nc|nd|sa))*)")
 _SHORT = re.compile(r"\bcc[ ‐-]?(by(?:[ ‐-](?:nc|nd|sa)\b)*)")
 _CLAUSES = {"NC": r"non[ ‐-]?commercial", "ND": r"no[ ‐-]?deriv", "SA": r"share[ ‐-]?alike"}
 
 
+@lru_cache(maxsize=1024)
 def license_name(statement: str) -> str | None:
     """CC BY, CC BY-NC-ND and the like, CC0, "public domain", or "other" for any other statement.
 

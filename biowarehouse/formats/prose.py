@@ -1,15 +1,14 @@
 """The running text of a JATS or PubMed element: inline markup read through, everything else left out."""
 
 import re
-from collections.abc import Callable
 
 from pygixml import XMLNode
 
 from biowarehouse.formats import citations
 from biowarehouse.formats.xml import nodes_at, raw_text, tidy
 
-OnBlock = Callable[[XMLNode, list[str]], None]
-"""Called for a block inside a paragraph, with the pieces of the text before it."""
+Blocks = list[tuple[int, XMLNode]]
+"""The blocks inside a paragraph, each with the number of pieces of text before it."""
 
 _NOT_PROSE = """table array graphic inline-graphic private-char fn fn-group table-wrap-foot ref-list
     mixed-citation element-citation citation nlm-citation label object-id alt-text long-desc permissions attrib
@@ -26,10 +25,10 @@ _IS_NUMERIC = re.compile(r"[-−–+]?\d[\d.,–−/ -]*(?<![-−–])").fullmat
 _symbols = nodes_at(".//*[not(*)][ancestor::*[contains(name(), 'math')]][not(contains(name(), 'annotation'))]")
 
 
-def prose(node: XMLNode, on_block: OnBlock | None = None) -> str:
-    """The element's text. Blocks inside it go to `on_block`, or else are read as part of it."""
+def prose(node: XMLNode) -> str:
+    """The element's text, with any blocks inside it read as part of it."""
     pieces: list[str] = []
-    _collect(node, pieces, on_block)
+    collect(node, pieces, None)
     return finish(pieces)
 
 
@@ -37,14 +36,14 @@ def finish(pieces: list[str]) -> str:
     return tidy(citations.remove("".join(pieces)))
 
 
-def _collect(node: XMLNode, pieces: list[str], on_block: OnBlock | None) -> None:
+def collect(node: XMLNode, pieces: list[str], blocks: Blocks | None) -> None:
     child = node.first_child()
     while child:
         name = child.name
         if name is None:
             pieces.append(child.value or "")
         elif name in _STYLES:
-            _collect(child, pieces, on_block)
+            collect(child, pieces, blocks)
         elif name == "xref":
             _link(child, pieces)
         elif name == "sup":
@@ -53,27 +52,28 @@ def _collect(node: XMLNode, pieces: list[str], on_block: OnBlock | None) -> None
             pieces.append(citations.MARK if name == "fn" else " ")
         elif name == "inline-formula" or name.endswith("math"):
             _formula(child, pieces)
-        elif name in _BLOCKS and on_block:
-            on_block(child, pieces)
+        elif name in _BLOCKS and blocks is not None:
+            blocks.append((len(pieces), child))
+            pieces.append(" ")
         else:
-            _collect(child, pieces, on_block)
+            collect(child, pieces, blocks)
         child = child.next_sibling
 
 
 def _link(node: XMLNode, pieces: list[str]) -> None:
-    kind, text = node.attribute("ref-type").value, raw_text(node).strip()
-    if kind in _MARKER_TYPES or (not kind and text.strip("[]").isdigit()):
-        pieces.append(citations.mark(text))
-    elif node.child("sup") and text.isdigit():
+    kind = node.attribute("ref-type").value
+    if kind in _MARKER_TYPES:
+        pieces.append(citations.mark(raw_text(node).strip()))
+    elif (not kind or node.child("sup")) and raw_text(node).strip("[] ").isdigit():
         pieces.append(citations.MARK)
     else:
-        _collect(node, pieces, None)
+        collect(node, pieces, None)
 
 
 def _superscript(node: XMLNode, pieces: list[str]) -> None:
     """Exponents get a caret, so that 10^6 is not 106. Charges, isotopes and ordinals need none."""
     inner: list[str] = []
-    _collect(node, inner, None)
+    collect(node, inner, None)
     text = "".join(inner)
     before = pieces[-1][-2:] if pieces else ""
     numeric = _IS_NUMERIC(text.strip())

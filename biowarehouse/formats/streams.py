@@ -11,7 +11,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol
 
 from isal import igzip, isal_zlib
@@ -22,10 +23,10 @@ HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 21
 MAX_NESTING = 6  # A .tar.gz uses two levels.
 
-_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
+_DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[Any], Any]] = {
     b"\x1f\x8b\x08": igzip.open,
     b"\xfd7zXZ\x00": lzma.open,
-    b"BZh[1-9]1AY&SY": bz2.open,
+    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
 }
 _READ_ERRORS = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, tarfile.TarError)
 _ZIP_ERRORS = (zipfile.BadZipFile, NotImplementedError, RuntimeError)  # Damaged, unknown method, encrypted.
@@ -49,13 +50,14 @@ class Member:
 
     def __init__(self, path: Path, name: str, stream: Readable) -> None:
         self.path, self.name, self._stream = path, name, stream
+        self.is_on_disk = False  # Whether `path` holds these very bytes.
         self._unread = b""
         self.head = self._unread = self.read(HEAD_BYTES)
 
-    @property
+    @cached_property
     def filename(self) -> str:
         """Its own name, without a compression suffix."""
-        return re.sub(r"(?i)\.(gz|xz|bz2)$", "", PurePosixPath(self.name).name or self.path.name)
+        return re.sub(r"(?i)\.(gz|xz|bz2)$", "", self.name.rpartition("/")[2] or self.path.name)
 
     def read(self, size: int) -> bytes:
         ready, self._unread = self._unread[:size], self._unread[size:]
@@ -103,7 +105,7 @@ def members(path: Path, stream: Readable, name: str = "", depth: int = 0) -> Ite
         raise FormatError(f"packed more than {MAX_NESTING} levels deep; unpack it first")
     member = Member(path, name, stream)
     for magic, decompress in _DECOMPRESSORS.items():
-        if re.match(magic, member.head):
+        if member.head.startswith(magic):
             yield from members(path, decompress(member.buffered()), name, depth + 1)
             return
     if member.head[257:262] == b"ustar":
@@ -111,6 +113,7 @@ def members(path: Path, stream: Readable, name: str = "", depth: int = 0) -> Ite
     elif member.head.startswith(b"PK\x03\x04") and not member.filename.lower().endswith(_OFFICE_SUFFIXES):
         entries = _zip_entries(member, on_disk=depth == 0)
     else:
+        member.is_on_disk = depth == 0
         yield name, member
         return
     for entry, content in entries:

@@ -12,7 +12,7 @@ from xml.parsers import expat
 from pygixml import ParseFlags, PygiXMLError, XMLNode, XPathQuery, parse_string
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats.streams import Member
+from biowarehouse.formats.streams import HEAD_BYTES, Member
 
 T = TypeVar("T")
 
@@ -35,17 +35,25 @@ _ENTITIES = (
     | {name[:-1]: text for name, text in html5.items() if name.endswith(";")}
 )
 
+_ASCII_SPACES = ("\n", "\t", "\r")
+_SPACES = (*_ASCII_SPACES, *"\xa0\xad\u2002\u2003\u2005\u2006\u2008\u2009\u200a\u2028\u202f\u3000")
+
 _string = XPathQuery("string(.)").evaluate_string
 
 
-def head_text(member: Member) -> str:
+def head_text(member: Member, size: int = HEAD_BYTES) -> str:
     """The start of a file as text, good enough to tell what it holds."""
-    return member.head.decode("utf-16" if _is_utf16(member) else "utf-8-sig", "replace")
+    return member.head[:size].decode("utf-16" if _is_utf16(member) else "utf-8-sig", "replace")
 
 
-def root_name(head: str) -> str:
-    """The root element's name without its prefix; empty if the text is not XML."""
-    root = _ROOT.match(head)
+def _root(member: Member) -> re.Match[str] | None:
+    """Everything up to the root's start tag, which is seldom far in."""
+    return _ROOT.match(head_text(member, 1024)) or _ROOT.match(head_text(member))
+
+
+def root_name(member: Member) -> str:
+    """The root element's name without its prefix; empty if the file is not XML."""
+    root = _root(member)
     return root[1].rpartition(":")[2] if root else ""
 
 
@@ -84,8 +92,8 @@ class Slice:
         while found := opening.search(self.data, end):
             end = found.end()
             if found[1]:
-                closing = re.compile(rb"</%b\s*>" % found[1]).search(self.data, end)
-                end = closing.end() if closing else len(self.data)
+                closing = self.data.find(b"</%b>" % found[1], end)
+                end = closing + len(found[1]) + 3 if closing >= 0 else len(self.data)
                 yield found.start(), end, (found[2] or b"").decode()
 
     def _text(self, record: bytes, prefix: str) -> str:
@@ -120,12 +128,11 @@ class Slice:
 
 def slices(member: Member, tags: Sequence[str]) -> Iterator[Slice]:
     """Stream a file as slices of a few megabytes, cut after the elements named in `tags`."""
-    head = head_text(member)
-    root = _ROOT.match(head)
+    root = _root(member)
     if not root:
         raise FormatError("line 1: not XML; check what the file holds")
     entities = {name: html.unescape(text) for name, _, text in _DECLARED.findall(root[0])}
-    encoding, blocks = _encoded_blocks(member, head)
+    encoding, blocks = _encoded_blocks(member, root[0])
     prefix = root[1][: root[1].find(":") + 1]
     closings = [f"</{prefix}{tag}>".encode() for tag in tags] + [f"</{tag}>".encode() for tag in tags]
 
@@ -168,9 +175,12 @@ def raw_text(node: XMLNode) -> str:
 
 
 def tidy(text: str) -> str:
-    """Collapse white space, and drop soft hyphens."""
-    if "  " in text or not text.isprintable():
-        return " ".join(text.replace("\xad", "").split())
+    """Collapse white space, and drop soft hyphens. Searching for each kind is far quicker than splitting."""
+    for space in _ASCII_SPACES if text.isascii() else _SPACES:
+        if space in text:
+            text = text.replace(space, "" if space == "\xad" else " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
     return text.strip()
 
 

@@ -16,7 +16,7 @@ from biowarehouse.ingest.gold import parse_gold
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Parsed, Piece
 
-_INSIDE = re.compile(r"(.*?)/(articles/(ids|txt|nxml)|schema|(concept|structural|coreference)-annotation)/")
+_INSIDE = re.compile(r"/(articles/(ids|txt|nxml)|schema|(concept|structural|coreference)-annotation)/")
 _TEXT = re.compile(r"/articles/txt/(\d+)\.txt$")
 _SPLIT = re.compile(r"/articles/ids/craft-ids-(train|dev|test)\.txt$")
 _CONCEPTS = re.compile(r"/concept-annotation/[^/]+/([^/]+)/knowtator/(\d+)\.txt\.knowtator\.xml$")
@@ -26,14 +26,12 @@ _CONLLU = re.compile(r"/conllu/(\d+)\.conllu$")
 
 def root_of(load: Load) -> str:
     """The folder of the release that a file lies in, or an empty text. Others have folders called articles too."""
-    found = _INSIDE.match(load.source)
+    found = _INSIDE.search(load.source)
     if not found:
         return ""
-    root = Path(found[1])
+    root = Path(load.source[: found.start()])
     is_named = "craft" in f"{root.name} {load.member.path.name if load.member.name else ''}".lower()
-    return (
-        found[1] if is_named or load.request.kind == "craft" or (root / "concept-annotation").is_dir() else ""
-    )
+    return str(root) if is_named or load.request.kind == "craft" or (root / "concept-annotation").is_dir() else ""
 
 
 def read_craft(load: Load) -> Iterator[Piece]:
@@ -47,25 +45,18 @@ def read_craft(load: Load) -> Iterator[Piece]:
     for (name, pmid), file in sorted(matching(_CONCEPTS).items()):
         annotations[pmid][name] = file
     if not texts or not annotations:
-        raise FormatError(
-            "a CRAFT release needs articles/txt and concept-annotation; give its archive or top folder"
-        )
+        raise FormatError("a CRAFT release needs articles/txt and concept-annotation; give its archive or top folder")
     load.replace_all("corpus:craft")
-    splits = {
-        pmid: split for (split,), file in matching(_SPLIT).items() for pmid in file.read().decode().split()
-    }
+    splits = {pmid: split for (split,), file in matching(_SPLIT).items() for pmid in file.read().decode().split()}
     listed = [
-        {"doc_id": f"craft:{pmid}", "pmid": int(pmid), "split": splits.get(pmid, "train")}
-        for (pmid,) in sorted(texts)
+        {"doc_id": f"craft:{pmid}", "pmid": int(pmid), "split": splits.get(pmid, "train")} for (pmid,) in sorted(texts)
     ]
     load.write("craft_splits", [pa.Table.from_pylist(listed)])
     load.n_records = 0  # The workers count the documents.
 
     ontologies = {name: f"craft_{name}" for (name,) in matching(_ONTOLOGY)}
     for (pmid,), file in sorted(texts.items()):
-        article = partial(
-            _parse_article, f"craft:{pmid}", file, annotations[pmid], ontologies, conllu.get((pmid,))
-        )
+        article = partial(_parse_article, f"craft:{pmid}", file, annotations[pmid], ontologies, conllu.get((pmid,)))
         yield Piece(article, 20 * file.size)
     for (name,), file in sorted(matching(_ONTOLOGY).items()):
         yield Piece(partial(_parse_ontology, file, ontologies[name]), file.size)

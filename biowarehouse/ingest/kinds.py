@@ -46,10 +46,8 @@ KINDS = {
     "craft": Kind(craft.read_craft, lambda load: bool(craft.root_of(load)), named=True, bundle=craft.root_of),
     "taxdump": Kind(species.read_taxdump, species.is_dump, named=True, bundle=lambda load: load.folder),
     "pubmed": Kind(literature.read_pubmed, lambda load: load.root in pubmed.TAGS),
-    "jats": Kind(literature.read_jats, lambda load: jats.is_jats(load.root, load.head)),
-    "species-texts": Kind(
-        species.read_species_texts, species.is_species_text, named=True, bundle=lambda _: "/"
-    ),
+    "jats": Kind(literature.read_jats, lambda load: jats.is_jats(load.root, load.member.head)),
+    "species-texts": Kind(species.read_species_texts, species.is_species_text, named=True, bundle=lambda _: "/"),
     "bioc": Kind(annotations.read_bioc, lambda load: bioc.is_bioc(load.root, load.head), named=True),
     "pubtator": Kind(annotations.read_pubtator, lambda load: pubtator.is_pubtator(load.head), named=True),
     "obo": Kind(annotations.read_obo, lambda load: obo.is_obo(load.head), named=True),

@@ -6,11 +6,14 @@ from functools import partial
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import jats, mesh, pubmed, tables, xml
 from biowarehouse.ingest.load import Load
-from biowarehouse.ingest.tasks import Piece, parse_links, parse_mesh, parse_records
+from biowarehouse.ingest.tasks import Piece, parse_file, parse_links, parse_mesh, parse_records
 
 
 def read_jats(load: Load) -> Iterator[Piece]:
     read = partial(jats.read_record, filename=load.member.filename if load.root == "article" else "")
+    if load.member.is_on_disk and load.root == "article":  # A worker can read it faster than we could send it.
+        yield Piece(partial(parse_file, str(load.member.path), jats.TAGS, read), load.member.path.stat().st_size)
+        return
     for source in xml.slices(load.member, jats.TAGS):
         yield Piece(partial(parse_records, source, read), len(source.data))
 

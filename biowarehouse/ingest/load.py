@@ -55,7 +55,7 @@ class Load:
 
     @cached_property
     def root(self) -> str:
-        return xml.root_name(self.head)
+        return xml.root_name(self.member)
 
     @cached_property
     def first_rows(self) -> list[list[str]]:
@@ -65,9 +65,9 @@ class Load:
     def header(self) -> set[str]:
         return tables.header_keys(self.first_rows)
 
-    @property
+    @cached_property
     def source(self) -> str:
-        return str(self.member.path / self.member.name)
+        return f"{self.member.path}/{self.member.name}".rstrip("/")
 
     @property
     def folder(self) -> str:
@@ -108,9 +108,7 @@ class Load:
         """Name a set, which comes from one file."""
         name = self._name(for_sql=False)
         if rivals := self._own(f"{kind}:{name}"):
-            raise FormatError(
-                f"the set {name!r} came from {rivals[0]}; give another --name, or drop that one first"
-            )
+            raise FormatError(f"the set {name!r} came from {rivals[0]}; give another --name, or drop that one first")
         return name
 
     def claim_table(self) -> str:
@@ -127,9 +125,7 @@ class Load:
     def claim_collection(self) -> str:
         """Name a view and the source of its documents."""
         name = self.claim_table()
-        if name.lower() in names.RESERVED_SOURCES or value(
-            self.db, "FROM species_texts WHERE source = ?", name
-        ):
+        if name.lower() in names.RESERVED_SOURCES or value(self.db, "FROM species_texts WHERE source = ?", name):
             raise FormatError(f"other documents have the source {name!r}; give these another with --name")
         return name
 
@@ -139,16 +135,13 @@ class Load:
         rivals = self._own(run_key(name))
         self.change.drop.clear()
         if any(
-            (part.owner, part.source_digest) == (run_key(name), self.tags["source_digest"])
-            for part in snapshot.parts()
+            (part.owner, part.source_digest) == (run_key(name), self.tags["source_digest"]) for part in snapshot.parts()
         ):
             self.notes.append(f"already loaded as the run {name}")
             return None
         runs.require_free(snapshot, name)
         if rivals or run_key(name).lower() in self.request.claimed:
-            raise FormatError(
-                f"another file also makes a run named {name!r}; ingest them apart, each with a --name"
-            )
+            raise FormatError(f"another file also makes a run named {name!r}; ingest them apart, each with a --name")
         return name
 
     def write(self, table: str, batches: Iterable[pa.Table]) -> None:

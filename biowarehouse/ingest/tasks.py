@@ -1,7 +1,7 @@
 """The work that ingest gives to a worker: parse pieces of input, and write them as parts."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from pygixml import XMLNode
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import documents, id_lists, mesh
 from biowarehouse.formats.documents import Record
-from biowarehouse.formats.xml import Slice
+from biowarehouse.formats.streams import Member
+from biowarehouse.formats.xml import Slice, slices
 from biowarehouse.store.parts import Part, write_part
 
 
@@ -56,11 +57,7 @@ def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> 
     if records:
         for name, table in documents.to_tables(records).items():
             tables[name].append(table)
-    parts = [
-        part
-        for name, found in tables.items()
-        for part in write_part(workspace, name, [pa.concat_tables(found)])
-    ]
+    parts = [part for name, found in tables.items() for part in write_part(workspace, name, [pa.concat_tables(found)])]
     return Written([replace(part, **tags) for part in parts], outcomes)  # type: ignore[arg-type]
 
 
@@ -69,11 +66,17 @@ def parse_records(source: Slice, read: Callable[[XMLNode], list[Record]]) -> Par
     return Parsed([record for records in found for record in records], problems=problems)
 
 
+def parse_file(path: str, tags: Sequence[str], read: Callable[[XMLNode], list[Record]]) -> Parsed:
+    with Path(path).open("rb", buffering=0) as file:
+        parsed = [parse_records(source, read) for source in slices(Member(Path(path), "", file), tags)]
+    return Parsed(
+        [record for part in parsed for record in part.records], problems=[p for part in parsed for p in part.problems]
+    )
+
+
 def parse_mesh(source: Slice, release: int) -> Parsed:
     entries, problems = source.read(mesh.read_entry)
-    return Parsed(
-        tables={"mesh_records": mesh.to_table(entries, release)}, problems=problems, n_others=len(entries)
-    )
+    return Parsed(tables={"mesh_records": mesh.to_table(entries, release)}, problems=problems, n_others=len(entries))
 
 
 def parse_links(batch: pa.Table) -> Parsed:

@@ -1,6 +1,5 @@
 """Immutable Parquet parts. Workers write them, so nothing here needs DuckDB."""
 
-import hashlib
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,8 +36,11 @@ class Part:
 
 
 def file_digest(path: Path) -> str:
+    digest = xxh3_128()
     with path.open("rb", buffering=0) as file:
-        return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+        while block := file.read(1 << 16):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def new_file(workspace: Path) -> Path:

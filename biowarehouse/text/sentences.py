@@ -1,6 +1,7 @@
 """Find sentence boundaries by rule, for all the candidates in a batch at once."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 from biowarehouse.text.words import Indices, Words, split_words
 
 Mask = NDArray[np.bool_]
+
+_CHUNK_BYTES = 1 << 21  # The passes over a chunk stay in the cache.
+_LONGEST_ABBREVIATION = 6
 
 # Words after which a full stop never ends a sentence.
 _NEVER_LAST = """Fig Figs fig figs FIG Tab Eq Eqs eq eqs Eqn Ref Refs ref refs vs Vs cf Cf viz Dr Drs Prof
@@ -38,57 +42,84 @@ class Sentences:
 
 def split_sentences(texts: pa.StringArray) -> Sentences:
     """Cut each text into sentences, and each sentence into dictionary-encoded words."""
+    sizes = np.cumsum(pc.binary_length(texts).to_numpy()) // _CHUNK_BYTES
+    cuts = [0, *(np.flatnonzero(np.diff(sizes)) + 1), len(texts)]
+    chunks = [_split_chunk(texts[first:last]) for first, last in pairwise(cuts)]
+    words, *numbers = zip(*chunks, strict=True)
+    n_sentences, n_words, starts, ends = (np.concatenate(found, dtype=np.int32) for found in numbers)
+
+    def grouped(counts: NDArray[np.int32], values: pa.Array) -> pa.ListArray:
+        return pa.ListArray.from_arrays(np.concatenate([[0], np.cumsum(counts)], dtype=np.int32), values)
+
+    encoded = pa.chunked_array(words).dictionary_encode().combine_chunks()
+    return Sentences(*(grouped(n_sentences, values) for values in (starts, ends, grouped(n_words, encoded))))
+
+
+def _split_chunk(texts: pa.StringArray) -> tuple[pa.StringArray, Indices, Indices, Indices, Indices]:
+    """The words; how many sentences each text has; and each sentence's number of words, start and end."""
     words = split_words(texts)
-    bounds = np.union1d(words.first, _inner_boundaries(words))
-    per_text = np.searchsorted(bounds, words.first)
-    origins = np.repeat(words.chars_before(words.text_starts[:-1]), np.diff(per_text))
-
-    def by_text(values: pa.Array) -> pa.ListArray:
-        return pa.ListArray.from_arrays(per_text.astype(np.int32), values)
-
-    def offsets(positions: Indices) -> pa.ListArray:
-        return by_text(pa.array((words.chars_before(positions) - origins).astype(np.int32)))
-
-    return Sentences(
-        offsets(words.starts[bounds[:-1]]),
-        offsets(words.ends[bounds[1:] - 1]),
-        by_text(pa.ListArray.from_arrays(bounds.astype(np.int32), words.words.dictionary_encode())),
-    )
+    is_bound = np.zeros(len(words.starts) + 1, bool)
+    is_bound[words.first] = True
+    is_bound[_inner_boundaries(words, is_bound)] = True
+    bounds = np.flatnonzero(is_bound)
+    n_sentences = np.diff(np.searchsorted(bounds, words.first))
+    origins = np.repeat(words.chars_before(words.text_starts[:-1]), n_sentences)
+    starts, ends = (words.chars_before(at) - origins for at in (words.starts[bounds[:-1]], words.ends[bounds[1:] - 1]))
+    return words.words, n_sentences, np.diff(bounds), starts, ends
 
 
-def _inner_boundaries(words: Words) -> Indices:
+def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
     """The words that begin a sentence because of the punctuation before them."""
     last = len(words.starts) - 1
+    initial = words.data.take(words.starts)
 
     def at(indices: Indices) -> pa.Array:
         return words.words.take(np.clip(indices, 0, last))
 
-    def among(found: pa.Array, listed: str) -> Mask:
-        return pc.is_in(found, pa.array(listed.split())).to_numpy(zero_copy_only=False)
-
-    def matches(found: pa.Array, pattern: str) -> Mask:
-        return pc.match_substring_regex(found, pattern).to_numpy(zero_copy_only=False)
-
     def touching(indices: Indices) -> Mask:
         """Whether no space comes before each word."""
-        return words.starts[np.clip(indices, 0, last)] == words.ends[np.clip(indices - 1, 0, last)]
+        return words.starts.take(indices, mode="clip") == words.ends.take(indices - 1, mode="clip")
 
-    initial = words.data[words.starts]
     stops = np.flatnonzero((initial == ord(".")) | (initial == ord("?")) | (initial == ord("!")))
+    if not len(stops):
+        return stops
     following = stops + 1
+    joined = np.arange(len(stops))
     for _ in range(2):
-        joined = np.flatnonzero(touching(following))
-        following[joined] += among(at(following[joined]), _CLOSERS)
+        joined = joined[touching(following[joined])]
+        following[joined] += _among(at(following[joined]), _CLOSERS)
     spaced = (following <= last) & ~touching(following)
     stops, following = stops[spaced], following[spaced]
 
-    before, after = at(stops - 1), at(following)
-    dotted = (initial[stops - 2] == ord(".")) & touching(stops - 1) & matches(before, r"^\pL$")
-    never = among(before, _NEVER_LAST) | (dotted & among(before, "g e"))  # e.g. and i.e.
-    is_initial = matches(before, r"^\p{Lu}$") & (~touching(stops - 1) | among(at(stops - 2), "( [ -"))
-    seldom = among(before, _SELDOM_LAST) | dotted | is_initial
-    opener = among(after, _OPENERS) & (initial[np.minimum(following + 1, last)] != ord("."))
+    opens = (initial[following] >= ord("A")) & (initial[following] <= ord("Z"))
+    opens[~opens] = _matches(at(following[~opens]), _CAN_OPEN)
+    stops, following = stops[opens], following[opens]
+
+    # Most sentences end in a bracket or a long word, and need no more thought.
+    length = words.ends[stops - 1] - words.starts[stops - 1]
+    doubtful = (length <= _LONGEST_ABBREVIATION) & (initial[stops - 1] != ord(")"))
+    sure, stops, following = following[~doubtful], stops[doubtful], following[doubtful]
+
+    before, earlier, is_apart = at(stops - 1), initial.take(stops - 2, mode="clip"), ~touching(stops - 1)
+    is_letter = _mask(pc.and_(pc.utf8_is_alpha(before), pc.equal(pc.utf8_length(before), 1)))
+    dotted = (earlier == ord(".")) & ~is_apart & is_letter
+    never = _among(before, _NEVER_LAST) | (dotted & _among(before, "g e"))  # e.g. and i.e.
+    is_initial = is_letter & _mask(pc.utf8_is_upper(before)) & (is_apart | np.isin(earlier, list(b"([-")))
+    seldom = _among(before, _SELDOM_LAST) | dotted | is_initial
+    opener = _among(at(following), _OPENERS) & (initial.take(following + 1, mode="clip") != ord("."))
     abbreviated = (initial[stops] == ord(".")) & touching(stops) & (never | (seldom & ~opener))
-    item = np.isin(stops - 1, words.first) | (among(at(stops - 2), ". ;") & ~touching(stops - 1))
-    numbering = item & matches(before, r"^\d\d?(\.\d+)*$|^[IVX]+$|^\pL$")
-    return following[matches(after, _CAN_OPEN) & ~abbreviated & ~numbering]
+    numbering = is_first[stops - 1] | (np.isin(earlier, list(b".;")) & is_apart)
+    numbering[numbering] = _matches(before.filter(numbering), r"^[0-9]{1,2}(\.[0-9]+)*$|^[IVX]+$|^[A-Za-z]$")
+    return np.concatenate([sure, following[~abbreviated & ~numbering]])
+
+
+def _mask(found: pa.BooleanArray) -> Mask:
+    return found.to_numpy(zero_copy_only=False)
+
+
+def _among(found: pa.Array, listed: str) -> Mask:
+    return _mask(pc.is_in(found, pa.array(listed.split())))
+
+
+def _matches(found: pa.Array, pattern: str) -> Mask:
+    return _mask(pc.match_substring_regex(found, pattern))
