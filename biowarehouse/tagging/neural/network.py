@@ -1,7 +1,7 @@
 """The tagger's network: characters, words and parts of speech into a bidirectional GRU or LSTM."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -44,8 +44,10 @@ class Network(nn.Module):
     def __init__(self, settings: RnnTaggerSettings, sizes: Sizes) -> None:
         super().__init__()
         dim, units, dropout = settings.char_dim, settings.char_hidden, settings.char_dropout
+        filters = [(width, -(-units // 3)) for width in (2, 3, 4)]
         self.characters = (
-            CharacterCnn(dim, [(width, -(-units // 3)) for width in (2, 3, 4)], units, dropout=dropout)
+            # Bounded like the RNN's state, or it would saturate the gates that read it.
+            nn.Sequential(CharacterCnn(dim, filters, units, dropout=dropout), nn.Tanh())
             if sizes.character_cnn
             else CharacterRnn(settings.cell, dim, units, dropout, settings.recurrent_dropout)
         )
@@ -63,14 +65,14 @@ class Network(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tensor:
         """Each token's state."""
-        words = [self.words(inputs.word_ids)] if self.words.num_embeddings else []
+        words = self.words(inputs.word_ids) if self.words.num_embeddings else 0
         if inputs.encoded is not None:
-            words.append((inputs.encoded * self.layer_weights[:, None]).sum(1))
-        parts = [self.characters(inputs.batch.words).index_select(0, tensor(inputs.batch.which)), sum(words)]
+            words = words + (inputs.encoded * self.layer_weights[:, None]).sum(1)
+        parts: list[Any] = [self.characters(inputs.batch.words).index_select(0, tensor(inputs.batch.which)), words]
         if inputs.parts_of_speech is not None:
             parts.append(self.parts_of_speech.index_select(0, inputs.parts_of_speech))
         rows, layout = torch.cat(parts, 1), Layout(inputs.batch.lengths)
-        states = [layout.rows(*read(layout.grid(rows, way)), way) for way, read in enumerate(self.directions)]
+        states = [layout.rows(read(layout.grid(rows, way))[0], way) for way, read in enumerate(self.directions)]
         return self.dropout(torch.cat(states, 1))
 
     def loss(self, states: Tensor, tags: Tensor) -> Tensor:
