@@ -12,20 +12,20 @@ CLASSIFIERS = ("forest", "linear-svm", "rbf-svm", "lightgbm")
 class TraitSettings:
     labels: str = setting("", "The label set; needed when several are loaded")
     traits: str = setting("", "Traits to learn, separated by commas; empty is all")
-    folds: str = setting(
-        "species", "What cross-validation holds out", choices=("species", "genus", "none")
-    )
+    folds: str = setting("species", "What cross-validation holds out", choices=("species", "genus", "none"))
     seed: int = setting(1, "Random seed; runs with the same species, labels and seed share their folds")
     threads: int = setting(0, "Cores to train on; 0 is every core", most=1024)
 
 
 @dataclass(frozen=True)
 class TaxonomySettings(TraitSettings):
-    pass
+    relatives: str = setting(
+        "view", "Whose labels count: the view's species, or all in the label set", choices=("view", "all")
+    )
 
 
 @dataclass(frozen=True)
-class PhenotypeSettings(TraitSettings):
+class PhenotypeSettings(TaxonomySettings):
     taxonomy: str = setting("yes", "Use lineage and relatives beside the text", choices=("yes", "no"))
 
 
@@ -56,4 +56,8 @@ class LstmSettings(VectorSettings):
     patience: int = setting(6, "Stop after this many epochs without a lower validation loss", least=1)
     batch_size: int = setting(32, "Species in a batch, at most", least=1)
     max_words: int = setting(10_000, "Terms read from the start of a species' text", least=1)
-    device: str = setting("auto", "Where to train; auto is CUDA when present", choices=("auto", "cpu", "cuda"))
+
+
+@dataclass(frozen=True)
+class TraitEvaluationSettings:
+    labels: str = setting("", "The label set to measure against; empty is the one trained on")

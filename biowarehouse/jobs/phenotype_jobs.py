@@ -1,0 +1,252 @@
+"""Train, apply and measure the phenotype models."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError, require_extra, unknown
+from biowarehouse.jobs import phenotype_inputs as inputs
+from biowarehouse.jobs import phenotype_metrics, registry, runs
+from biowarehouse.jobs.job import REQUESTED, Job
+from biowarehouse.jobs.phenotype_results import Answered, store_cross_validation, store_predictions
+from biowarehouse.jobs.vectors import StoredVectors, vector_column
+from biowarehouse.jobs.workers import Workers, cores
+from biowarehouse.phenotypes import saved
+from biowarehouse.phenotypes.best import Phenotype
+from biowarehouse.phenotypes.folds import FOLDS
+from biowarehouse.phenotypes.learner import Learner, section
+from biowarehouse.phenotypes.lstm import Lstm
+from biowarehouse.phenotypes.pooled import Pooled
+from biowarehouse.phenotypes.settings import (
+    LstmSettings,
+    PhenotypeSettings,
+    PooledSettings,
+    TaxonomySettings,
+    TfidfSvmSettings,
+    TraitSettings,
+    VectorSettings,
+)
+from biowarehouse.phenotypes.species import GENUS, Arrays, Species, find
+from biowarehouse.phenotypes.taxonomy import Taxonomy
+from biowarehouse.phenotypes.tfidf_svm import TfidfSvm
+from biowarehouse.phenotypes.training import Study, cross_validate
+from biowarehouse.settings import parse
+from biowarehouse.store.connection import column, value
+
+FEWEST_LABELS = 10
+
+_LEARNERS: dict[type, Callable[[Any], Learner]] = {
+    PhenotypeSettings: Phenotype,
+    TfidfSvmSettings: TfidfSvm,
+    PooledSettings: Pooled,
+    LstmSettings: Lstm,
+    TaxonomySettings: lambda _: Taxonomy(),
+}
+_TERMS_FOR_WORKERS = 50_000  # Fewer are done before a second process could start.
+_WORKERS_BYTES, _IDLE_BYTES = 3 << 30, 250 << 20
+
+
+def train(job: Job, settings: TraitSettings) -> None:
+    learner, label_set = _learner(settings), inputs.choose_label_set(job, settings.labels)
+    labels = inputs.labels_query(label_set)
+    job.depends_on(labels)
+    stored = inputs.choose_vectors(job, settings.embedding) if isinstance(settings, VectorSettings) else None
+    texts = inputs.read_texts(job, stored)
+    has_all = isinstance(settings, TaxonomySettings) and settings.relatives == "all" and learner.uses_relatives
+    species = learner.prepare(texts.of(job, f"SELECT tax_id FROM ({labels})" if has_all else None))
+    study = Study(species, *inputs.read_labels(job, label_set, species.tax_ids), settings.seed)
+    chosen = iter(_trainable_traits(job, study, settings.traits))
+    parts = list(iter(lambda: list(islice(chosen, learner.traits_at_once)), []))
+    _require_inputs(job, study, learner, settings)
+
+    folder, by_genus = job.model_folder(), settings.folds == "genus"
+    folds = study.folds(by_genus)
+    tested = [] if settings.folds == "none" else np.setdiff1d(folds, [-1]).tolist()
+    cells = [(part, fold) for fold in tested for part in parts]
+    tasks: list[Callable[[], Any]] = [
+        partial(saved.fit_and_save, saved.part_file(folder, i), learner, study, part) for i, part in enumerate(parts)
+    ]
+    tasks += [partial(cross_validate, learner, study, part, folds == fold, by_genus) for part, fold in cells]
+    results = _run(job, tasks, learner, species, settings.threads)[len(parts) :]
+
+    answered = [
+        Answered([study.traits[i] for i in part], answers, fold + 1)
+        for (part, fold), answers in zip(cells, results, strict=True)
+    ]
+    if answered:
+        job.measure(phenotype_metrics.ranking_rows(_held_out_scores(study, answered)))
+    names = [[study.traits[i] for i in part] for part in parts]
+    model = saved.Description(label_set, names, _sources(job, study, parts), stored and _identity(stored))
+    model.save(folder)
+    store_cross_validation(job, answered, study, model)
+    _store_pooled(job, learner, texts, saved.part_file(folder, 0))
+
+
+def _learner(settings: TraitSettings) -> Learner:
+    if isinstance(settings, LstmSettings):
+        require_extra("torch", "neural")
+    return _LEARNERS[type(settings)](settings)
+
+
+def _trainable_traits(job: Job, study: Study, given: str) -> list[int]:
+    """The wanted traits that have enough of both labels. The others are listed in `metrics`."""
+    names = [given] if given in study.traits else [name.strip() for name in given.split(",") if name.strip()]
+    for name in names:
+        if name not in study.traits:
+            raise unknown("trait", name, study.traits)
+    labels = study.labels[study.species.has_text]
+    fewest = np.minimum((labels == 1).sum(axis=0), (labels == 0).sum(axis=0))
+    wanted = [i for i, trait in enumerate(study.traits) if not names or trait in names]
+    skipped = {study.traits[i]: int(fewest[i]) for i in wanted if fewest[i] < FEWEST_LABELS}
+    listed = ", ".join(f"{trait} ({count})" for trait, count in skipped.items())
+    if len(skipped) == len(wanted):
+        raise EmptySubsetError(
+            f"No trait has {FEWEST_LABELS} positive and {FEWEST_LABELS} negative labels among the view's "
+            f"{len(labels):,} species. The rarer label counts: {listed}. Choose a larger view, or other labels."
+        )
+    if skipped:
+        job.reporter.note(f"Skipped, with under {FEWEST_LABELS} of one label: {listed}.")
+        job.measure({"metric": "skipped", "subject": name, "split": "train", "value": n} for name, n in skipped.items())
+    return [i for i in wanted if fewest[i] >= FEWEST_LABELS]
+
+
+def _require_inputs(job: Job, study: Study, learner: Learner, settings: TraitSettings) -> None:
+    lineage = study.species.lineage[(study.labels >= 0).any(axis=1) & study.species.has_text]
+    if not lineage.any() and (settings.folds == "genus" or not learner.reads_text):
+        what = "folds=genus" if learner.reads_text else "The taxonomy model"
+        raise SettingError(f"{what} needs lineages, and no labelled species has one. Ingest NCBI's taxdump.")
+    if settings.folds == "genus" and (count := len(np.unique(lineage[:, GENUS]))) < FOLDS:
+        raise SettingError(f"folds=genus needs {FOLDS} genera, and the labels cover {count}. Use folds=species.")
+    if isinstance(settings, VectorSettings) and not len(study.species.terms):
+        raise EmptySubsetError("No word of these texts has a vector in the embedding. Choose another run.")
+    if not lineage.any() and learner.uses_relatives:
+        job.reporter.note("No species has a lineage, so only text counts. Ingest NCBI's taxdump to do better.")
+
+
+def _run(job: Job, tasks: list[Callable[[], Any]], learner: Learner, species: Species[Any], threads: int) -> list[Any]:
+    """The tasks' results, in order, from as many processes as the cores and the memory allow."""
+    is_apart = learner.is_isolated or (learner.reads_text and len(species.terms) > _TERMS_FOR_WORKERS)
+    each = _IDLE_BYTES + learner.bytes_a_term * int(np.diff(species.text_bounds).clip(max=2000).sum())
+    affordable = max(1, _WORKERS_BYTES // each) if each > 2 * _IDLE_BYTES else len(tasks)
+    count = min(threads or cores(), cores(), affordable) if is_apart else 1
+    futures: list[Future[Any]] = []
+    with Workers(max(2, min(count, len(tasks))) if is_apart else 1) as workers, job.reporter.bar(job.name) as progress:
+        while (running := [future for future in futures if not future.done()]) or len(futures) < len(tasks):
+            if len(running) < count and len(futures) < len(tasks):
+                futures.append(workers.submit(tasks[len(futures)]))
+            else:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    future.result()  # A failure stops the rest at once.
+            progress(sum(future.done() for future in futures) / len(tasks))
+        return [future.result() for future in futures]
+
+
+def _held_out_scores(study: Study, answered: list[Answered]) -> dict[str, Arrays]:
+    """For each trait, the score, label and fold of the view's species."""
+    found: dict[str, list[tuple[Any, ...]]] = {}
+    for traits, answers, fold in answered:
+        rows = find(study.species.tax_ids, answers.pairs["tax_id"])
+        in_view = study.species.has_text[rows]
+        for i, trait in enumerate(traits):
+            here = (answers.pairs["trait"] == i) & in_view
+            labels = study.labels[rows[here], study.traits.index(trait)] == 1
+            found.setdefault(trait, []).append((answers.pairs["score"][here], labels, np.full(len(labels), fold)))
+    return {
+        trait: dict(zip(("score", "label", "fold"), map(np.concatenate, zip(*listed, strict=True)), strict=True))
+        for trait, listed in found.items()
+    }
+
+
+def _sources(job: Job, study: Study, parts: list[list[int]]) -> list[str]:
+    labelled = study.species.tax_ids[(study.labels[:, np.concatenate(parts)] >= 0).any(axis=1)]
+    job.db.register("labelled", pa.table({"tax_id": labelled}))
+    return column(job.db, f"SELECT DISTINCT source FROM {inputs.TEXTS} SEMI JOIN labelled USING (tax_id) ORDER BY 1")
+
+
+def _identity(stored: StoredVectors) -> dict[str, Any]:
+    return {key: stored.run[key] for key in ("run", "settings", "fingerprint", "seconds")}
+
+
+def _store_pooled(job: Job, learner: Learner, texts: inputs.Texts, path: Any) -> None:
+    if not isinstance(learner, Pooled):
+        return
+    model = section("model", saved.load_part(path))
+    doc_ids = job.db.sql(f"SELECT doc_id FROM {inputs.NUMBERED} ORDER BY document").to_arrow_table()[0]
+
+    def tables() -> Iterator[pa.Table]:
+        for rows, chunk in texts.documents.chunks():
+            found = np.diff(chunk.text_bounds) > 0
+            vectors = vector_column(learner.vectors(model, chunk)[found])
+            yield pa.table(
+                {"run": pa.repeat(job.name, len(vectors)), "doc_id": doc_ids.take(rows[found]), "vector": vectors}
+            )
+
+    job.write("document_embeddings", tables())
+
+
+def predict(job: Job, trained: runs.Run, _: object) -> None:
+    settings: TraitSettings = parse(registry.of_run(trained["model"]).settings, runs.settings_of(trained))
+    learner, folder = _learner(settings), job.folder_of(trained)
+    model = saved.Description.load(folder)
+    job.depends_on(inputs.labels_query(model.label_set))
+    texts = inputs.read_texts(job, (model.embedding and _same_vectors(job, model.embedding)) or None)
+    species = learner.prepare(texts.of(job, f"SELECT tax_id FROM {REQUESTED}" if job.has_species_list else None))
+    tasks: list[Callable[[], Any]] = [
+        partial(saved.load_and_answer, saved.part_file(folder, i), learner, species, len(traits))
+        for i, traits in enumerate(model.parts if len(species) else ())
+    ]
+    answered = list(map(Answered, model.parts, _run(job, tasks, learner, species, settings.threads)))
+    unseen = column(
+        job.db, f"SELECT DISTINCT source FROM {inputs.TEXTS} WHERE NOT list_contains(?, source)", model.sources
+    )
+    if unseen and learner.reads_text:
+        job.reporter.note(
+            f"Training saw no text from {', '.join(sorted(unseen))}: its species get scores, not probabilities."
+        )
+    store_predictions(job, answered, trained["run"], model)
+    _store_pooled(job, learner, texts, saved.part_file(folder, 0))
+
+
+def _same_vectors(job: Job, identity: dict[str, Any]) -> StoredVectors:
+    name = identity["run"]
+    if (
+        name.lower() not in runs.all_runs(job.snapshot)
+        or _identity(stored := StoredVectors(job.snapshot, name)) != identity
+    ):
+        raise WarehouseError(f"The word vectors {name!r} have been dropped or replaced since training. Train again.")
+    return stored
+
+
+def evaluate(job: Job, run: runs.Run, settings: object) -> None:
+    """Measure a trained run's calibration; or predictions, on the labels that their model never saw if any."""
+    given = getattr(settings, "labels", "")
+    is_trained = not run["trained_run"]
+    if given and is_trained:
+        raise SettingError(f"Run {run['run']!r} is measured on its own labels. For others, evaluate its predictions.")
+    labelled = "FROM stored.phenotype_predictions WHERE run = $run"
+    if not is_trained:
+        own = value(job.db, "SELECT label_set FROM stored.phenotype_predictions WHERE run = ? LIMIT 1", run["run"])
+        labels = inputs.labels_query(inputs.choose_label_set(job, given or own))
+        labelled = f"""
+            SELECT * REPLACE (value AS label) FROM ({labelled}) JOIN ({labels}) USING (tax_id, trait)
+            WHERE basis = '{"relatives" if run["model"] == "taxonomy" else "text"}'
+            QUALIFY fold IS NULL OR NOT bool_or(fold IS NULL) OVER ()"""
+    found = job.db.sql(
+        f"""SELECT DISTINCT tax_id, trait, score, label, coalesce(fold, 0) AS fold, precision_of,
+            coalesce(probability, 'NaN') AS probability, coalesce(precision, 'NaN') AS precision
+        FROM ({labelled}) WHERE score IS NOT NULL ORDER BY trait""",
+        params={"run": run["run"]},
+    ).fetchnumpy()
+    if not len(found["trait"]):
+        remedy = "Train with folds=species or folds=genus." if is_trained else "Ingest labels for its species."
+        raise SettingError(f"Run {run['run']!r} has no score for a label that it did not learn from. {remedy}")
+    names, starts = np.unique(found["trait"], return_index=True)
+    split = {key: np.split(values, starts[1:]) for key, values in found.items()}
+    traits = {name: {key: listed[i] for key, listed in split.items()} for i, name in enumerate(names)}
+    ranking = [] if is_trained else phenotype_metrics.ranking_rows(traits)
+    job.measure([*ranking, *phenotype_metrics.calibration_rows(traits)])

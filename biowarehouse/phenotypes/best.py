@@ -1,0 +1,160 @@
+"""The `phenotype` model: a species' text, its relatives' texts and its lineage, in one linear model.
+
+Stacking then weighs those parts, the relatives' labels, and how much each text resembles the trait's name.
+The result is still linear in the text, so a score divides exactly among the sentences.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array, hstack
+
+from biowarehouse.phenotypes import taxonomy
+from biowarehouse.phenotypes.bags import Features, Weighting, fit_idf, row_lengths, scale_rows
+from biowarehouse.phenotypes.folds import UNKNOWN, only
+from biowarehouse.phenotypes.joint import Block, solve
+from biowarehouse.phenotypes.learner import Learner, Scores, Training, section, within
+from biowarehouse.phenotypes.settings import PhenotypeSettings
+from biowarehouse.phenotypes.species import FAMILY, GENUS, Array, Arrays, Species, find, membership
+from biowarehouse.phenotypes.stacking import stack
+from biowarehouse.phenotypes.terms import name_pieces, read_terms
+
+_KIND_WEIGHTS = np.array([2.0, 1.6, 1.0], np.float32)  # Of words, pairs and pieces.
+_MOST_FEATURES, _MOST_IN_A_TEXT = 1 << 18, 4000
+_PIVOT = 0.7  # 1 would give every text the same length, though a long one says more.
+_KIN = {"genus": (GENUS, 0.5), "family": (FAMILY, 0.2)}  # Whose texts are pooled, and the pool's variance.
+_RANK_VARIANCES = np.array([0.033, 0.033, 0.067, 0.067, 0.1], np.float32)
+
+
+class _Damped(Weighting):
+    """A repeated feature counts by its logarithm, and a long text keeps only its heaviest features."""
+
+    def __init__(self, model: Arrays, lexicon: Features) -> None:
+        super().__init__(model, lexicon)
+        self._unit = model["unit"]
+
+    def weigh(self, counts: csr_array) -> csr_array:
+        counts.data = np.log(counts.data).clip(min=1) * self._idf[counts.indices]
+        for row in np.flatnonzero(np.diff(counts.indptr) > _MOST_IN_A_TEXT):
+            values = counts.data[counts.indptr[row] : counts.indptr[row + 1]]
+            values[np.argpartition(values, -_MOST_IN_A_TEXT)[:-_MOST_IN_A_TEXT]] = 0
+        counts.eliminate_zeros()
+        return scale_rows(counts, row_lengths(counts) ** -_PIVOT / self._unit)
+
+
+@dataclass(frozen=True)
+class Phenotype(Learner):
+    settings: PhenotypeSettings
+    traits_at_once = 64
+    bytes_a_term = 300
+
+    @property
+    def uses_relatives(self) -> bool:  # type: ignore[override]
+        return self.settings.taxonomy == "yes"
+
+    def prepare(self, species: Species[list[str]]) -> Species[Features]:
+        return read_terms(species)
+
+    def fit(self, training: Training) -> tuple[Arrays, Array]:
+        model, blocks = self._blocks(training)
+        rows = (training.labels != UNKNOWN).any(axis=1)
+        names = _name_weights(model, training.traits)
+        texts = [block for block in blocks if block.is_screened]
+        hints = [block.members @ (block.features @ names) for block in texts]
+        if self.uses_relatives:
+            hints.append(np.nan_to_num(taxonomy.held_out_relatives(training)[0][rows]))
+
+        parts = np.zeros((rows.sum(), len(training.traits), len(blocks)), np.float32)
+        for labels, tested in training.splits():
+            here = np.searchsorted(np.flatnonzero(rows), tested[rows[tested]])
+            parts[here] = solve(blocks, labels[rows]).parts()[here]
+        was_tested = training.folds[rows] >= 0
+        signals = np.dstack([parts, *hints])
+        trust = stack(parts, signals[..., len(blocks) :], only(training.labels[rows], was_tested))
+        signals *= trust
+        held_out = training.no_scores()
+        held_out[rows] = np.where(was_tested[:, None], signals.sum(axis=2), np.nan)
+
+        weights = [found * trust[:, i] for i, found in enumerate(solve(blocks, training.labels[rows]).weights())]
+        for i in range(len(texts)):
+            weights[i] += names * trust[:, len(blocks) + i]
+        sources = ["own", *_KIN, "lineage"][: len(blocks)]
+        model |= within("weights", {name: w.astype(np.float32) for name, w in zip(sources, weights, strict=True)})
+        if self.uses_relatives:
+            from_relatives = signals.sum(axis=2) - signals[..., 0] - signals[..., len(blocks)]
+            is_known = only(training.labels[rows], was_tested) != UNKNOWN
+            typical = (from_relatives * is_known).sum(axis=0) / is_known.sum(axis=0).clip(min=1)
+            model |= taxonomy.remember(training) | {"trust_in_labels": trust[:, -1], "typical": typical}
+        return model, held_out
+
+    def _blocks(self, training: Training) -> tuple[Arrays, list[Block]]:
+        """The labelled species' features, and what it takes to make the same features for others."""
+        species, rows = training.species, (training.labels != UNKNOWN).any(axis=1)
+        model = fit_idf(species, fewest=2, most_features=_MOST_FEATURES) | {"unit": np.array(1.0)}
+        model["idf"] *= _KIND_WEIGHTS[model["keys"] % 4]
+        vectors = _Damped(model, species.lexicon).vectors(species)
+        model["unit"] = np.array(np.median(row_lengths(vectors)[species.has_text]))
+        vectors.data /= model["unit"]
+        themselves = eye_array(rows.sum(), dtype=np.float32, format="csr")
+        blocks = [Block(themselves, vectors[rows].tocsc(), 1.0)]
+        if self.uses_relatives:
+            for name, (rank, variance) in _KIN.items():
+                taxa, sums = _sum_by_taxon(species.lineage[:, rank], vectors)
+                model |= within(name, {"taxa": taxa, "data": sums.data, "indices": sums.indices, "starts": sums.indptr})
+                labelled = np.setdiff1d(species.lineage[rows, rank], [0])
+                members = membership(find(labelled, species.lineage[rows, rank]), len(labelled))
+                blocks.append(Block(members, _profiles(sums[find(taxa, labelled)]).tocsc(), variance))
+            model |= {"pooled": species.tax_ids[species.has_text], "taxa": np.setdiff1d(species.lineage[rows], [0])}
+            blocks.append(Block(themselves, _ancestors(model, species.lineage[rows]).tocsc(), 1.0, is_screened=False))
+        return model, blocks
+
+    def score(self, model: Arrays, species: Species[Features]) -> Scores:
+        vectors, weights = _Damped(model, species.lexicon).vectors(species), section("weights", model)
+        from_text = vectors @ weights["own"]
+        if not self.uses_relatives:
+            return Scores(from_text)
+        found = model["trust_in_labels"] * taxonomy.recall(model, species).log_odds
+        found += _ancestors(model, species.lineage) @ weights["lineage"]
+        is_new = ~np.isin(species.tax_ids, model["pooled"])
+        for name, (rank, _) in _KIN.items():
+            pool, own_taxa = section(name, model), species.lineage[:, rank]
+            taxa, sums = _sum_by_taxon(own_taxa, scale_rows(vectors, is_new))
+            known = csr_array((pool["data"], pool["indices"], pool["starts"]), (len(pool["taxa"]), sums.shape[1]))
+            known.check_format()
+            sums += membership(find(pool["taxa"], taxa), known.shape[0]) @ known
+            found += membership(find(taxa, own_taxa), len(taxa)) @ (_profiles(sums) @ weights[name])
+        return Scores(from_text + found, found - model["typical"])
+
+    def explain(self, model: Arrays, species: Species[Features], typical: Array) -> Array:
+        return _Damped(model, species.lexicon).sentence_shares(species, model["weights.own"])
+
+
+def _sum_by_taxon(taxon_of: Array, vectors: csr_array) -> tuple[Array, csr_array]:
+    """The taxa, and for each the sum of its species' texts, scaled to unit length."""
+    taxa = np.setdiff1d(taxon_of, [0])
+    members = scale_rows(membership(find(taxa, taxon_of), len(taxa)), 1 / row_lengths(vectors))
+    return taxa, members.T.tocsr() @ vectors
+
+
+def _profiles(sums: csr_array) -> csr_array:
+    """The root keeps what every text repeats, such as the genus's name, from hiding what only one says."""
+    roots = sums.sqrt()
+    return scale_rows(roots, 1 / row_lengths(roots))
+
+
+def _ancestors(model: Arrays, lineage: Array) -> csr_array:
+    """Species by the model's taxa, and a last column that serves as the intercept."""
+    taxa = model["taxa"]
+    ranks = zip(lineage.T, np.sqrt(_RANK_VARIANCES), strict=True)
+    found = sum(membership(find(taxa, keys), len(taxa)) * scale for keys, scale in ranks)
+    return hstack([found, csr_array(np.ones((len(lineage), 1), np.float32))], "csr")
+
+
+def _name_weights(model: Arrays, traits: list[str]) -> Array:
+    """Features by traits: for a text that spells out the trait's name, and against one that negates it."""
+    weights = np.zeros((len(model["keys"]), len(traits)), np.float32)
+    for trait, name in enumerate(traits):
+        for keys, sign in zip(name_pieces(name), (1, -1), strict=True):
+            found = np.setdiff1d(find(model["keys"], keys), [-1])
+            weights[found, trait] = sign * model["idf"][found]
+    return 10 * weights / np.linalg.norm(weights, axis=0).clip(min=1)

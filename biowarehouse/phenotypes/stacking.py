@@ -1,0 +1,48 @@
+"""Learn from held-out scores how far to trust each signal: first for all traits together, then for each."""
+
+import numpy as np
+
+from biowarehouse.phenotypes.folds import UNKNOWN, Labels
+from biowarehouse.phenotypes.logistic import fit_logistic
+from biowarehouse.phenotypes.species import Array
+
+_SHARED_PENALTY, _OWN_PENALTY = 20.0, 20.0
+_LEAST_SLOPE = 0.1
+_MOST_WEIGHT = 50  # In species of a class. Beyond it, common traits would speak for the rare ones.
+
+
+def stack(parts: Array, hints: Array, labels: Labels) -> Array:
+    """Traits by signals: coefficients that turn the parts, then the hints, into log odds less a constant.
+
+    Both are species by traits by signals. The parts add up to a model's score, so they start out trusted
+    alike; the hints start at nothing.
+    """
+    signals = np.concatenate([parts, hints], axis=2)
+    scales = np.ones(signals.shape[1:])
+    start = np.append(np.ones(parts.shape[2]), np.zeros(hints.shape[2]))
+    problems = []
+    for trait, column in enumerate(labels.T):
+        rows = column != UNKNOWN
+        truth, found = column[rows] == 1, signals[rows, trait].astype(np.float64)
+        sizes = np.bincount(truth, minlength=2).clip(min=1)
+        weights = sizes.min() / sizes[truth.astype(int)]
+        found -= weights @ found / max(weights.sum(), 1)
+        total = found @ start
+        spread = np.sqrt(weights @ total**2 / max(weights.sum(), 1)) or 1.0
+        line = np.column_stack([np.ones_like(total), total / spread])
+        intercept, slope = fit_logistic(line, truth, np.array([0.01, 0.1]), weights)
+        scales[trait, : parts.shape[2]] = max(slope, _LEAST_SLOPE) / spread
+        found *= scales[trait]
+        problems.append((found, truth, weights, intercept + found @ start, min(1, _MOST_WEIGHT / sizes.min())))
+
+    found, truth, weights, offset = (
+        np.concatenate(listed)
+        for listed in zip(*((x, y, w * share, at) for x, y, w, at, share in problems), strict=True)
+    )
+    shared = fit_logistic(found, truth, np.full(len(start), _SHARED_PENALTY), weights, offset)
+    penalties = np.append(np.full(len(start), _OWN_PENALTY), 0.01)
+    own = [
+        fit_logistic(np.column_stack([x, np.ones(len(y))]), y, penalties, w, at + x @ shared)[:-1]
+        for x, y, w, at, _ in problems
+    ]
+    return (start + shared + np.array(own)) * scales

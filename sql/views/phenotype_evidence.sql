@@ -1,0 +1,37 @@
+-- One row per prediction and reason for it: up to three sentences, and its relatives if they played a part.
+CREATE OR REPLACE VIEW phenotype_evidence AS
+WITH predictions AS NOT MATERIALIZED (
+    -- Two lines of a list may name one species.
+    SELECT DISTINCT
+        run, tax_id, trait, text_weight, relatives_weight, relatives_rank, relatives, relatives_positive,
+        CASE WHEN text_weight + relatives_weight < 0 THEN -1 ELSE 1 END AS direction,
+        CASE WHEN basis = 'relatives' OR direction * relatives_weight > direction * text_weight
+            THEN 'relatives' ELSE 'text' END AS rests_on
+    FROM stored.phenotype_predictions
+    WHERE basis IN ('text', 'relatives')
+),
+reasons AS (
+    SELECT run, tax_id, trait, rests_on, direction, 'sentence' AS kind, weight, doc_id, sentence, text
+    FROM predictions
+    JOIN stored.phenotype_drivers USING (run, tax_id, trait)
+    JOIN stored.phenotype_quotes USING (run, doc_id, sentence)
+    UNION ALL
+    SELECT run, tax_id, trait, rests_on, direction, 'relatives', relatives_weight, NULL, NULL,
+        CASE WHEN relatives_rank IS NULL THEN 'No relative is labelled; only their texts could count.'
+            ELSE format('Labelled relatives in its {}: {} of {} have the trait.', relatives_rank, relatives_positive, relatives)
+        END
+    FROM predictions
+    WHERE relatives_weight <> 0 OR rests_on = 'relatives'
+)
+SELECT
+    run,
+    tax_id,
+    trait,
+    rests_on,  -- Which did more for the prediction: its own text, or relatives.
+    kind,  -- sentence or relatives.
+    weight,  -- How far it moved the score: up for the trait, down against it.
+    direction * weight AS support,  -- The weight, positive where it agrees with the prediction.
+    doc_id,
+    sentence,
+    text  -- The sentence, or a summary of the nearest labelled relatives.
+FROM reasons;

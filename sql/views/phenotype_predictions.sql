@@ -1,0 +1,3 @@
+-- One row per run, species and trait. A label that was trained on has its out-of-fold score.
+CREATE OR REPLACE VIEW phenotype_predictions AS
+FROM stored.phenotype_predictions;
