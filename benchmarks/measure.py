@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,13 +17,18 @@ class Timing:
     megabytes: float  # Peak of the largest single process.
 
 
+# A child starts with its parent's peak memory on record, so a small process of its own starts and measures it.
+LAUNCHER = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+sys.exit(bool(status))
+"""
+
+
 def timed(*command):
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(map(str, command))}")
-    return Timing(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    return Timing(*map(float, subprocess.check_output([sys.executable, "-c", LAUNCHER, *map(str, command)]).split()))
 
 
 def ours(warehouse, *arguments):

@@ -162,10 +162,12 @@ class Warehouse:
         return self.sql(f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name])
 
     def export(self, runs: str | Sequence[str], output: StrPath, *, format: str | None = None) -> None:
-        """Write runs to a file, in the format that its suffix implies unless one is named."""
+        """Write runs, or sets of annotations, to a file, in the format that its suffix implies unless one is named."""
         from biowarehouse.jobs.export import export
 
-        export(self._current(), [runs] if isinstance(runs, str) else runs, self.require_outside(output), format)
+        listed = [runs] if isinstance(runs, str) else runs
+        for note in export(self._current(), listed, self.require_outside(output), format):
+            self._reporter.note(note)
 
     def keyed_vectors(self, run: str) -> KeyedVectors:
         """A run's word vectors, for gensim. The keys are its terms."""

@@ -48,3 +48,11 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the real data in ../shared/data")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder of a warehouse that the demo has filled."""
+    with Warehouse(tmp_path_factory.mktemp("demo"), progress=False) as opened:
+        opened.demo()
+        return opened.path

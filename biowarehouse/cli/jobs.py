@@ -59,12 +59,14 @@ def evaluate(runs: tuple[str, ...], settings: dict[str, str]) -> None:
 
 @main.command()
 @click.argument("runs", nargs=-1, required=True, metavar="RUN...")
-@click.option(
-    "--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file."
-)
+@click.option("--output", "-o", required=True, type=click.Path(path_type=Path), help="The file.")
 @click.option("--format", help="Default: by the file's suffix.")
 def export(runs: tuple[str, ...], output: Path, format: str | None) -> None:
-    """Write runs to a file: word vectors to .txt, .vec or .bin."""
+    """Write runs to a file.
+
+    Results go to .duckdb, .parquet, .csv, .tsv or .xlsx; word vectors also to .txt, .vec or .bin. Mentions and
+    sets of annotations go to BioC (.xml, .json), .pubtator, brat (.zip, or a folder) or .conll.
+    """
     open_warehouse().export(runs, output, format=format)
 
 
@@ -77,7 +79,5 @@ def models() -> None:
     for name, model in MODELS.items():
         click.echo(f"{name}: {model.summary}. The view needs {' and '.join(model.needs)}.\n")
         columns = ["setting", "default", "meaning"]
-        print_rows(
-            columns, ([row[key] for key in columns] for row in describe() if row["model"] == name), fit=False
-        )
+        print_rows(columns, ([row[key] for key in columns] for row in describe() if row["model"] == name), fit=False)
         click.echo()

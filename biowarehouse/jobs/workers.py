@@ -15,7 +15,8 @@ from biowarehouse.errors import WarehouseError
 
 T = TypeVar("T")
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT["MALLOC_TOP_PAD_"] = str(64 << 20)  # glibc then keeps a task's memory for the next, and faults less.
 
 
 def cores() -> int:
@@ -49,7 +50,9 @@ class Workers:
         if count > 1:
             import loky  # Unlike multiprocessing, it neither forks threads nor runs the user's script again.
 
-            self._pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD)
+            self._pool = loky.ProcessPoolExecutor(
+                count, initializer=_prepare, initargs=(os.getpid(),), env=_ENVIRONMENT
+            )
             for _ in range(count if preload else 0):
                 self._pool.submit(_load, preload)
 

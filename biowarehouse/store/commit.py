@@ -23,7 +23,7 @@ from biowarehouse.store.connection import (
 from biowarehouse.store.folder import Folder, is_held, sync
 from biowarehouse.store.inputs import mark_stale
 from biowarehouse.store.quoting import identifier, literal
-from biowarehouse.store.resolve import add_parts, resolve
+from biowarehouse.store.resolve import RESOLVED, add_parts, resolve
 from biowarehouse.store.sweep import sweep
 
 Edit = Callable[[Path], None]
@@ -126,9 +126,8 @@ def _copied(db: Connection, folder: Folder, draft: Path) -> Iterator[None]:
 def _update(db: Connection, folder: Folder, changes: dict[str, Change]) -> set[str]:
     """Apply the changes and all that follows from them. Returns the stored tables that changed."""
     definitions.point_at(db, folder.root)
-    definitions.install(db)
+    changed = set(RESOLVED) if definitions.install(db) else set()
     applied = value(db, "SELECT applied FROM meta.format")
-    changed: set[str] = set()
     for name, change in changes.items():
         if name not in applied:
             changed |= _apply(db, change)

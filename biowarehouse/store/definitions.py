@@ -27,7 +27,9 @@ def read(folder: str) -> dict[str, str]:
 
 @cache
 def digest() -> str:
-    return xxh3_64_hexdigest(repr([read(name) for name in ("schemas", "sql/views", "sql/macros")]).encode())
+    return xxh3_64_hexdigest(
+        repr([read(name) for name in ("schemas", "sql/views", "sql/macros", "sql/resolve")]).encode()
+    )
 
 
 def stored_tables() -> list[str]:
@@ -78,11 +80,14 @@ def list_parts(db: Connection, table: str) -> None:
         db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM shape.{identifier(table)}")
 
 
-def install(db: Connection) -> None:
-    """Bring the built-in objects up to date. One that a user has replaced, or named first, stays theirs."""
+def install(db: Connection) -> bool:
+    """Bring the built-in objects up to date. One that a user has replaced, or named first, stays theirs.
+
+    Returns whether they took the place of another release's.
+    """
     installed = value(db, "SELECT definitions FROM meta.format")
     if installed == digest():
-        return
+        return False
     for table in stored_tables():
         db.execute(read("schemas")[table].replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"))
         list_parts(db, table)
@@ -99,6 +104,7 @@ def install(db: Connection) -> None:
         if name not in theirs:
             _install_object(db, name, files, comments)
     db.execute(f"UPDATE meta.format SET definitions = {literal(digest())}")
+    return installed is not None
 
 
 def _names_in(text: str) -> set[str]:
@@ -107,9 +113,7 @@ def _names_in(text: str) -> set[str]:
     return set(re.findall(r"(?:FROM|JOIN) ([\w.]+)", code) + re.findall(r"([\w.]+)\(", code))
 
 
-def _install_object(
-    db: Connection, name: str, files: dict[str, str], comments: dict[str, dict[str, str]]
-) -> None:
+def _install_object(db: Connection, name: str, files: dict[str, str], comments: dict[str, dict[str, str]]) -> None:
     text = files[name]
     kind = "VIEW" if name in read("sql/views") else "MACRO TABLE" if ") AS TABLE" in text else "MACRO"
     statements = [text, f"COMMENT ON {kind} {name} IS {literal(summary(text))};"]
@@ -122,9 +126,7 @@ def _install_object(
     comments[name] |= dict(_VIEW_COLUMN.findall(text))
     if kind == "VIEW" and "." not in name:
         described = [found for found in db.view(name).columns if found in comments[name]]
-        db.execute(
-            ";".join(f'COMMENT ON COLUMN {name}."{c}" IS {literal(comments[name][c])}' for c in described)
-        )
+        db.execute(";".join(f'COMMENT ON COLUMN {name}."{c}" IS {literal(comments[name][c])}' for c in described))
 
 
 def _users_objects(db: Connection) -> set[str]:

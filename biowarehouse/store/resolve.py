@@ -15,6 +15,7 @@ _INPUTS = {
     "superseded": {"records"},
     "papers": {"records", "id_links"},
     "mesh": {"mesh_records"},
+    "taxon_keys": {"taxon_nodes", "taxon_labels"},
     "taxon_matches": {"taxon_nodes", "taxon_labels", "label_rows", "species_documents"},
     "label_votes": {"taxon_nodes", "taxon_labels", "label_rows"},
     "concept_sources": {"ontology_terms"},

@@ -26,7 +26,7 @@ hits AS (
             ELSE if(name_class = 'scientific name', 'name', 'synonym')
         END,
         CASE name_class WHEN 'scientific name' THEN 1 WHEN 'authority' THEN 3 ELSE 2 END + 3 * is_shortened::INTEGER
-    FROM taxon_names JOIN attempts ON key = stored.taxon_key(label)
+    FROM stored.taxon_keys JOIN attempts USING (key)
 ),
 best AS (
     SELECT query, min(status) AS status, list_sort(list_distinct(list(tax_id))) AS candidates

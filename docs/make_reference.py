@@ -1,0 +1,66 @@
+"""Write docs/reference.md from the code: python -m docs.make_reference"""
+
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from biowarehouse import Warehouse
+from biowarehouse.cli import main
+from biowarehouse.jobs.registry import MODELS
+from biowarehouse.store import definitions
+
+COLUMNS = """
+SELECT view_name, views.comment, column_name, data_type, columns.comment
+FROM duckdb_views() AS views JOIN duckdb_columns() AS columns ON table_oid = view_oid
+WHERE views.database_name = 'warehouse' AND views.schema_name = 'main'
+ORDER BY view_name, column_index"""
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *([str(cell).replace("|", "\\|") for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def commands():
+    root = click.Context(main, info_name="biowarehouse", terminal_width=100)
+    for name, command in sorted(main.commands.items()):
+        yield f"### {name}\n\n```text\n{command.get_help(click.Context(command, root, name))}\n```"
+
+
+def models():
+    for name, rows in groupby(Warehouse.models(), itemgetter("model")):
+        listed = [(f"`{row['setting']}`", row["default"], row["meaning"]) for row in rows]
+        yield f"### {name}\n\n{MODELS[name].summary}.\n\n{table(['Setting', 'Default', 'Meaning'], listed)}"
+
+
+def macros():
+    for name, text in definitions.read("sql/macros").items():
+        if "." not in name:
+            yield f"`{text.partition('MACRO ')[2].partition(') AS')[0]})`", definitions.summary(text)
+
+
+def views():
+    with TemporaryDirectory() as folder, Warehouse(folder) as warehouse:
+        found = warehouse.sql(COLUMNS).fetchall()
+    for (name, comment), rows in groupby(found, itemgetter(0, 1)):
+        columns = table(["Column", "Type", "Meaning"], [(f"`{row[2]}`", f"`{row[3]}`", row[4]) for row in rows])
+        yield f"### {name}\n\n{comment}\n\n{'It has the columns of `articles`.' if name.endswith('_corpus') else columns}"
+
+
+def reference():
+    return "\n\n".join(
+        [
+            "# Reference\n\nGenerated from the code by `make reference`.",
+            *("## Commands", *commands()),
+            *("## Models", *models()),
+            *("## SQL functions", table(["Function", "Gives"], macros())),
+            *("## Views", *views()),
+        ]
+    ) + "\n"  # fmt: skip
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("reference.md").write_text(reference(), encoding="utf-8")

@@ -1,0 +1,71 @@
+"""The docs' examples run, and the reference says what the code says."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+
+from biowarehouse import Warehouse
+from biowarehouse.cli import main
+from docs.make_reference import reference
+from tests.samples import cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+pytestmark = pytest.mark.xdist_group("demo")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_sql_and_python_examples_run_on_the_demo(page, demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Warehouse(shutil.copytree(demo, tmp_path / "warehouse"), progress=False) as warehouse:
+        for query in blocks(page, "sql"):
+            if (result := warehouse.sql(query)) is not None:
+                result.fetchall()
+        exec("\n".join(blocks(page, "python")), {})
+        assert warehouse.check() == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_shell_examples_name_real_commands_options_and_settings(page):
+    settings = {(row["model"], row["setting"]) for row in Warehouse.models()}
+    for block in blocks(page, "sh"):
+        for line in re.findall(r'^biowarehouse ((?:"[^"]*"|\\\n|[^\n&])*)', block.replace("&& ", "\n"), re.MULTILINE):
+            name, *arguments = shlex.split(re.sub(r"^-w \S+ ", "", line.replace("\\\n", " ")), comments=True)
+            command = main.commands[name]
+            given, extra, _ = command.make_parser(click.Context(command)).parse_args(arguments)
+            assert not extra
+            if name == "train":
+                model = given.get("model") if isinstance(given.get("model"), str) else "word2vec"
+                pairs = given.get("settings") if isinstance(given.get("settings"), list) else []
+                assert {(model, pair.partition("=")[0]) for pair in pairs} <= settings
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists()
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == reference(), "Run: make reference"
+
+
+def test_every_command_is_a_method():
+    assert all(callable(getattr(Warehouse, name)) for name in main.commands)
+
+
+def test_the_demo_prints_its_queries_and_stays_out_of_real_data(demo, corpus):
+    printed = cli(demo, "demo").stdout
+    assert all(
+        text in printed for text in ("neighbors(", "endospores", "Bacillus cereus", "biofilm formation", "invented")
+    )
+    assert "holds real data" in cli(corpus, "demo", status=1).stderr
