@@ -41,12 +41,12 @@ class Labels(NamedTuple):
 Model = tuple[Callable[[Pieces], Found], Labels]
 
 
-def tag_documents(job: Job, models: Sequence[Model]) -> None:
+def tag_documents(job: Job, models: Sequence[Model], analyse: Callable[[str], bytes]) -> None:
     total = value(job.db, f"SELECT sum(n_words) FROM {DOCUMENTS}") or 1
 
     def tables(progress: Callable[[float], None]) -> Iterator[pa.Table]:
         done = 0
-        for n_words, table in workers.map(partial(_tag, job.name, models), passage_batches(job)):
+        for n_words, table in workers.map(partial(_tag, job.name, models, analyse), passage_batches(job)):
             progress((done := done + n_words) / total)
             yield table
 
@@ -54,8 +54,8 @@ def tag_documents(job: Job, models: Sequence[Model]) -> None:
         job.write("mentions", tables(progress))
 
 
-def _tag(run: str, models: Sequence[Model], batch: pa.Table) -> tuple[int, pa.Table]:
-    pieces = cut(as_passages(batch))
+def _tag(run: str, models: Sequence[Model], analyse: Callable[[str], bytes], batch: pa.Table) -> tuple[int, pa.Table]:
+    pieces = cut(as_passages(batch), analyse)
     table = mention_rows(run, batch, pieces, [(tag(pieces), labels) for tag, labels in models])
     return pc.sum(batch["n_words"]).as_py(), table
 

@@ -4,6 +4,7 @@ from biowarehouse.errors import SettingError
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.job import Job
 from biowarehouse.jobs.mention_stream import Labels, read_model, tag_documents
+from biowarehouse.tagging.matching.morphology import analyse
 from biowarehouse.tagging.ranking.tagger import Tagger
 from biowarehouse.tagging.settings import EvaluationSettings, TaggerSettings
 
@@ -18,7 +19,7 @@ def predict(job: Job, trained: runs.Run, _: object) -> None:
     folder = job.folder_of(trained)
     paths = sorted(folder.glob("*.npz")) or [folder / "0.npz"]
     taggers = [read_model(path, Tagger.load) for path in paths]
-    tag_documents(job, [(tagger.tag, Labels.of(tagger.concepts, tagger.seen)) for tagger in taggers])
+    tag_documents(job, [(tagger.tag, Labels.of(tagger.concepts, tagger.seen)) for tagger in taggers], analyse)
 
 
 def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:

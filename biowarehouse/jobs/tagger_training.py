@@ -1,12 +1,14 @@
 """Gather a set's examples, and fit its tagger and those of its cross-validation in worker processes."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from biowarehouse.errors import EmptySubsetError
+from biowarehouse.formats.annotated import Mention
 from biowarehouse.jobs.annotation_data import annotation_sets, load_mentions, load_ontology
 from biowarehouse.jobs.job import DOCUMENTS, Job
 from biowarehouse.jobs.mention_scores import own_ontology
@@ -23,10 +25,11 @@ from biowarehouse.tagging.settings import TaggerSettings
 from biowarehouse.tagging.span_scores import Reference
 
 _MOST_WORKERS = 4  # Each holds a lexicon.
+_LEAST_SHARE = 0.1  # Of a set's mentions, for it to be about another set's concepts.
 
 
 def train_sets(job: Job, settings: TaggerSettings) -> None:
-    """Save a model for each set, and store as the run's mentions what each document gets when it is held out."""
+    """Save the models, and store as the run's mentions what each document gets when it is held out."""
     sets = list(dict.fromkeys(annotation_sets(job.db, settings.annotations)))
     listed = f"annotation_set IN ({', '.join(map(literal, sets))})"
     job.depends_on(f"SELECT annotation_set, doc_id, concept_id, spans FROM annotations WHERE {listed}")
@@ -37,7 +40,7 @@ def train_sets(job: Job, settings: TaggerSettings) -> None:
     passages = pa.concat_tables(batches, promote_options="default")
     passages = passages.sort_by([("doc_id", "ascending"), ("start_char", "ascending")])
     doc_ids, in_force = passages["doc_id"].unique().to_pylist(), load_ontology(job.db)
-    examples = [_examples(job, name, passages, doc_ids, in_force) for name in sets]
+    examples = [_examples(job, found, passages, doc_ids, in_force) for found in _subjects(job, sets, in_force)]
 
     n_folds = min(settings.folds, len(doc_ids))
     fold = np.random.default_rng(settings.seed).permutation(len(doc_ids)) % max(n_folds, 1)
@@ -58,32 +61,59 @@ def train_sets(job: Job, settings: TaggerSettings) -> None:
         job.write("mentions", [mention_rows(job.name, passages, cut(as_passages(passages)), results)])
 
 
-def _examples(job: Job, name: str, passages: pa.Table, doc_ids: list[str], in_force: Ontology) -> Examples:
-    """The set's concepts are those of its own ontology, or in force, that are in its scope."""
+@dataclass
+class _Subject:
+    """What one model learns: the annotations of the sets that are about the same concepts."""
+
+    name: str
+    reference: Reference
+    scope: Scope
+    mentions: list[tuple[str, Mention]] = field(default_factory=list)  # Each with its document.
+    documents: set[str] = field(default_factory=set)
+
+    def add(self, mentions: Iterable[tuple[str, Mention]], documents: Iterable[str]) -> None:
+        self.mentions += [(doc_id, Mention(self.reference.identify(c), spans)) for doc_id, (c, spans) in mentions]
+        self.documents.update(documents)
+
+
+def _subjects(job: Job, sets: Sequence[str], in_force: Ontology) -> list[_Subject]:
+    """A set about an earlier set's concepts, as a curator's corrections are, teaches that set's model."""
+    subjects: list[_Subject] = []
     among = f"annotation_set = ? AND doc_id IN (SELECT doc_id FROM {DOCUMENTS})"
-    mentions = load_mentions(job.db, f"FROM annotations WHERE {among}", name)
-    if not mentions:
-        raise _nothing_annotated(name)
-    reference = Reference(in_force, own_ontology(job.db, name))
-    ids = {m.concept_id: reference.identify(m.concept_id) for found in mentions.values() for m in found}
-    known, scope = reference.ontology.concepts, Scope(reference.ontology, ids.values())
-    if unknown := sorted(set(ids.values()) - known.keys()):
+    for name in sets:
+        documents = column(job.db, f"SELECT doc_id FROM annotated_documents WHERE {among}", name)
+        by_document = load_mentions(job.db, f"FROM annotations WHERE {among}", name)
+        left = [(doc_id, mention) for doc_id, found in by_document.items() for mention in found]
+        if not left:
+            raise _nothing_annotated(name)
+        least = _LEAST_SHARE * len(left)
+        for subject in subjects:
+            ids = {m.concept_id: subject.reference.identify(m.concept_id) for _, m in left}
+            if sum(ids[m.concept_id] in subject.scope for _, m in left) >= least:
+                taken = {c for c, found in ids.items() if found in subject.scope or found not in in_force.concepts}
+                subject.add((row for row in left if row[1].concept_id in taken), documents)
+                left = [row for row in left if row[1].concept_id not in taken]
+        if left:
+            reference = Reference(in_force, own_ontology(job.db, name))
+            scope = Scope(reference.ontology, (reference.identify(m.concept_id) for _, m in left))
+            subjects.append(_Subject(name, reference, scope))
+            subjects[-1].add(left, documents)
+    return subjects
+
+
+def _examples(job: Job, subject: _Subject, passages: pa.Table, doc_ids: list[str], in_force: Ontology) -> Examples:
+    concepts = [c for c in subject.reference.ontology.concepts.values() if c.concept_id in subject.scope]
+    if unknown := sorted({m.concept_id for _, m in subject.mentions} - {c.concept_id for c in concepts}):
         job.reporter.note(
-            f"{name}: {len(unknown):,} concepts, such as {unknown[0]}, are in no loaded ontology. "
+            f"{subject.name}: {len(unknown):,} concepts, such as {unknown[0]}, are in no loaded ontology. "
             "They are found only as they were annotated."
         )
-    concepts = [concept for concept in known.values() if concept.concept_id in scope] + [
-        Concept(c, "") for c in unknown
-    ]
+        concepts += [Concept(concept, "") for concept in unknown]
     number = {concept.concept_id: i for i, concept in enumerate(concepts)}
-    gold = [
-        Gold(document, number[ids[concept]], spans)
-        for document, doc_id in enumerate(doc_ids)
-        for concept, spans in mentions.get(doc_id, ())
-    ]
-    covered = set(column(job.db, f"SELECT doc_id FROM annotated_documents WHERE {among}", name))
+    place = {doc_id: i for i, doc_id in enumerate(doc_ids)}
+    gold = sorted({Gold(place[doc_id], number[concept], spans) for doc_id, (concept, spans) in subject.mentions})
     current = [replace(concept, concept_id=in_force.resolve(concept.concept_id)) for concept in concepts]
-    return Examples(current, as_passages(passages), gold, np.array([doc_id in covered for doc_id in doc_ids]))
+    return Examples(current, as_passages(passages), gold, np.array([d in subject.documents for d in doc_ids]))
 
 
 def _nothing_annotated(name: str) -> EmptySubsetError:

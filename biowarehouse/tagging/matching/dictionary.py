@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from biowarehouse.tagging.matching.found import MOST_PIECES, Found
-from biowarehouse.tagging.matching.hashes import Array, Ints, Table, chained, hashed, kernel, position
+from biowarehouse.tagging.matching.hashes import Array, Ints, Table, chained, hashed, kernel, packed, position, unpacked
 from biowarehouse.tagging.matching.morphology import ACRONYM, CONTENT, INITIAL, NUMBER, stem_of
 from biowarehouse.tagging.matching.pieces import GLUED, Pieces
 from biowarehouse.tagging.matching.terms import Terms
-from biowarehouse.tagging.ontology import Concept
 from biowarehouse.text.stop_words import STOP_WORDS
 
 # What a term scores, by its source: a name, then an exact, narrow, broad and related synonym.
@@ -20,18 +19,17 @@ _SHORTENED = 0.8
 class Dictionary:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.arrays = arrays
-        self.concepts: list[str] = arrays["concepts"].tolist()
+        self.concepts = unpacked(arrays["concepts"])
         self._terms, self._beginnings = Table.of(arrays["key"]), Table.of(arrays["beginnings"])
         self._sizes = np.searchsorted(arrays["key"], arrays["key"], "right") - np.arange(len(arrays["key"]))
         self._capitals = arrays["capitals"][np.arange(len(self._sizes))].astype(np.bool_)
 
     @classmethod
-    def build(cls, concepts: Sequence[Concept], loosest: int, optional: Sequence[str] = ()) -> "Dictionary":
+    def build(cls, concepts: Sequence[str], terms: Terms, optional: Sequence[str] = ()) -> "Dictionary":
         """A term that ends in an `optional` word also matches without it.
 
         Of concepts that share a term, those for which it scores best are kept.
         """
-        terms = Terms.of(concepts, loosest)
         pieces, spellings = terms.pieces, terms.spellings()
         stem, shape = pieces.column("stem"), pieces.column("shape")
         whole = np.flatnonzero(np.diff(terms.bounds))
@@ -43,7 +41,7 @@ class Dictionary:
             before = np.concatenate([[0], np.cumsum(which)])
             return before[end] - before[first]
 
-        common = np.isin(pieces.column("form"), [hashed(word) for word in STOP_WORDS]) & (shape != ACRONYM)
+        common = np.isin(stem, [hashed(stem_of(word)) for word in STOP_WORDS]) & (shape != ACRONYM)
         telling = (pieces.column("role") == CONTENT) & (shape != NUMBER) & ~common
         several = (pieces.end - pieces.start > 1) | (np.diff(terms.bounds)[pieces.document] > 1)
         usable = (n_pieces(telling & several) > 0) & (end - first <= MOST_PIECES)
@@ -60,7 +58,7 @@ class Dictionary:
         order = order[
             (np.diff(rows["key"][order], prepend=-1) != 0) | (np.diff(rows["concept"][order], prepend=-1) != 0)
         ]
-        known = {"beginnings": np.unique(spellings), "concepts": np.array([c.concept_id for c in concepts], str)}
+        known = {"beginnings": np.unique(spellings), "concepts": packed(concepts)}
         return cls({name: column[order] for name, column in rows.items()} | known)
 
     def tag(self, pieces: Pieces) -> Found:

@@ -1,5 +1,6 @@
-"""Words and phrases are known by their hashes, so that kernels compare integers and models hold no text."""
+"""Words and phrases are known by their hashes, so that kernels compare integers."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,15 @@ def mixed(*columns: Array) -> Ints:
         keys *= _ODD
         keys ^= keys >> 29
     return keys
+
+
+def packed(names: Iterable[str]) -> Array:
+    """Identifiers as one array without objects or padding."""
+    return np.frombuffer("".join(f"{name}\0" for name in names).encode(), np.uint8)
+
+
+def unpacked(names: Array) -> list[str]:
+    return names.tobytes().decode().split("\0")[:-1]
 
 
 class Table(NamedTuple):

@@ -30,12 +30,13 @@ _PREFIX = re.compile(
     "(?:post|pre|peri|un|non|co|over|under|hyper|hypo|mis|dys|de|re|sub|trans|inter|intra|extra|micro|macro"
     "|nano|mono|multi|poly|juxta|anti|pro|auto|hetero|homo|neo|up|down)(?=[a-z]{4})"
 )
+_MAYBE_BRITISH = re.compile("[ao]e|our|all[ie]|[iy]s[eia]")
 _BRITISH = re.compile(r"[ao](?=e[a-z]{2})|(?<=[a-z]{3}o)u(?=r(?:s|al|ed)?$)|(?<=[a-z]{3}al)l(?=ing|ed)")
 _BRITISH_Z = re.compile(r"(?<=[a-z]{3}[iy])s(?=e[sd]?$|ing|ation)")
 _SINGULAR = re.compile(r"(?<=..)ies$|(?<=ss|.x|ch|sh)es$|(?<=..[^sui])s$")
 _SUFFIXES = "at|it|iz|ion|iv|ing|ed|er|or|al|ar|ul|ic|ous|ism|ment|an[ct]|en[ct]|ly|us|um|is|[aeiy]"
 _ROOT = re.compile(
-    rf"(.{{3,}}?[oeyap])(?:s[ie]s?|tic(?:al(?:ly)?)?)|(.{{3,}}?[cb])le|(...)(?:e|ed|ing)|(.{{4,}}?)(?:{_SUFFIXES}){{1,4}}"
+    rf"(.{{3,}}?[oeyap])(?:s(?:is|e|ed|ing)|tic(?:al(?:ly)?)?)|(.{{3,}}?[cb])le|(...)(?:e|ed|ing)|(.{{4,}}?)(?:{_SUFFIXES}){{1,4}}"
 )
 _IRREGULAR = {"nx": "ng", "ex": "ic", "ix": "ic"}
 
@@ -48,15 +49,28 @@ _pack = struct.Struct(f"={len(WORD)}q").pack
 @lru_cache(maxsize=1 << 18)
 def analyse(word: str) -> bytes:
     """A `WORD` record."""
-    form, shape = word.lower(), _shape(word)
-    role = _ROLES.get(form, STOP if shape == MARK and word not in "+′" else CONTENT)
-    if word == "A" or (shape == ACRONYM and len(word) == 2):
-        role = CONTENT
-    stem = form[:-1] if shape == ACRONYM and word[-1] == "s" else form if shape == ACRONYM else stem_of(form)
+    form, stem, role, shape = _inflection(word)
     prefix = found.end() if (found := _PREFIX.match(form)) else 0
     base = hashed(root_of(stem_of(form[prefix:]))) if prefix else 0
     root = stem if shape == ACRONYM and len(stem) < 6 else root_of(stem)
     return _pack(hashed(form), hashed(stem), hashed(root), base, prefix, hashed(form[-2:]), role, shape)
+
+
+@lru_cache(maxsize=1 << 18)
+def analyse_inflection(word: str) -> bytes:
+    """A `WORD` record with only its stem, role and shape, which is much quicker."""
+    _, stem, role, shape = _inflection(word)
+    return _pack(0, hashed(stem), 0, 0, 0, 0, role, shape)
+
+
+def _inflection(word: str) -> tuple[str, str, int, int]:
+    form, shape = word.lower(), _shape(word)
+    role = _ROLES.get(form, STOP if shape == MARK and word not in "+′" else CONTENT)
+    if word == "A" or (shape == ACRONYM and len(word) == 2):
+        role = CONTENT
+    # A heading in capitals is no acronym.
+    stem = word.removesuffix("s").lower() if shape == ACRONYM and 2 < len(word) < 6 else stem_of(form)
+    return form, stem, role, shape
 
 
 def stem_of(form: str) -> str:
@@ -67,7 +81,7 @@ def stem_of(form: str) -> str:
         if (name := unicodedata.name(form[0], "")).startswith("GREEK SMALL LETTER"):
             return name.split()[-1].lower().replace("lamda", "lambda")
         form = "".join(c for c in unicodedata.normalize("NFKD", form) if not unicodedata.combining(c))
-    if len(form) > 5:
+    if len(form) > 5 and _MAYBE_BRITISH.search(form):
         form = _BRITISH_Z.sub("z", _BRITISH.sub("", form))
     if form.endswith("s") and (found := _SINGULAR.search(form)):
         return form[: found.start()] + "y" * (found[0] == "ies")
@@ -77,8 +91,8 @@ def stem_of(form: str) -> str:
 def root_of(stem: str) -> str:
     if len(stem) > 5 and stem[-2:] in _IRREGULAR:
         stem = stem[:-2] + _IRREGULAR[stem[-2:]]
-    found = _ROOT.fullmatch(stem)
-    return found[found.lastindex or 0] if found else stem
+    root = found[found.lastindex or 0] if (found := _ROOT.fullmatch(stem)) else stem
+    return root[:-1] if len(root) > 4 and (root[-1] in "aeoy" or root[-1] == root[-2]) else root
 
 
 def _shape(word: str) -> int:

@@ -1,7 +1,7 @@
 """Cut passages into pieces, which are finer than tokens: a mention may be part of IL6-induced or TGFβ."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -43,14 +43,14 @@ class Passages(NamedTuple):
     sentence_starts: pa.ListArray  # Within each passage.
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Passages":
+    def of(cls, texts: pa.StringArray) -> "Passages":
         """Each text as a document of one sentence."""
         zeros = np.zeros(len(texts), np.int32)
         sentences = pa.ListArray.from_arrays(np.arange(len(texts) + 1, dtype=np.int32), zeros)
-        return cls(pa.array(texts, pa.string()), zeros, np.arange(len(texts)), sentences)
+        return cls(texts, zeros, np.arange(len(texts)), sentences)
 
 
-def cut(passages: Passages) -> Pieces:
+def cut(passages: Passages, analyse: Callable[[str], bytes] = analyse) -> Pieces:
     texts, sentences = passages.texts, passages.sentence_starts
     _, offsets, letters = texts.buffers()
     data = np.frombuffer(letters or b"", np.uint8)

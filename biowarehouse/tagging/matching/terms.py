@@ -1,16 +1,14 @@
 """An ontology's names and synonyms, cut into pieces like any text."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from biowarehouse.tagging.matching.hashes import Array, Ints, chained, kernel
-from biowarehouse.tagging.matching.pieces import Passages, Pieces, cut
-from biowarehouse.tagging.ontology import Concept
+from biowarehouse.tagging.matching.pieces import Pieces
 
-NAME, EXACT, NARROW, BROAD, RELATED = range(5)
-_SOURCES = {"EXACT": EXACT, "NARROW": NARROW, "BROAD": BROAD}
+SOURCES = ("NAME", "EXACT", "NARROW", "BROAD", "RELATED")
+NAME, EXACT, NARROW, BROAD, RELATED = range(len(SOURCES))
 
 
 class Terms(NamedTuple):
@@ -22,18 +20,8 @@ class Terms(NamedTuple):
     source: Ints
 
     @classmethod
-    def of(cls, concepts: Sequence[Concept], loosest: int = RELATED) -> "Terms":
-        """An obsolete concept has no terms."""
-        listed = [
-            (text, number, source)
-            for number, concept in enumerate(concepts)
-            if not concept.obsolete
-            for text, source in [(concept.name, NAME), *((t, _SOURCES.get(s, RELATED)) for t, s in concept.synonyms)]
-            if source <= loosest
-        ]
-        pieces = cut(Passages.of([term[0] for term in listed]))
-        bounds = np.searchsorted(pieces.document, np.arange(len(listed) + 1))
-        return cls(pieces, bounds, *(np.array([term[i] for term in listed], np.int64) for i in (1, 2)))
+    def of(cls, pieces: Pieces, concept: Ints, source: Ints) -> "Terms":
+        return cls(pieces, np.searchsorted(pieces.document, np.arange(len(concept) + 1)), concept, source)
 
     def spellings(self) -> Ints:
         """For each piece, the hash of its term's stems up to and including it."""

@@ -8,7 +8,7 @@ from biowarehouse.tagging.matching.hashes import Array, mixed
 from biowarehouse.tagging.matching.morphology import STOP
 from biowarehouse.tagging.matching.terms import EXACT
 from biowarehouse.tagging.ranking import lexicon as facts
-from biowarehouse.tagging.ranking.candidates import Candidates
+from biowarehouse.tagging.ranking.candidates import EXPANDED, Candidates
 from biowarehouse.tagging.ranking.evidence import Evidence
 from biowarehouse.tagging.ranking.lexicon import ANNOTATED, Lexicon, fact
 from biowarehouse.tagging.ranking.traits import TRAITS, beside
@@ -54,6 +54,11 @@ def describe(candidates: Candidates, lexicon: Lexicon, evidence: Evidence) -> De
         lexicon.facts.has(fact(facts.SPELT, concept, c["spelling"])),
         lexicon.facts.has(fact(facts.HAS_ACRONYM, concept, stems[0])),
         *(lexicon.facts.has(fact(facts.HAS_STEM, concept, stem)) for stem in stems),
+        *(
+            lexicon.facts.has(fact(kind, concept, c.of_pieces["root"][c[edge]]))
+            for kind in (facts.STARTS_WITH, facts.ENDS_WITH)
+            for edge in ("first", "last")
+        ),
         *(c[name] for name in ("reading", "gap", "length", "defined")),
         np.bitwise_count(c["words"]),
         c["last"] - c["first"],
@@ -67,7 +72,8 @@ def describe(candidates: Candidates, lexicon: Lexicon, evidence: Evidence) -> De
         # Coarse counts, because exact ones would let trees recognise a key and work out the held-out labels.
         columns += [np.floor(np.log2(1 + 1.5 * seen)), np.where(seen > 0, right / (seen + 0.3), -1)]
     columns.append(np.floor(np.log2(1 + 3 * records["concept"][1])))
-    chance = np.where(same_stems & (source <= EXACT) & (c["gap"] == 0), _PRIOR_TERM, _PRIOR_OTHER)
+    is_term = same_stems | ((c["reading"] == EXPANDED) & (rule == 0))
+    chance = np.where(is_term & (source <= EXACT) & (c["gap"] == 0), _PRIOR_TERM, _PRIOR_OTHER)
     for seen, right in (records["row"], records["surface"]):
         chance = (right + chance) / (seen + 1)
     chance = np.clip(chance, 0.02, 0.95)

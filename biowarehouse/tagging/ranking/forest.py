@@ -33,13 +33,15 @@ class Forest(NamedTuple):
     leaf: Array
 
     @classmethod
-    def fit(cls, features: Array, labels: Array, prior: Array, trees: int, rate: float, seed: int) -> "Forest":
+    def fit(
+        cls, features: Array, prior: Array, labels: Array, weights: Array, trees: int, rate: float, seed: int
+    ) -> "Forest":
         """Learn what to add to the `prior` log odds: nothing, from too few examples."""
         import lightgbm
 
         fitted = []
         if min(labels.sum(), len(labels) - labels.sum()) >= 10:
-            data = lightgbm.Dataset(features, labels, init_score=prior)
+            data = lightgbm.Dataset(features, labels, weight=weights, init_score=prior)
             booster = lightgbm.train(_PARAMETERS | {"learning_rate": rate, "seed": seed}, data, trees)
             fitted = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
         forest = cls(*(np.zeros((len(fitted), _LEAVES), kind) for kind in (np.uint8, np.float32, np.float32)))

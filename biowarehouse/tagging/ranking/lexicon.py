@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
-from biowarehouse.tagging.matching.hashes import Array, Ints, Table, hashed, mixed
+from biowarehouse.tagging.matching.hashes import Array, Ints, Table, hashed, mixed, packed
 from biowarehouse.tagging.matching.morphology import ACRONYM, CONTENT, root_of
-from biowarehouse.tagging.matching.pieces import Pieces
-from biowarehouse.tagging.matching.terms import EXACT, NAME, RELATED, Terms
+from biowarehouse.tagging.matching.pieces import Passages, Pieces, cut
+from biowarehouse.tagging.matching.terms import EXACT, NAME, RELATED, SOURCES, Terms
 from biowarehouse.tagging.ontology import Concept
 from biowarehouse.tagging.ranking.paraphrases import Bag, Rule, learn_rules, sides
 
@@ -44,7 +45,7 @@ class Lexicon:
 
 def build_lexicon(concepts: Sequence[Concept], mentions: Mapping[int, Collection[Bag]], has_gaps: bool) -> Lexicon:
     """`mentions` are by position in `concepts`. Without `has_gaps`, no candidate will be discontinuous."""
-    terms = Terms.of(concepts)
+    terms = _terms(concepts)
     listed: list[dict[Bag, int]] = [{} for _ in concepts]
     for bag, concept, source in zip(_bags(terms), terms.concept.tolist(), terms.source.tolist(), strict=True):
         if 0 < len(bag) <= MOST_WORDS:
@@ -53,7 +54,7 @@ def build_lexicon(concepts: Sequence[Concept], mentions: Mapping[int, Collection
     roots = {root for bags in (*listed, *mentions.values()) for bag in bags for root in bag}
     arrays = {
         "has_gaps": np.array(has_gaps),
-        "concepts": np.array([concept.concept_id for concept in concepts], str),
+        "concepts": packed(concept.concept_id for concept in concepts),
         "roots": np.array(sorted(roots.union(*(rule.new for rule in rules))), np.int64),
         # The chances of rules from annotations would tell the ranker what cross-fitting hides from it.
         "rule_chance": np.array([0 if rule.is_annotated else rule.chance for rule in rules], np.float32),
@@ -61,6 +62,17 @@ def build_lexicon(concepts: Sequence[Concept], mentions: Mapping[int, Collection
     }
     rows = {f"row_{name}": column for name, column in _rows(listed, rules, mentions).items()}
     return Lexicon(arrays | rows | _spelt(terms) | _described(concepts, listed))
+
+
+def _terms(concepts: Sequence[Concept]) -> Terms:
+    listed = [
+        (text, number, SOURCES.index(scope) if scope in SOURCES else RELATED)
+        for number, concept in enumerate(concepts)
+        if not concept.obsolete
+        for text, scope in [(concept.name, SOURCES[NAME]), *concept.synonyms]
+    ]
+    pieces = cut(Passages.of(pa.array([text for text, *_ in listed], pa.string())))
+    return Terms.of(pieces, *(np.array([term[i] for term in listed], np.int64) for i in (1, 2)))
 
 
 def _bags(terms: Terms) -> Iterator[Bag]:
@@ -146,7 +158,7 @@ def _rewordings(bags: Sequence[Bag], size: Ints, source: Ints, rules: Sequence[R
     )
 
 
-SPELT, SAME_STEMS, HAS_STEM, HAS_ACRONYM = range(4)
+SPELT, SAME_STEMS, HAS_STEM, HAS_ACRONYM, STARTS_WITH, ENDS_WITH = range(6)
 
 
 def fact(kind: int, concept: Array, words: Array) -> Ints:
@@ -159,10 +171,13 @@ def _spelt(terms: Terms) -> dict[str, Array]:
     spellings, stems = terms.spellings()[terms.bounds[whole + 1] - 1], pieces.column("stem")
     summed = np.add.reduceat(stems * (pieces.column("role") == CONTENT), terms.bounds[whole])
     owner, is_acronym = terms.concept[pieces.document], pieces.column("shape") == ACRONYM
+    roots = pieces.column("root")
     facts = [
         fact(SPELT, terms.concept[whole], spellings),
         fact(SAME_STEMS, terms.concept[whole], summed),
         fact(HAS_STEM, owner, stems),
+        fact(STARTS_WITH, terms.concept[whole], roots[terms.bounds[whole]]),
+        fact(ENDS_WITH, terms.concept[whole], roots[terms.bounds[whole + 1] - 1]),
         fact(HAS_ACRONYM, owner[is_acronym], stems[is_acronym]),
     ]
     return {"spellings": np.unique(spellings), "facts": np.unique(np.concatenate(facts))}

@@ -24,6 +24,10 @@ def among_rivals(c: Candidates, chance: Array, lexicon: Lexicon) -> Array:
         group = Table.of(keys := mixed(place, concept)).find(keys)
         columns.append(_best_of_others(group, c["bag"], chance))
 
+    for place in (document, c.pieces.sentence[c["first"]]):
+        group = Table.of(keys := mixed(place)).find(keys)
+        columns.append((np.bincount(group, chance)[group] - chance) / np.bincount(group)[group])
+
     # Whether the words of the concept's name are around, though the candidate may lack them.
     words = lexicon["concept_words"][concept]
     content = np.flatnonzero(c.of_pieces["role"] == CONTENT)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from biowarehouse.tagging.matching.found import Found
-from biowarehouse.tagging.matching.hashes import Array
+from biowarehouse.tagging.matching.hashes import Array, unpacked
 from biowarehouse.tagging.matching.pieces import Pieces
 from biowarehouse.tagging.ranking.candidates import Candidates, find_candidates
 from biowarehouse.tagging.ranking.evidence import Evidence
@@ -43,7 +43,7 @@ class Tagger:
 
     @property
     def concepts(self) -> list[str]:
-        return self.lexicon["concepts"].tolist()
+        return unpacked(self.lexicon["concepts"])
 
     def arrays(self) -> dict[str, Array]:
         """What `load` takes. Of the lexicon, only the viable rows are kept."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biowarehouse.tagging.matching.found import Found
-from biowarehouse.tagging.matching.hashes import Array
+from biowarehouse.tagging.matching.hashes import Array, Table, mixed
 from biowarehouse.tagging.matching.pieces import Passages, Pieces, cut
 from biowarehouse.tagging.ontology import Concept
 from biowarehouse.tagging.ranking.candidates import Candidates, find_candidates
@@ -23,6 +23,7 @@ from biowarehouse.tagging.settings import TaggerSettings
 _EVIDENCE_FOLDS, _SCREENING_FOLDS = 10, 3
 _SCREENING_TREES, _SCREENING_RATE = 80, 0.15
 _RANKING_RATE = 0.05
+_DAMPING = 0.5
 
 
 class Examples(NamedTuple):
@@ -42,7 +43,7 @@ def fit_each(
     trainer, results = Trainer(examples.concepts, cut(examples.passages), examples.gold, settings), []
     for is_held in held_out:
         if is_held is None:
-            np.savez(path, allow_pickle=False, **trainer.fit(examples.is_annotated).arrays())
+            np.savez(path, **trainer.fit(examples.is_annotated).arrays())
         else:
             tagger = trainer.fit(examples.is_annotated & ~is_held)
             results.append((tagger.decide(trainer.held_out(tagger, is_held)), tagger.seen))
@@ -66,18 +67,25 @@ class Trainer:
         seed, turn = self._settings.seed, np.full(len(is_used), -1)
         turn[is_used] = np.random.default_rng(seed).permutation(is_used.sum())
         described, labels = self._cross_fitted(np.where(is_used, turn % _EVIDENCE_FOLDS, -1))
-        _, features, prior = described
+        c, features, prior = described
+        # An article repeats itself, and its annotator with it: fifty of one phrase are not fifty lessons.
+        phrase = Table.of(keys := mixed(c["document"], c["row"])).find(keys)
+        weights = np.bincount(phrase)[phrase] ** -_DAMPING
 
         def screening(rows: Array | slice) -> Forest:
-            return Forest.fit(features[rows], labels[rows], prior[rows], _SCREENING_TREES, _SCREENING_RATE, seed)
+            return Forest.fit(
+                features[rows], prior[rows], labels[rows], weights[rows], _SCREENING_TREES, _SCREENING_RATE, seed
+            )
 
         # The second forest must learn from chances as uncertain as those that it will meet.
-        log_odds, fold = np.empty(len(labels)), turn[described.candidates["document"]] % _SCREENING_FOLDS
+        log_odds, fold = np.empty(len(labels)), turn[c["document"]] % _SCREENING_FOLDS
         for rows in (fold == number for number in range(_SCREENING_FOLDS)):
             log_odds[rows] = screening(~rows).log_odds(features[rows], prior[rows])
         kept, screened = screen(described, log_odds, self._lexicon)
-        ranking = Forest.fit(screened.features, labels[kept], screened.prior, self._settings.trees, _RANKING_RATE, seed)
-        seen = np.zeros(len(self._lexicon["concepts"]), np.bool_)
+        ranking = Forest.fit(
+            screened.features, screened.prior, labels[kept], weights[kept], self._settings.trees, _RANKING_RATE, seed
+        )
+        seen = np.zeros(len(self._lexicon["concept_head"]), np.bool_)
         seen[[concept for document, concept, _ in self._gold if is_used[document]]] = True
         evidence = self._ledger.evidence(is_used)
         return Tagger(self._lexicon, evidence, screening(slice(None)), ranking, seen, self._settings.threshold)
