@@ -74,6 +74,7 @@ def test_a_subset_follows_its_descriptor_into_a_new_release(indexed, load):
 
 ENTRIES = [(ui, name, number) for ui, name, numbers, _ in DESCRIPTORS for number in numbers]
 OLDER = {
+    "mtrees2015.csv": "".join(f'{number},"{name}",\n' for _, name, number in ENTRIES),
     "mtrees2015.bin": "".join(f"{name};{number}\n" for _, name, number in ENTRIES),
     "2017MeshTree.txt": "\ufeffTree Number\tDesc Ui\tTerm\r\n" + "".join(f"{n}\t{ui}\t{t}\r\n" for ui, t, n in ENTRIES),
     "d2010.bin": "".join(f"*NEWRECORD\nMH = {name}\nMN = {number}\nUI = {ui}\n\n" for ui, name, number in ENTRIES),

@@ -114,7 +114,7 @@ def test_a_sources_files_for_a_species_are_one_text_in_any_order(warehouse, load
 
 
 def test_long_labels_with_conflicts_made_by_merges(taxa, load):
-    listed = "562.0,motile,yes\n662101,motile,no\n224308, motile ,1\n1396,motile,?\n1396,it's,FALSE\n1239,motile,1\n"
+    listed = "562.0,motile,yes\n662101,MOTILE,no\n224308, motile ,1\n1396,motile,?\n1396,it's,FALSE\n1239,motile,1\n"
     load({"mine.csv": "\ufeffTax ID,Trait,Value\n" + listed})
     assert labels(taxa) == [(1396, "it's", False), (1423, "motile", True)]
     assert rows(taxa, "FROM label_conflicts") == [("mine", 562, "motile", 1, 1, "mine")]
@@ -169,7 +169,7 @@ def test_the_bundled_recipes_agree_with_labels_derived_separately(warehouse, sha
     warehouse.ingest([shared / "taxonomy/taxdump.tar.gz", shared / f"phenotypes/original/{name}.gz"])
     if origin is None:
         assert rows(warehouse, "SELECT count(DISTINCT trait), count(DISTINCT taxon) > 3000 FROM stored.label_rows") == [
-            (424, True)
+            (363, True)
         ]
         return
     theirs = f"(FROM read_csv('{shared}/phenotypes/labels.tsv.gz') WHERE list_contains(string_split(origin, ';'), ?))"

@@ -57,7 +57,7 @@ def remove(text: str) -> str:
 
 def _without_brackets(text: str) -> str:
     """Clean each innermost pair of brackets that holds a citation. Only the text near citations is looked at."""
-    marked, kept, done = text.replace(_YEAR, MARK), [], 0
+    marked, kept, done = text.replace(_YEAR, MARK), list[str](), 0
     at = marked.find(MARK)
     while at >= 0:
         low = max(done, at - _REACH)

@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -69,7 +70,7 @@ class Trait:
         return None
 
 
-def _among(yes: Sequence[str] | frozenset[str], no: Sequence[str] | frozenset[str] | set[str]) -> Reading:
+def _among(yes: Iterable[str], no: Iterable[str]) -> Reading:
     return (dict.fromkeys(map(str.lower, no), False) | dict.fromkeys(map(str.lower, yes), True)).get
 
 
@@ -95,12 +96,7 @@ def _built(kind: type[T], given: Mapping[str, Any]) -> T:
     for key in given.keys() - valid:
         raise unknown("key in the recipe", key, valid)
     listed = {"signature", "taxon", "columns", "yes", "no", "unknown"}
-    return kind(
-        **{
-            key: [value] if key in listed and isinstance(value, str) else value
-            for key, value in given.items()
-        }
-    )
+    return kind(**{key: [value] if key in listed and isinstance(value, str) else value for key, value in given.items()})
 
 
 def load_recipe(name: str) -> Recipe:
@@ -121,12 +117,12 @@ def recipe_for(header: set[str], options: Mapping[str, str]) -> Recipe:
     fitting = (load_recipe(file.stem) for file in sorted(_RECIPES.glob("*.toml")))
     recipe = next((found for found in fitting if set(map(column_key, found.signature)) <= header), Recipe())
     recipe = load_recipe(options["recipe"]) if "recipe" in options else recipe
-    listed = {
-        key: [part.strip() for part in value.split(",")] for key, value in options.items() if key != "recipe"
+    given: dict[str, Any] = {
+        key: value if key in ("trait", "value") else [part.strip() for part in value.split(",")]
+        for key, value in options.items()
+        if key != "recipe"
     }
-    return replace(
-        recipe, **{key: options[key] if key in ("trait", "value") else value for key, value in listed.items()}
-    )  # type: ignore[arg-type]
+    return replace(recipe, **given)
 
 
 def is_labels(header: set[str]) -> bool:
@@ -154,18 +150,14 @@ class LabelTable:
     def _taxa(self, table: pa.Table) -> pa.ChunkedArray:
         """Each row's tax id or, where that is empty, its name."""
         if self._recipe.taxon:
-            return pc.binary_join_element_wise(
-                *(table[self._column(name)] for name in self._recipe.taxon), " "
-            )
+            return pc.binary_join_element_wise(*(table[self._column(name)] for name in self._recipe.taxon), " ")
         found = [table[self._names[key]] for key in TAXON_COLUMNS if key in self._names]
         if not found:
             raise FormatError(
                 "no column named tax_id, species or name; say which names the species: --set taxon=COLUMN"
             )
         missing = pa.array(_UNKNOWN)
-        return pc.coalesce(
-            *(pc.if_else(pc.is_in(pc.utf8_lower(cells), missing), None, cells) for cells in found)
-        )
+        return pc.coalesce(*(pc.if_else(pc.is_in(pc.utf8_lower(cells), missing), None, cells) for cells in found))
 
     def _groups(self) -> dict[str, pa.Table]:
         """For each column of a wide table, or each trait of a long one, its rows with their `__cell__`."""
@@ -173,20 +165,17 @@ class LabelTable:
         extras = [name for key, name in self._names.items() if key == "origin"]
 
         def cells(rows: pa.Table, column: str) -> pa.Table:
-            return rows.select([LINE, "__taxon__", *extras]).append_column(
-                "__cell__", pc.utf8_lower(rows[column])
-            )
+            return rows.select([LINE, "__taxon__", *extras]).append_column("__cell__", _folded(rows[column]))
 
         if recipe.trait or {"trait", "value"} <= self._names.keys():
             traits, values = self._column(recipe.trait or "trait"), self._column(recipe.value or "value")
             rows = cells(table, values)
-            return {
-                name: rows.filter(pc.equal(table[traits], name))
-                for name in pc.unique(table[traits]).drop_null().to_pylist()
-            }
-        chosen = [
-            self._column(name) for name in (*recipe.columns, *(trait.column for trait in recipe.traits))
-        ]
+            # Spellings of a trait that differ only in case or form are one trait, under the commonest.
+            keys = _folded(table[traits])
+            spelled = Counter(zip(keys.to_pylist(), table[traits].to_pylist(), strict=True))
+            names = {key: name for key, name in sorted(filter(all, spelled), key=lambda pair: (spelled[pair], pair))}
+            return {name: rows.filter(pc.equal(keys, key)) for key, name in sorted(names.items())}
+        chosen = [self._column(name) for name in (*recipe.columns, *(trait.column for trait in recipe.traits))]
         skipped = _DESCRIPTIVE | set(map(column_key, recipe.taxon))
         others = [name for name in table.column_names[1:-1] if column_key(name) not in skipped]
         return {name: cells(table, name) for name in chosen or others}
@@ -197,9 +186,7 @@ class LabelTable:
             values = pc.unique(rows["__cell__"]).drop_null()
             mapped = [trait for trait in self._recipe.traits if column_key(trait.column) == column_key(name)]
             readings = {} if self._recipe.traits else self._by_content(name, values.to_pylist(), rows)
-            for trait, read in (
-                readings | {key: read for t in mapped for key, read in t.readings().items()}
-            ).items():
+            for trait, read in (readings | {key: read for t in mapped for key, read in t.readings().items()}).items():
                 verdicts = pa.array(map(read, values.to_pylist()), pa.bool_()).take(
                     pc.index_in(rows["__cell__"], values)
                 )
@@ -208,33 +195,23 @@ class LabelTable:
                     raise FormatError(
                         f"line {known[LINE].filter(taxa.is_null())[0]}: a label without a species; add it"
                     )
-                origins = (
-                    known[self._names["origin"]]
-                    if "origin" in self._names
-                    else pa.nulls(len(known), pa.string())
-                )
+                origins = known[self._names["origin"]] if "origin" in self._names else pa.nulls(len(known), pa.string())
                 columns = {"label_set": label_set, "taxon": taxa, "trait": trait, "value": known["__value__"]}
                 columns |= {"origin": origins, "agreement": float(self._recipe.agreement)}
                 yield pa.table(
-                    {
-                        k: pa.repeat(v, len(known)) if isinstance(v, str | float) else v
-                        for k, v in columns.items()
-                    }
+                    {k: pa.repeat(v, len(known)) if isinstance(v, str | float) else v for k, v in columns.items()}
                 )
 
     def _by_content(self, name: str, values: list[str], rows: pa.Table) -> dict[str, Reading]:
         yes, no, blank = (
-            {value.lower() for value in given}
-            for given in (self._recipe.yes, self._recipe.no, self._recipe.unknown)
+            {value.lower() for value in given} for given in (self._recipe.yes, self._recipe.no, self._recipe.unknown)
         )
         yes, no, blank = yes | _YES - no - blank, no | _NO - yes - blank, blank | _UNKNOWN - yes - no
         stated = set(values) - blank
         others = stated - yes - no
         if not others:
             return {name: _among(yes, no)}
-        if others & {"-", "−", "–"} or (
-            others != stated and len(others) <= 3 and not any(map(_is_number, others))
-        ):
+        if others & {"-", "−", "–"} or (others != stated and len(others) <= 3 and not any(map(_is_number, others))):
             odd = min(others, key=lambda value: (value not in "-−–", value))
             line = rows[LINE].filter(pc.equal(rows["__cell__"], odd))[0]
             raise FormatError(
@@ -249,3 +226,7 @@ class LabelTable:
 
 def _is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", cell))
+
+
+def _folded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(cells, "NFKC")), ".")

@@ -9,15 +9,13 @@ import pyarrow as pa
 from pygixml import XMLNode
 
 from biowarehouse.errors import FormatError
+from biowarehouse.formats.tables import Row
 from biowarehouse.formats.xml import text_at, texts_at
 
 TAGS = {"DescriptorRecordSet": ("DescriptorRecord",), "SupplementalRecordSet": ("SupplementalRecord",)}
 
-_TREE_NUMBER = r"[A-Z]\d\d(?:\.\d{3})*"
-_TREE_LINE = re.compile(
-    rf"(?P<name>[^;\t]+);(?P<number>{_TREE_NUMBER})"
-    rf"|(?P<number2>{_TREE_NUMBER})\s+(?P<ui>D\d{{6}}(?:\d{{3}})?)\s+(?P<name2>.+)"
-)
+_IS_TREE_NUMBER = re.compile(r"[A-Z]\d\d(?:\.\d{3})*").fullmatch
+_IS_UI = re.compile(r"D\d{6}(?:\d{3})?").fullmatch
 
 # Direct children only: a record embeds references to other descriptors.
 _ui = text_at("DescriptorUI | SupplementalRecordUI")
@@ -49,28 +47,38 @@ def read_entry(node: XMLNode) -> Entry:
     return Entry(ui, name, _tree_numbers(node), terms, [target.lstrip("*") for target in _mapped_to(node)])
 
 
-def is_text_release(head: str) -> bool:
-    lines = [line.strip() for line in head.splitlines()[:20] if line.strip()]
-    return lines[:1] == ["*NEWRECORD"] or sum(map(bool, map(_TREE_LINE.fullmatch, lines))) * 2 > len(lines)
+def is_ascii(head: str) -> bool:
+    return head.lstrip().startswith("*NEWRECORD")
 
 
-def read_text_release(lines: Iterable[str]) -> list[Entry]:
-    """Read `name;tree number` lines, `tree number, id, name` lines, or the ASCII format."""
+def _tree_entry(cells: list[str]) -> tuple[str | None, str, str] | None:
+    """Identifier, name and tree number, in whichever columns they are."""
+    numbers = list(filter(_IS_TREE_NUMBER, cells))
+    names = [cell for cell in cells if cell and cell not in numbers and not _IS_UI(cell)]
+    return (next(filter(_IS_UI, cells), None), names[0], numbers[0]) if len(numbers) == 1 and names else None
+
+
+def is_tree(top: list[list[str]]) -> bool:
+    """A table of plate wells has codes such as A01 too, but none with a dot."""
+    entries = [entry for cells in top if len(cells) <= 3 and (entry := _tree_entry(cells))]
+    return 2 * len(entries) > len(top) and any("." in number for _, _, number in entries)
+
+
+def read_tree(rows: Iterable[Row]) -> list[Entry]:
+    """Read `name;tree number` rows, or rows of tree number, identifier and name."""
     numbers: dict[tuple[str | None, str], list[str]] = defaultdict(list)
-    remaining = iter(lines)
-    for line_number, line in enumerate(map(str.strip, remaining), 1):
-        if line == "*NEWRECORD":
-            return _read_ascii(remaining)
-        if found := _TREE_LINE.fullmatch(line):
-            name = (found["name"] or found["name2"]).strip().strip('"')
-            numbers[found["ui"], name].append(found["number"] or found["number2"])
-        elif line and numbers:  # Before the first entry, it is a title or a header.
-            raise FormatError(f"line {line_number}: {line[:60]!r} is not a MeSH tree entry; fetch the file again")
+    for line, cells in rows:
+        if found := _tree_entry(cells):
+            numbers[found[:2]].append(found[2])
+        elif numbers:  # Before the first entry, it is a title or a header.
+            raise FormatError(f"line {line}: {cells} is not a name and a tree number; fetch the file again")
+    if not numbers:
+        raise FormatError("it holds no MeSH tree numbers; check what the file is")
     return [Entry(ui, name, found) for (ui, name), found in numbers.items()]
 
 
-def _read_ascii(lines: Iterable[str]) -> list[Entry]:
-    records: list[dict[str, list[str]]] = [defaultdict(list)]
+def read_ascii(lines: Iterable[str]) -> list[Entry]:
+    records: list[dict[str, list[str]]] = []
     for line in map(str.strip, lines):
         if line == "*NEWRECORD":
             records.append(defaultdict(list))

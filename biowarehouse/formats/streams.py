@@ -41,7 +41,7 @@ class Readable(Protocol):
 def _reading() -> Iterator[None]:
     try:
         yield
-    except _READ_ERRORS + _ZIP_ERRORS as error:
+    except (*_READ_ERRORS, *_ZIP_ERRORS) as error:
         raise FormatError(f"damaged or cut short ({error}); download or pack it again") from error
 
 
@@ -131,7 +131,7 @@ def _tar_entries(member: Member) -> Iterator[tuple[str, Readable]]:
                 yield entry.name, content
             tar.members.clear()  # type: ignore[attr-defined]  # Otherwise it remembers every entry.
         # tarfile takes a damaged header for the end. A true end is followed by zeros, and only by zeros.
-        padding = tar.fileobj.read(HEAD_BYTES)  # type: ignore[attr-defined]
+        padding = tar.fileobj.read(HEAD_BYTES)
         if not padding or any(block.strip(b"\0") for block in (padding, *member.blocks())):
             raise EOFError("the archive has no proper end")
 

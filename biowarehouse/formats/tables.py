@@ -22,7 +22,7 @@ MAX_LINE_CHARS = 1 << 26
 LINE = "__line__"
 
 _SAMPLE_BYTES = 1 << 23
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _BATCH_CHARS = 1 << 24
 
 
@@ -32,30 +32,20 @@ def decode(sample: bytes) -> str:
 
 
 def _encoding(sample: bytes) -> str:
-    whole = (
-        sample[: sample.rfind(b"\n") // 2 * 2] if len(sample) >= HEAD_BYTES and b"\n" in sample else sample
-    )
+    whole = sample[: sample.rfind(b"\n") // 2 * 2] if len(sample) >= HEAD_BYTES and b"\n" in sample else sample
     whole = whole.rstrip(bytes(range(128, 256))) if len(whole) < len(sample) else whole  # No half character.
-    found = charset_normalizer.from_bytes(
-        whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    )
-    return next(
-        (name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in found)), "utf_8"
-    )
+    found = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    return next((name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in found)), "utf_8")
 
 
 def lines(member: Member) -> Iterator[str]:
     """A text file's lines, with their endings."""
-    text = io.TextIOWrapper(
-        member.buffered(), _encoding(member.peek(_SAMPLE_BYTES)), "surrogateescape", newline=""
-    )
+    text = io.TextIOWrapper(member.buffered(), _encoding(member.peek(_SAMPLE_BYTES)), "surrogateescape", newline="")
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS), ""), 1):
         if len(line) == MAX_LINE_CHARS:
             raise FormatError(f"line {number}: longer than the limit of {MAX_LINE_CHARS:,} characters")
         if "\0" in line or (not line.isascii() and re.search("[\udc80-\udcff]", line)):
-            raise FormatError(
-                f"line {number}: not text in the encoding of the lines before; save it as UTF-8"
-            )
+            raise FormatError(f"line {number}: not text in the encoding of the lines before; save it as UTF-8")
         yield line.removeprefix("\ufeff") if number == 1 else line
 
 
@@ -128,9 +118,7 @@ def find_header(top: list[list[str]]) -> int:
     """The index of the header among a table's first rows: title rows above it fill few of the columns."""
     filled = [sum(map(bool, cells)) for cells in top]
     widest = max(filled, default=0)
-    return next(
-        (i for i, count in enumerate(filled) if count == widest or (count > 1 and count * 2 > widest)), 0
-    )
+    return next((i for i, count in enumerate(filled) if count == widest or (count > 1 and count * 2 > widest)), 0)
 
 
 def column_key(name: str) -> str:
@@ -179,7 +167,5 @@ def _distinct(header: list[str]) -> list[str]:
 
 
 def _to_table(batch: list[Row], names: list[str]) -> pa.Table:
-    columns = {
-        name: pa.array([cells[i] or None for _, cells in batch], pa.string()) for i, name in enumerate(names)
-    }
+    columns = {name: pa.array([cells[i] or None for _, cells in batch], pa.string()) for i, name in enumerate(names)}
     return pa.table({LINE: pa.array([number for number, _ in batch], pa.int64())} | columns)

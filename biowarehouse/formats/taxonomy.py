@@ -28,9 +28,7 @@ def read_dump(member: Member, *kinds: pa.DataType | None) -> list[pa.Array]:
     try:
         table = csv.read_csv(
             member.buffered(),
-            csv.ReadOptions(
-                autogenerate_column_names=True, use_threads=False
-            ),  # One thread can name the row.
+            csv.ReadOptions(autogenerate_column_names=True, use_threads=False),  # One thread can name the row.
             csv.ParseOptions(delimiter="\t", quote_char=False),
             csv.ConvertOptions(column_types=wanted, include_columns=list(wanted), null_values=[]),
         )
@@ -66,7 +64,8 @@ def read_taxdump(
     is_species = pc.is_in(found["tax_id"], ids.filter(pc.equal(ranks, "species")))
     parts = [found, _binomials(found.filter(pc.and_(pc.equal(found["name_class"], "authority"), is_species)))]
     if merged:
-        parts.append(_retired(*read_dump(merged, pa.int64(), pa.int64()), "merged"))
+        old, new = read_dump(merged, pa.int64(), pa.int64())
+        parts.append(_retired(old, new, "merged"))
     if deleted:
         (old,) = read_dump(deleted, pa.int64())
         parts.append(_retired(old, pa.nulls(len(old), pa.int64()), "deleted"))
@@ -87,9 +86,7 @@ def _binomials(authorities: pa.Table) -> pa.Table:
 def _ancestors(ids: pa.Array, parent_ids: pa.Array, ranks: pa.Array) -> dict[str, pa.Array]:
     """For each rank, the row of every node's ancestor there, by doubling the reach of each step."""
     rows = np.arange(len(ids), dtype=np.int32)
-    parents = pc.coalesce(
-        pc.index_in(parent_ids, ids), pa.array(rows)
-    ).to_numpy()  # The root is its own parent.
+    parents = pc.coalesce(pc.index_in(parent_ids, ids), pa.array(rows)).to_numpy()  # The root is its own parent.
     above = {}
     for rank in RANKS:
         has_rank = pc.equal(ranks, rank).to_numpy(zero_copy_only=False)
@@ -111,16 +108,11 @@ def read_gtdb(lines: Iterable[str], filename: str) -> pa.Table:
         if found := _GTDB.search(line):
             genomes[tuple(name.strip() for name in found.groups())] += 1
         elif genomes and line.strip(" \t\r\n,;"):
-            raise FormatError(
-                f"line {number}: no lineage of the form d__...;s__...; repair or remove the line"
-            )
+            raise FormatError(f"line {number}: no lineage of the form d__...;s__...; repair or remove the line")
     release = re.search(r"(?i)(?<![a-z])r(\d{2,4})", filename)
     listed = [(lineage, count) for lineage, count in genomes.items() if lineage[-1]]
-    columns: dict[str, Any] = {
-        "release": pa.array([int(release[1]) if release else 0] * len(listed), pa.int32())
-    }
+    columns: dict[str, Any] = {"release": pa.array([int(release[1]) if release else 0] * len(listed), pa.int32())}
     columns |= {
-        rank: pa.array([lineage[i] or None for lineage, _ in listed], pa.string())
-        for i, rank in enumerate(RANKS)
+        rank: pa.array([lineage[i] or None for lineage, _ in listed], pa.string()) for i, rank in enumerate(RANKS)
     }
     return pa.table(columns | {"n_genomes": pa.array([count for _, count in listed], pa.int64())})

@@ -12,7 +12,6 @@ from biowarehouse.formats import (
     obo,
     pubmed,
     pubtator,
-    tables,
     taxonomy,
     vectors,
     word_sets,
@@ -38,7 +37,7 @@ _LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "
 
 
 def _is_mesh(load: Load) -> bool:
-    return load.root in mesh.TAGS or (not load.root and mesh.is_text_release(tables.decode(load.member.head)))
+    return load.root in mesh.TAGS or mesh.is_ascii(load.head) or mesh.is_tree(load.first_rows)
 
 
 # The first that recognises a file reads it.

@@ -31,8 +31,10 @@ def read_mesh(load: Load) -> Iterator[Piece]:
     if load.root in mesh.TAGS:
         for source in xml.slices(load.member, mesh.TAGS[load.root]):
             yield Piece(partial(parse_mesh, source, release), len(source.data))
+    elif mesh.is_ascii(load.head):
+        load.write("mesh_records", [mesh.to_table(mesh.read_ascii(tables.lines(load.member)), release)])
     else:
-        load.write("mesh_records", [mesh.to_table(mesh.read_text_release(tables.lines(load.member)), release)])
+        load.write("mesh_records", [mesh.to_table(mesh.read_tree(tables.rows(load.member)), release)])
 
 
 def read_id_list(load: Load) -> Iterator[Piece]:

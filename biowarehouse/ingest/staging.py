@@ -47,7 +47,7 @@ def staged(load: Load) -> Iterator[Staged]:
             source = numbered.format(source)
         elif "".join(load.head[:200].split()).startswith(('{"', '[{"')):
             with file.open("w", encoding="utf-8", newline="") as text:
-                text.writelines(tables.lines(member))
+                text.writelines(line.rstrip("\r\n") + "\n" for line in tables.lines(member))
             layout = "array" if load.head.lstrip().startswith("[") else "newline_delimited"
             options = f"sample_size = -1, hive_partitioning = false, maximum_object_size = {tables.MAX_LINE_CHARS}"
             source = numbered.format(f"read_json({file_literal(file)}, format = '{layout}', {options})")
@@ -60,7 +60,7 @@ def staged(load: Load) -> Iterator[Staged]:
                     writer.write_table(batch)
         yield Staged(source, load.db.sql(f"FROM {source}").columns[1:], is_text)
     except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
-        cause = str(error).partition("\n")[0].replace(str(file), member.filename)
+        cause = str(error).removeprefix("Invalid Input Error: ").partition("\n")[0].replace(str(file), member.filename)
         raise FormatError(f"{cause}; repair the file there") from error
     finally:
         file.unlink(missing_ok=True)

@@ -125,7 +125,8 @@ def encode(job: Job, profile: str, min_count: int) -> tuple[Corpus, pa.Table]:
             f"No term occurs {min_count} times in these documents. Lower min_count, or choose a larger view."
         )
     # Ties go by hash: in alphabetical order, terms of similar rank would be related.
-    order = kept[np.lexsort(([xxh3_64_intdigest(t.encode()) for t in terms.take(kept).to_pylist()], -counts[kept]))]
+    hashes = np.array([xxh3_64_intdigest(text.encode()) for text in terms.take(kept).to_pylist()], np.uint64)
+    order = kept[np.lexsort((hashes, -counts[kept]))]
     ranks = np.full(len(terms), -1, np.int32)
     ranks[order] = np.arange(len(order))
     rank = ranks[term]
@@ -138,8 +139,12 @@ def encode(job: Job, profile: str, min_count: int) -> tuple[Corpus, pa.Table]:
             ranked.take(words.read(spans)).flatten().to_numpy().tofile(file)
     words.path.unlink()
 
-    spellings = pa.table({"rank": rank, "count": words.counts[spelled], "spelling": pa.array(words.vocabulary).take(spelled)})
-    spellings = spellings.filter(rank >= 0).sort_by([("rank", "ascending"), ("count", "descending"), ("spelling", "descending")])
+    spellings = pa.table(
+        {"rank": rank, "count": words.counts[spelled], "spelling": pa.array(words.vocabulary).take(spelled)}
+    )
+    spellings = spellings.filter(rank >= 0).sort_by(
+        [("rank", "ascending"), ("count", "descending"), ("spelling", "descending")]
+    )
     starts = np.searchsorted(spellings["rank"].to_numpy(), np.arange(len(order) + 1)).astype(np.int32)
     column = spellings["spelling"].combine_chunks()
     vocabulary = {"word": terms.take(order), "form": column.take(starts[:-1]), "count": counts[order]}

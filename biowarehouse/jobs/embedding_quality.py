@@ -43,7 +43,7 @@ def measure_groups(job: Job, stored: StoredVectors) -> Iterator[dict[str, Any]]:
     stems = _stem_ranks(stored, {word.lower() for _, _, word, is_stem, _ in listed if is_stem})
     for name, found in groupby(listed, itemgetter(0)):
         members = [(group, stems.get(word.lower()) if is_stem else rank) for _, group, word, is_stem, rank in found]
-        covered = [member for member in members if member[1] is not None]
+        covered = [(group, rank) for group, rank in members if rank is not None]
         groups = [[rank for _, rank in group] for _, group in groupby(covered, itemgetter(0))]
         pairs = quality.group_pairs(groups, stored.count)
         ranks = np.unique(np.concatenate([pairs.within, pairs.uniform, pairs.matched]))
@@ -68,4 +68,6 @@ def _stem_ranks(stored: StoredVectors, stems: set[str]) -> dict[str, int]:
     starts = "|".join(re.escape(stem[: max(len(stem) - 2, 2)]) for stem in sorted(stems))
     likely = pc.match_substring_regex(pc.replace_substring(terms, "-", ""), f"^({starts})[^0-9]*$", ignore_case=True)
     ranks = np.flatnonzero(likely.to_numpy())[::-1]
-    return {"".join(thesis(term)): rank for term, rank in zip(terms.take(ranks).to_pylist(), ranks.tolist(), strict=True)}
+    return {
+        "".join(thesis(term)): rank for term, rank in zip(terms.take(ranks).to_pylist(), ranks.tolist(), strict=True)
+    }

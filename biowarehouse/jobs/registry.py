@@ -22,12 +22,12 @@ from biowarehouse.text.taxon_names import TaxonFinderSettings
 @dataclass(frozen=True)
 class Model:
     summary: str
-    settings: type
+    settings: type[Any]
     module: str
     """In this package. It has `train(job, settings)`, and `predict` and `evaluate(job, run, settings)`."""
     needs: tuple[str, ...] = ("doc_id",)
-    prediction_settings: type = NoSettings
-    evaluation_settings: type = NoSettings
+    prediction_settings: type[Any] = NoSettings
+    evaluation_settings: type[Any] = NoSettings
 
     def function(self, task: str) -> Any:
         module = import_module(f"biowarehouse.jobs.{self.module}")
@@ -52,12 +52,8 @@ MODELS = {
     "lstm": Model("Traits by an LSTM over word vectors", LstmSettings, *_TRAITS),
     "taxonomy": Model("Traits from relatives' labels alone", TaxonomySettings, *_TRAITS),
     "taxon-finder": Model("Mentions of taxa, and a text for each species", TaxonFinderSettings, "taxon_jobs"),
-    "tagger": _tagging(
-        "Concept mentions, learnt from annotations; the most accurate", TaggerSettings, "tagger_jobs"
-    ),
-    "dictionary": _tagging(
-        "Concept mentions from an ontology's names alone", DictionarySettings, "dictionary_jobs"
-    ),
+    "tagger": _tagging("Concept mentions, learnt from annotations; the most accurate", TaggerSettings, "tagger_jobs"),
+    "dictionary": _tagging("Concept mentions from an ontology's names alone", DictionarySettings, "dictionary_jobs"),
     "rnn-tagger": _tagging("Concept mentions by a GRU or LSTM", RnnTaggerSettings, "rnn_jobs"),
 }
 DEFAULT_MODEL = "word2vec"
@@ -86,9 +82,7 @@ def describe() -> list[dict[str, str]]:
             "model": name,
             "setting": setting.name,
             "default": str(setting.default),
-            "meaning": ": ".join(
-                filter(None, [setting.metadata["meaning"], " | ".join(setting.metadata["choices"])])
-            ),
+            "meaning": ": ".join(filter(None, [setting.metadata["meaning"], " | ".join(setting.metadata["choices"])])),
         }
         for name, model in MODELS.items()
         for setting in fields(model.settings)

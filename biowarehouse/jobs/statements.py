@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 from duckdb import StatementType
+from duckdb.sqltypes import VARCHAR
 
 from biowarehouse.errors import SettingError, WarehouseError
 from biowarehouse.jobs.requests import Queue
@@ -50,7 +51,9 @@ def _statement(snapshot: Snapshot, statement: Any, parameters: Parameters, repor
         result = _with_jobs(snapshot, statement, calls, parameters, reporter)
     else:
         result = _run(snapshot, statement.query, parameters)
-    reports_only = statement.type != StatementType.SELECT and result is not None and result.columns in (["Count"], ["Success"])
+    reports_only = (
+        statement.type != StatementType.SELECT and result is not None and result.columns in (["Count"], ["Success"])
+    )
     return None if reports_only else result
 
 
@@ -94,7 +97,8 @@ def _with_jobs(
     with ExitStack() as stack:
         queue = Queue(stack.enter_context(Snapshot(snapshot.folder)))
         enqueue = _Enqueue(queue)
-        db.create_function(secret, enqueue, ["VARCHAR"] * 4, "VARCHAR", null_handling="special", side_effects=True)
+        options: dict[str, Any] = {"null_handling": "special", "side_effects": True}
+        db.create_function(secret, enqueue, [VARCHAR] * 4, VARCHAR, **options)
         stack.callback(db.remove_function, secret)
         for task in _TASKS:
             signature = re.findall(rf"MACRO {task}\((.*)\) AS", definitions.read("sql/macros")[task])[0]
