@@ -230,8 +230,8 @@ def test_a_list_without_any_text_is_answered(world, listed, basis):
 
 
 def test_new_text_is_scored_but_calibrated_only_for_a_known_source(world, tmp_path):
-    world.ingest(write_texts(tmp_path / "notes", {1017: SWIMS, 1018: SITS}), name="more")
-    world.ingest(write_texts(tmp_path / "blog", {1027: SWIMS, 1028: SITS}), name="other")
+    world.ingest(write_texts(tmp_path / "notes", {1017: SWIMS, 1018: SITS}))
+    world.ingest(write_texts(tmp_path / "blog", {1027: SWIMS, 1028: SITS}))
 
     run = world.predict("traits", species=[1017, 1018, 1027, 1028])
 

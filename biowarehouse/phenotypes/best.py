@@ -1,7 +1,7 @@
 """The `phenotype` model: a species' text, its relatives' texts and its lineage, in one linear model.
 
-Stacking then weighs those parts, the relatives' labels, and how much each text resembles the trait's name.
-The result is still linear in the text, so a score divides exactly among the sentences.
+Stacking then weighs those parts, the relatives' labels, and how much each text resembles the trait's name, and lets
+traits correct each other. The result is still linear in the text, so a score divides exactly among the sentences.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from biowarehouse.phenotypes.joint import Block, solve
 from biowarehouse.phenotypes.learner import Learner, Scores, Training, section, within
 from biowarehouse.phenotypes.settings import PhenotypeSettings
 from biowarehouse.phenotypes.species import FAMILY, GENUS, Array, Arrays, Species, find, membership
-from biowarehouse.phenotypes.stacking import stack
+from biowarehouse.phenotypes.stacking import borrow, stack
 from biowarehouse.phenotypes.terms import name_pieces, read_terms
 
 _KIND_WEIGHTS = np.array([2.0, 1.6, 1.0], np.float32)  # Of words, pairs and pieces.
@@ -68,23 +68,22 @@ class Phenotype(Learner):
         for labels, tested in training.splits():
             here = np.searchsorted(np.flatnonzero(rows), tested[rows[tested]])
             parts[here] = solve(blocks, labels[rows]).parts()[here]
-        was_tested = training.folds[rows] >= 0
+        tested_labels = only(training.labels, training.folds >= 0)[rows]
         signals = np.dstack([parts, *hints])
-        trust = stack(parts, signals[..., len(blocks) :], only(training.labels[rows], was_tested))
+        trust = stack(parts, signals[..., len(blocks) :], tested_labels)
         signals *= trust
-        held_out = training.no_scores()
-        held_out[rows] = np.where(was_tested[:, None], signals.sum(axis=2), np.nan)
+        mixing, scores = borrow(signals.sum(axis=2), tested_labels)
+        held_out, is_tested = training.no_scores(), tested_labels != UNKNOWN
+        held_out[rows] = np.where(is_tested, scores, np.nan)
 
-        weights = [found * trust[:, i] for i, found in enumerate(solve(blocks, training.labels[rows]).weights())]
-        for i in range(len(texts)):
-            weights[i] += names * trust[:, len(blocks) + i]
-        sources = ["own", *_KIN, "lineage"][: len(blocks)]
-        model |= within("weights", {name: w.astype(np.float32) for name, w in zip(sources, weights, strict=True)})
+        weights = solve(blocks, training.labels[rows]).weights()
+        for i, source in enumerate(["own", *_KIN, "lineage"][: len(blocks)]):
+            found = weights[i] * trust[:, i] + (names * trust[:, len(blocks) + i] if i < len(texts) else 0)
+            model[f"weights.{source}"] = (found @ mixing).astype(np.float32)
         if self.uses_relatives:
-            from_relatives = signals.sum(axis=2) - signals[..., 0] - signals[..., len(blocks)]
-            is_known = only(training.labels[rows], was_tested) != UNKNOWN
-            typical = (from_relatives * is_known).sum(axis=0) / is_known.sum(axis=0).clip(min=1)
-            model |= taxonomy.remember(training) | {"trust_in_labels": trust[:, -1], "typical": typical}
+            from_relatives = np.delete(signals, [0, len(blocks)], axis=2).sum(axis=2) @ mixing
+            typical = (from_relatives * is_tested).sum(axis=0) / is_tested.sum(axis=0).clip(min=1)
+            model |= taxonomy.remember(training) | {"weights.labels": trust[:, -1:] * mixing, "typical": typical}
         return model, held_out
 
     def _blocks(self, training: Training) -> tuple[Arrays, list[Block]]:
@@ -113,7 +112,7 @@ class Phenotype(Learner):
         from_text = vectors @ weights["own"]
         if not self.uses_relatives:
             return Scores(from_text)
-        found = model["trust_in_labels"] * taxonomy.recall(model, species).log_odds
+        found = taxonomy.recall(model, species).log_odds @ weights["labels"]
         found += _ancestors(model, species.lineage) @ weights["lineage"]
         is_new = ~np.isin(species.tax_ids, model["pooled"])
         for name, (rank, _) in _KIN.items():

@@ -4,12 +4,13 @@ A congener is a species of the same genus that is labelled for the trait. Group 
 """
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
 from biowarehouse.phenotypes.logistic import fit_logistic
 from biowarehouse.phenotypes.metrics import at_least
 from biowarehouse.phenotypes.species import Array, Arrays
+from biowarehouse.phenotypes.taxonomy import base_rates
 
 _KNOTS = 100
 _FEWEST_FOR_A_CURVE = 10
@@ -21,23 +22,23 @@ _LEAST_SLOPE = 1e-3
 def calibrate(scores: Array, labels: Labels, groups: Array) -> Arrays:
     """Learn from held-out scores, which are NaN where there is none. All are species by traits."""
     fitted = []
-    for trait in range(labels.shape[1]):
+    for trait, rate in enumerate(base_rates(labels)):
         rows = (labels[:, trait] != UNKNOWN) & ~np.isnan(scores[:, trait])
-        is_rare = (labels[:, trait] == 1).sum() <= (labels[:, trait] == 0).sum()
-        fitted.append(_calibrate(scores[rows, trait], labels[rows, trait] == 1, groups[rows, trait], is_rare))
+        fitted.append(_calibrate(scores[rows, trait], labels[rows, trait] == 1, groups[rows, trait], rate))
     return {name: np.array([trait[name] for trait in fitted]) for name in fitted[0]}
 
 
-def _calibrate(scores: Array, truth: Array, groups: Array, minority: bool) -> dict[str, object]:
+def _calibrate(scores: Array, truth: Array, groups: Array, rate: float) -> dict[str, object]:
     typical, spread = (scores.mean(), scores.std() or 1.0) if len(scores) else (0.0, 1.0)
     standard = (scores - typical) / spread
     # Platt's targets, which keep a few well separated labels from promising certainty.
     targets = np.where(truth, (truth.sum() + 1) / (truth.sum() + 2), 1 / ((~truth).sum() + 2))
     side = groups - 0.5
     features = np.column_stack([np.ones_like(side), standard, side, side * standard])
-    shared, departure = fit_logistic(features, targets, _PENALTIES).reshape(2, 2)
+    shared, departure = fit_logistic(features, targets, _PENALTIES, offset=logit(rate)).reshape(2, 2)
     intercepts, slopes = np.array([shared - departure / 2, shared + departure / 2]).T
 
+    minority = rate <= 0.5
     towards, is_minority = scores if minority else -scores, truth == minority
     curves = []
     for members in (~groups, groups):
@@ -45,7 +46,7 @@ def _calibrate(scores: Array, truth: Array, groups: Array, minority: bool) -> di
         curves.append(_precision_curve(towards[rows], is_minority[rows]))
     return {
         "typical": typical,
-        "intercepts": intercepts,
+        "intercepts": logit(rate) + intercepts,
         "slopes": slopes.clip(min=_LEAST_SLOPE) / spread,
         "minority": minority,
         "curves": curves,

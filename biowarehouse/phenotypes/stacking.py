@@ -1,12 +1,13 @@
 """Learn from held-out scores how far to trust each signal: first for all traits together, then for each."""
 
 import numpy as np
+from scipy.special import expit
 
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
 from biowarehouse.phenotypes.logistic import fit_logistic
 from biowarehouse.phenotypes.species import Array
 
-_SHARED_PENALTY, _OWN_PENALTY = 20.0, 20.0
+_SHARED_PENALTY, _OWN_PENALTY, _BORROWING_PENALTY = 10.0, 40.0, 120.0
 _LEAST_SLOPE = 0.1
 _MOST_WEIGHT = 50  # In species of a class. Beyond it, common traits would speak for the rare ones.
 
@@ -24,8 +25,7 @@ def stack(parts: Array, hints: Array, labels: Labels) -> Array:
     for trait, column in enumerate(labels.T):
         rows = column != UNKNOWN
         truth, found = column[rows] == 1, signals[rows, trait].astype(np.float64)
-        sizes = np.bincount(truth, minlength=2).clip(min=1)
-        weights = sizes.min() / sizes[truth.astype(int)]
+        weights = _balancing(truth)
         found -= weights @ found / max(weights.sum(), 1)
         total = found @ start
         spread = np.sqrt(weights @ total**2 / max(weights.sum(), 1)) or 1.0
@@ -33,7 +33,9 @@ def stack(parts: Array, hints: Array, labels: Labels) -> Array:
         intercept, slope = fit_logistic(line, truth, np.array([0.01, 0.1]), weights)
         scales[trait, : parts.shape[2]] = max(slope, _LEAST_SLOPE) / spread
         found *= scales[trait]
-        problems.append((found, truth, weights, intercept + found @ start, min(1, _MOST_WEIGHT / sizes.min())))
+        problems.append(
+            (found, truth, weights, intercept + found @ start, _MOST_WEIGHT / max(weights.sum() / 2, _MOST_WEIGHT))
+        )
 
     found, truth, weights, offset = (
         np.concatenate(listed)
@@ -46,3 +48,34 @@ def stack(parts: Array, hints: Array, labels: Labels) -> Array:
         for x, y, w, at, _ in problems
     ]
     return (start + shared + np.array(own)) * scales
+
+
+def borrow(scores: Array, labels: Labels) -> tuple[Array, Array]:
+    """Correct each trait's log odds by the others': what is marine is not from soil.
+
+    Returns the matrix to multiply scores by, and these scores corrected as if each label had been left out.
+    """
+    n_traits = labels.shape[1]
+    tested = scores[(labels != UNKNOWN).any(axis=1)]
+    centre, spread = tested.mean(axis=0), tested.std(axis=0).clip(min=1e-3)
+    features = np.column_stack([(scores - centre) / spread, np.ones(len(scores))])
+    penalties = np.append(np.full(n_traits, _BORROWING_PENALTY), 0.01)
+    mixing, left_out = np.eye(n_traits), np.zeros(scores.shape)
+    for trait, column in enumerate(labels.T):
+        rows = column != UNKNOWN
+        truth, found, offset = column[rows] == 1, features[rows], scores[rows, trait] - centre[trait]
+        weights = _balancing(truth)
+        coefficients = fit_logistic(found, truth, penalties, weights, offset)
+        mixing[:, trait] += coefficients[:-1] / spread
+        chance = expit(offset + found @ coefficients)
+        stiffness, others = weights * chance * (1 - chance), found[:, :-1]
+        curvature = (others.T * stiffness) @ others + np.diag(penalties[:-1])
+        leverage = np.sum(others @ np.linalg.inv(curvature) * others, axis=1)
+        left_out[rows, trait] = leverage * weights * (chance - truth) / (1 - leverage * stiffness)  # A Newton step.
+    return mixing, scores @ mixing + left_out
+
+
+def _balancing(truth: Array) -> Array:
+    """Weights that make each class count as much as the rarer one, as they do in an AUC."""
+    sizes = np.bincount(truth, minlength=2).clip(min=1)
+    return sizes.min() / sizes[truth.astype(int)]
