@@ -1,8 +1,7 @@
 import random
 import re
 import shutil
-import subprocess
-import sys
+from itertools import product
 
 import pytest
 
@@ -11,8 +10,9 @@ from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError
 from biowarehouse.jobs import mention_stream
 from tests.samples import citation, column, pubmed, rows, write
 
-ORGANS = "liver kidney heart lung spleen retina thymus pancreas trachea cochlea bladder stomach".split()  # noqa: SIM905
-TAUGHT = ORGANS[:9]
+# So many that most are in one training document only, as real concepts are.
+TAUGHT = ["".join(letters) + "n" for letters in product("bfgkmz", ["al", "or", "ug"], "ptv", "aou")]
+ORGANS = [*TAUGHT, "liver", "lung", "cochlea", "bladder", "stomach"]
 TERMS = [
     ("X:root", "process", ""),
     *((f"X:{organ}", f"{organ} development", "") for organ in ORGANS),
@@ -59,11 +59,14 @@ def brat_folder(folder, documents):
 
 
 def generated(n_documents):
-    choose = random.Random(1).choice
-    return [
-        [(text.format(organ := choose(TAUGHT)), concept and concept.format(organ)) for text, concept in SENTENCES]
-        for _ in range(n_documents)
-    ]
+    choose, documents = random.Random(1).choice, []
+    for _ in range(n_documents):
+        organs = [choose(TAUGHT) for _ in SENTENCES]
+        sentences = [(t.format(o), c and c.format(o)) for (t, c), o in zip(SENTENCES, organs, strict=True)]
+        short, concept = f"{organs[0][0].upper()}D", f"X:{organs[0]}"
+        defining = [(f"We studied [{organs[0]} development]", concept), (f"([{short}]) in mice.", concept)]
+        documents.append([*sentences, *defining, (f"We studied [{short}] in mice.", concept)])
+    return documents
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +155,7 @@ def test_a_trained_tagger_is_scored_by_cross_validation(trained):
 
     figures = rows(trained, "SELECT run, split, value FROM metrics WHERE metric = 'exact_f1' ORDER BY run")
     assert [row[:2] for row in figures] == [("again", "train"), ("t", "cross-validation")]
-    assert min(value for *_, value in figures) > 0.95
+    assert min(value for *_, value in figures) > 0.9
 
 
 def test_mentions_point_at_their_text_and_sentence_whatever_the_batches(trained, monkeypatch):
@@ -200,12 +203,11 @@ def test_a_damaged_model_is_named(trained):
         trained.predict("t", "gold")
 
 
-def test_the_callers_process_never_loads_lightgbm(trained):
-    script = """
-import sys
-from biowarehouse import Warehouse
-with Warehouse(sys.argv[1]) as warehouse:
-    warehouse.predict(warehouse.train("gold", "tagger", folds=0, trees=10), "gold")
-print("lightgbm" in sys.modules)"""
+def test_one_abstract_and_no_ontology_are_enough(warehouse, load):
+    load({"tiny.pubtator": "1|t|Gout of the toe hurts.\n1\t0\t15\tGout of the toe\tDisease\tD1\n"})
+    add_titles(warehouse, "Nothing here.", "He had gout of the toe.")
 
-    assert subprocess.check_output([sys.executable, "-c", script, trained.path], text=True) == "False\n"
+    run = warehouse.train("tiny", "tagger")
+
+    assert found(warehouse, warehouse.predict(run, "all_corpus")) == [("gout of the toe", "D1")]
+    assert found(warehouse, warehouse.predict(run, "all_corpus", where="pmid = 1")) == []

@@ -39,7 +39,7 @@ def train(job: Job, settings: DictionarySettings) -> None:
     terms = Terms.of(pieces, concepts.indices.to_numpy(), listed["source"].to_numpy())
     current = list(map(_renamings(job.db).resolve, concepts.dictionary.to_pylist()))
     dictionary = Dictionary.build(current, terms, _listed(settings.optional))
-    np.savez(job.model_folder() / _FILE, **dictionary.arrays)
+    np.savez(job.model_folder() / _FILE, allow_pickle=False, **dictionary.arrays)
     _tag(job, dictionary)
 
 

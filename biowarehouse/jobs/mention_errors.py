@@ -5,8 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 
 import pyarrow as pa
 
-from biowarehouse.formats.annotated import Annotated, Mention
-from biowarehouse.jobs.annotation_data import SPANS
+from biowarehouse.formats.annotated import SPANS, Annotated, Mention
 from biowarehouse.tagging.iob import Tokens
 from biowarehouse.tagging.span_scores import Pair
 

@@ -86,7 +86,7 @@ class _Scoring:
         made = [{Mention(identify(c), spans) for c, spans in stored.get(text.doc_id, ())} for text, _ in documents]
         predicted = [{m for m in found if scope is None or m.concept_id in scope} for found in made]
         known = [[[m for m in found if reference.knows(m.concept_id)] for found in side] for side in (gold, predicted)]
-        pairs = [pair_up(*sides, reference) for sides in zip(*known, strict=True)]
+        pairs = [pair_up(wanted, found, reference) for wanted, found in zip(*known, strict=True)]
         tags = [
             (iob.encode(tokens, wanted)[0], *self._guesses(text.doc_id, tokens, found, identify, scope))
             for (text, tokens), wanted, found in zip(documents, gold, predicted, strict=True)

@@ -62,9 +62,9 @@ class Dictionary:
         return cls({name: column[order] for name, column in rows.items()} | known)
 
     def tag(self, pieces: Pieces) -> Found:
-        words = (np.ascontiguousarray(pieces.words[field]).astype(np.int64) for field in ("stem", "shape"))
+        stems, shapes = (np.ascontiguousarray(pieces.words[field]).astype(np.int64) for field in ("stem", "shape"))
         first, size, row = _longest(
-            *words, pieces.word, pieces.joint, pieces.sentence, self._beginnings, self._terms, self._capitals
+            stems, shapes, pieces.word, pieces.joint, pieces.sentence, self._beginnings, self._terms, self._capitals
         )
         shared = self._sizes[row]
         rows = np.repeat(row - np.cumsum(shared) + shared, shared) + np.arange(shared.sum())

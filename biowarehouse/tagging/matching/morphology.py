@@ -35,15 +35,16 @@ _BRITISH = re.compile(r"[ao](?=e[a-z]{2})|(?<=[a-z]{3}o)u(?=r(?:s|al|ed)?$)|(?<=
 _BRITISH_Z = re.compile(r"(?<=[a-z]{3}[iy])s(?=e[sd]?$|ing|ation)")
 _SINGULAR = re.compile(r"(?<=..)ies$|(?<=ss|.x|ch|sh)es$|(?<=..[^sui])s$")
 _SUFFIXES = "at|it|iz|ion|iv|ing|ed|er|or|al|ar|ul|ic|ous|ism|ment|an[ct]|en[ct]|ly|us|um|is|[aeiy]"
+# A short root keeps its "at", or lactation would meet lactic.
 _ROOT = re.compile(
-    rf"(.{{3,}}?[oeyap])(?:s(?:is|e|ed|ing)|tic(?:al(?:ly)?)?)|(.{{3,}}?[cb])le|(...)(?:e|ed|ing)|(.{{4,}}?)(?:{_SUFFIXES}){{1,4}}"
+    rf"(.{{3,}}?[oeyap])(?:s(?:is|e|ed|ing)|tic(?:al(?:ly)?)?)|(.{{3,}}?[cb])le|(...)(?:e|ed|ing)|(.{{4}}(?!at)|.{{5,}}?)(?:{_SUFFIXES}){{1,4}}"
 )
 _IRREGULAR = {"nx": "ng", "ex": "ic", "ix": "ic"}
 
 WORD = np.dtype([(name, np.int64) for name in ("form", "stem", "root", "base", "prefix", "ending", "role", "shape")])
 """Hashes of a word in lower case, without inflection, and without derivation; of the root that remains
 without a prefix such as post or over, and that prefix's length; and of its last letters."""
-_pack = struct.Struct(f"={len(WORD)}q").pack
+_pack = struct.Struct(f"={WORD.itemsize // 8}q").pack
 
 
 @lru_cache(maxsize=1 << 18)

@@ -108,7 +108,7 @@ def _scan(
     for passage in range(len(origins)):
         at, char, joint, before, sentence = offsets[passage], 0, SPACED, _SPACE, first_sentences[passage]
         while at < offsets[passage + 1]:
-            kind, size = np.int64(classes[data[at]]), 1
+            kind, size = classes[data[at]], 1
             if data[at] >= 0x80:
                 kind, size = _character(data, at, classes)
             if kind == _HYPHEN and joint != GLUED:

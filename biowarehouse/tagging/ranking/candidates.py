@@ -48,9 +48,11 @@ def find_candidates(pieces: Pieces, lexicon: Lexicon) -> Candidates:
     of_pieces = {name: pieces.column(name) for name in WORD.names or ()}
     form, stem, root, role = (of_pieces[name] for name in ("form", "stem", "root", "role"))
     expanded = expansions(pieces, stem, root, role, of_pieces["shape"])
-    known = [np.where(lexicon.roots.has(r := pieces.words[name]), r, 0)[pieces.word] for name in ("root", "base")]
+    known_root, known_base = [
+        np.where(lexicon.roots.has(r := pieces.words[name]), r, 0)[pieces.word] for name in ("root", "base")
+    ]
     has_gaps = bool(lexicon["has_gaps"])
-    phrases = _phrases(_runs(*known, expanded, role, pieces.sentence), lexicon.bags, has_gaps)
+    phrases = _phrases(_runs(known_root, known_base, expanded, role, pieces.sentence), lexicon.bags, has_gaps)
     described = _describe(
         phrases, form, stem, role, expanded, pieces.joint, pieces.start, pieces.end, lexicon.spellings, has_gaps
     )

@@ -29,7 +29,7 @@ class Evidence:
         return cls({n: Table.of(arrays[f"{n}_keys"]) for n in names}, {n: arrays[f"{n}_counts"] for n in names})
 
     def arrays(self) -> dict[str, Array]:
-        found = {}
+        found: dict[str, Array] = {}
         for name, counts in self._counts.items():
             seen = np.flatnonzero(counts[:, 0])
             found |= {f"{name}_keys": self._tables[name].keys[seen], f"{name}_counts": counts[np.append(seen, -1)]}

@@ -11,7 +11,7 @@ from biowarehouse.tagging.ranking import lexicon as facts
 from biowarehouse.tagging.ranking.candidates import EXPANDED, Candidates
 from biowarehouse.tagging.ranking.evidence import Evidence
 from biowarehouse.tagging.ranking.lexicon import ANNOTATED, Lexicon, fact
-from biowarehouse.tagging.ranking.traits import TRAITS, beside
+from biowarehouse.tagging.ranking.traits import OWN_CONTEXTS, TRAITS, beside
 
 _ENOUGH_DOCUMENTS = 2.5  # A reworded term that was wrong in this many, and never right, is not tried again.
 _PRIOR_TERM, _PRIOR_OTHER = 0.7, 0.05
@@ -71,6 +71,10 @@ def describe(candidates: Candidates, lexicon: Lexicon, evidence: Evidence) -> De
     for seen, right in records.values():
         # Coarse counts, because exact ones would let trees recognise a key and work out the held-out labels.
         columns += [np.floor(np.log2(1 + 1.5 * seen)), np.where(seen > 0, right / (seen + 0.3), -1)]
+    # Trees add up many weak signs poorly, so the contexts are also given as one sum.
+    seen, right = records["row"]
+    usual = (right + _PRIOR_OTHER) / (seen + 1)
+    columns.append(sum((records[name][1] - usual * records[name][0]) / (records[name][0] + 1) for name in OWN_CONTEXTS))
     columns.append(np.floor(np.log2(1 + 3 * records["concept"][1])))
     is_term = same_stems | ((c["reading"] == EXPANDED) & (rule == 0))
     chance = np.where(is_term & (source <= EXACT) & (c["gap"] == 0), _PRIOR_TERM, _PRIOR_OTHER)

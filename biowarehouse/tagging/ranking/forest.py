@@ -13,9 +13,12 @@ _PARAMETERS = {
     "objective": "binary",
     "max_depth": _DEPTH,
     "num_leaves": 32,
-    "min_data_in_leaf": 20,
+    "min_data_in_leaf": 10,
+    "min_sum_hessian_in_leaf": 1,
     "lambda_l2": 10,
-    "feature_fraction": 0.4,
+    "feature_fraction": 0.25,
+    "bagging_fraction": 0.7,
+    "bagging_freq": 1,
     "max_bin": 31,
     "use_missing": False,
     "force_col_wise": True,
@@ -37,10 +40,10 @@ class Forest(NamedTuple):
         cls, features: Array, prior: Array, labels: Array, weights: Array, trees: int, rate: float, seed: int
     ) -> "Forest":
         """Learn what to add to the `prior` log odds: nothing, from too few examples."""
-        import lightgbm
-
         fitted = []
         if min(labels.sum(), len(labels) - labels.sum()) >= 10:
+            import lightgbm
+
             data = lightgbm.Dataset(features, labels, weight=weights, init_score=prior)
             booster = lightgbm.train(_PARAMETERS | {"learning_rate": rate, "seed": seed}, data, trees)
             fitted = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]

@@ -46,9 +46,9 @@ def learn_rules(
         chances[(word,), ()] = max(chances.get(((word,), ()), 0), _OMISSION)
 
     annotated = Counter[tuple[Bag, Bag]]()
-    for concept, bags in mentions.items():
+    for concept, phrases in mentions.items():
         if terms[concept]:
-            annotated.update({_nearest_difference(terms[concept], bag) for bag in bags})
+            annotated.update({_nearest_difference(terms[concept], bag) for bag in phrases})
     usable = {(old, new): n for (old, new), n in annotated.items() if old or (new and n >= _LEAST_INSERTIONS)}
     learned = _chances(usable, [terms[concept] for concept in mentions])
     return [Rule(*change, chance) for change, chance in sorted(chances.items())] + [

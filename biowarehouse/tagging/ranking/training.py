@@ -23,7 +23,7 @@ from biowarehouse.tagging.settings import TaggerSettings
 _EVIDENCE_FOLDS, _SCREENING_FOLDS = 10, 3
 _SCREENING_TREES, _SCREENING_RATE = 80, 0.15
 _RANKING_RATE = 0.05
-_DAMPING = 0.5
+_DAMPING = 0.4
 
 
 class Examples(NamedTuple):
@@ -43,7 +43,7 @@ def fit_each(
     trainer, results = Trainer(examples.concepts, cut(examples.passages), examples.gold, settings), []
     for is_held in held_out:
         if is_held is None:
-            np.savez(path, **trainer.fit(examples.is_annotated).arrays())
+            np.savez(path, allow_pickle=False, **trainer.fit(examples.is_annotated).arrays())
         else:
             tagger = trainer.fit(examples.is_annotated & ~is_held)
             results.append((tagger.decide(trainer.held_out(tagger, is_held)), tagger.seen))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from biowarehouse.tagging.matching.hashes import Array, Ints, mixed
+from biowarehouse.tagging.matching.morphology import CONTENT
 from biowarehouse.tagging.ranking.candidates import Candidates
 from biowarehouse.tagging.ranking.evidence import Trait
 from biowarehouse.tagging.ranking.lexicon import Lexicon
@@ -15,6 +16,14 @@ def beside(candidates: Candidates, field: str, step: int) -> Ints:
     return np.where(
         (sentence[piece] == sentence[edge]) & (piece == edge + step), candidates.of_pieces[field][piece], -1
     )
+
+
+def _word_beside(candidates: Candidates, step: int) -> Ints:
+    """The root of the nearest content word on one side, within three pieces."""
+    found = np.full(len(candidates), -1)
+    for steps in (3 * step, 2 * step, step):
+        found = np.where(beside(candidates, "role", steps) == CONTENT, beside(candidates, "root", steps), found)
+    return found
 
 
 def _plausible(candidates: Candidates, lexicon: Lexicon, labels: Array) -> Array:
@@ -65,6 +74,12 @@ TRAITS = {
     "after_bag": _context(1, "stem", "bag"),
     "second_before_bag": _context(-2, "stem", "bag"),
     "second_after_bag": _context(2, "stem", "bag"),
+    "word_before_concept": Trait(lambda c, _: mixed(_word_beside(c, -1), c["concept"]), among=_plausible),
+    "word_after_concept": Trait(lambda c, _: mixed(_word_beside(c, 1), c["concept"]), among=_plausible),
+    "ending_before_bag": _context(-1, "ending", "bag"),
+    "ending_after_bag": _context(1, "ending", "bag"),
     "role_before_surface": _context(-1, "role", "surface"),
     "role_after_surface": _context(1, "role", "surface"),
 }
+OWN_CONTEXTS = [name for name in TRAITS if name.endswith(("_bag", "_concept", "_surface"))]
+"""Those that pair a context with the phrase or its concept."""
