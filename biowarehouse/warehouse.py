@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from biowarehouse.errors import WarehouseError
-from biowarehouse.jobs import registry, removal, statements, subsets
-from biowarehouse.jobs.requests import Queue
+from biowarehouse.jobs import removal, statements, subsets
 from biowarehouse.jobs.statements import Parameters, Relation
 from biowarehouse.jobs.status import Status, status
 from biowarehouse.progress import Reporter
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
     from biowarehouse.ingest.report import IngestReport
+    from biowarehouse.jobs.requests import Queue
 
 StrPath = str | PathLike[str]
 
@@ -120,7 +120,7 @@ class Warehouse:
     def train(
         self,
         view: str,
-        model: str = registry.DEFAULT_MODEL,
+        model: str = "word2vec",
         settings: Mapping[str, object] | None = None,
         *,
         where: str | None = None,
@@ -178,7 +178,9 @@ class Warehouse:
     @staticmethod
     def models() -> list[dict[str, str]]:
         """Each setting of each model, with its default and meaning."""
-        return registry.describe()
+        from biowarehouse.jobs.registry import describe
+
+        return describe()
 
     def status(self) -> Status:
         """Sizes, MeSH coverage, corpora and runs."""
@@ -248,11 +250,12 @@ class Warehouse:
         return self._snapshot
 
     def _job(self, ask: Callable[[Queue], str]) -> str:
+        from biowarehouse.jobs.requests import Queue
+        from biowarehouse.jobs.runner import run_all
+
         with Snapshot(self._folder) as snapshot:
             name = ask(queue := Queue(snapshot))
         if queue.reused:
             self._reporter.note(f"Run {name} is the same and up to date. Give a name to make another.")
-        from biowarehouse.jobs.runner import run_all
-
         run_all(self._folder, queue.requests, self._reporter)
         return name

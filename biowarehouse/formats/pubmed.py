@@ -30,7 +30,6 @@ _located_doi = text_at("ELocationID[@EIdType='doi'][not(@ValidYN='N')]")
 _pmcid = text_at(f"{_OWN_IDS}[@IdType='pmc']")
 _revised = text_at("concat(DateRevised/Year, DateRevised/Month, DateRevised/Day)")
 _journal = text_at("Journal/Title | Book/BookTitle")
-_titles = nodes_at("ArticleTitle | VernacularTitle | Book/BookTitle")
 _authors = nodes_at("AuthorList[not(@Type='editors')]/Author[not(@ValidYN='N')]")
 _book_authors = nodes_at("Book/AuthorList[@Type='authors']/Author")
 _author = text_at("concat(LastName, CollectiveName, ', ', (ForeName | Initials))")
@@ -104,14 +103,19 @@ def _headings(headings: XMLNode) -> Iterator[tuple[str | None, str, bool, list[s
 
 
 def _read_text(record: Record, citation: XMLNode, article: XMLNode) -> None:
-    titles = sorted(_titles(article), key=lambda title: title.name == "BookTitle")
-    record.title = next(filter(None, map(prose, titles)), None)
+    record.title = (
+        prose(article.child("ArticleTitle"))
+        or prose(article.child("VernacularTitle"))
+        or prose(article.child("Book").child("BookTitle"))
+        or None
+    )
     abstract = article.child("Abstract")
-    parts = _abstract(abstract)
-    title: list[Passage] = [("title", None, "title", record.title)] if record.title else []
-    record.passages = title + parts
-    record.abstract = labelled_text(parts)
-    record.copyright = tidy(abstract.child_value("CopyrightInformation") or "") or None
+    passages: list[Passage] = [("title", None, "title", record.title)] if record.title else []
+    if abstract:
+        passages += (parts := _abstract(abstract))
+        record.abstract = labelled_text(parts)
+        record.copyright = tidy(abstract.child_value("CopyrightInformation") or "") or None
+    record.passages = passages
     record.other_abstracts = [labelled_text(_abstract(other)) or "" for other in _other_abstracts(citation)]
 
 

@@ -9,7 +9,6 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-import charset_normalizer
 import pyarrow as pa
 
 from biowarehouse.errors import FormatError
@@ -32,6 +31,8 @@ def decode(sample: bytes) -> str:
 
 
 def _encoding(sample: bytes) -> str:
+    import charset_normalizer  # Workers that only parse XML need not load it.
+
     whole = sample[: sample.rfind(b"\n") // 2 * 2] if len(sample) >= HEAD_BYTES and b"\n" in sample else sample
     whole = whole.rstrip(bytes(range(128, 256))) if len(whole) < len(sample) else whole  # No half character.
     found = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
@@ -74,7 +75,7 @@ def _sheet_rows(data: bytes) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         sheets = (book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names)
         sheet = next(filter(None, sheets), [])
     except CalamineError as error:

@@ -176,6 +176,8 @@ def raw_text(node: XMLNode) -> str:
 
 def tidy(text: str) -> str:
     """Collapse white space, and drop soft hyphens. Searching for each kind is far quicker than splitting."""
+    if len(text) < 100 and text.isprintable() and "  " not in text:
+        return text.strip()
     for space in _ASCII_SPACES if text.isascii() else _SPACES:
         if space in text:
             text = text.replace(space, "" if space == "\xad" else " ")

@@ -33,7 +33,7 @@ from biowarehouse.store.parts import file_digest, write_part
 from biowarehouse.store.snapshot import Snapshot
 
 _COMMIT_SECONDS = 10
-_TASK_BYTES = (8 << 20, 48 << 20)
+_TASK_BYTES = (12 << 20, 48 << 20)
 _TEXT_FIELDS = ("path", "member", "kind", "status", "reason")
 _LOG = pa.schema(
     [(name, pa.string()) for name in _TEXT_FIELDS]
@@ -76,20 +76,14 @@ def _logged(entry: Entry, batch: Batch) -> Iterator[None]:
 
 
 class _Ingest:
-    def __init__(
-        self, request: Request, workers: Workers, spool: BinaryIO, progress: Callable[[float], None]
-    ) -> None:
+    def __init__(self, request: Request, workers: Workers, spool: BinaryIO, progress: Callable[[float], None]) -> None:
         self._request, self._workers, self._spool, self._progress = request, workers, spool, progress
         self._started = time.time_ns()
         self._report = IngestReport()
         db = request.snapshot.db
         # Sorted bytes rather than a set: there may be millions.
-        keys = db.sql(
-            f"SELECT DISTINCT key FROM ({_LATEST}) WHERE key IS NOT NULL ORDER BY key"
-        ).to_arrow_table()
-        self._known = np.concatenate(
-            [np.array([], "S32"), *(np.array(c.to_pylist(), "S32") for c in keys[0].chunks)]
-        )
+        keys = db.sql(f"SELECT DISTINCT key FROM ({_LATEST}) WHERE key IS NOT NULL ORDER BY key").to_arrow_table()
+        self._known = np.concatenate([np.array([], "S32"), *(np.array(c.to_pylist(), "S32") for c in keys[0].chunks)])
         self._failed_before: dict[str, list[Entry]] = {}
         for row in dicts(db, f"SELECT * EXCLUDE (load_time) FROM ({_LATEST}) WHERE status = 'failed'"):
             self._failed_before.setdefault(row["key"], []).append(Entry(**row))
@@ -97,7 +91,7 @@ class _Ingest:
     def run(self, inputs: Sequence[Input]) -> IngestReport:
         total, done = sum(found.size for found in inputs) or 1, 0
         # Enough tasks to keep every worker busy to the end, but no more parts than that needs.
-        task_bytes = int(np.clip(total // (self._workers.count * 8), *_TASK_BYTES))
+        task_bytes = int(np.clip(total // (self._workers.count * 12), *_TASK_BYTES))
         batch = Batch(self._workers, self._request.workspace, task_bytes)
         due = time.monotonic() + _COMMIT_SECONDS
         bundles: dict[tuple[str, str], list[Gathered]] = defaultdict(list)
@@ -123,9 +117,7 @@ class _Ingest:
         try:
             digest, file = file_digest(found.path), found.path.open("rb")
         except OSError as error:
-            batch.entries.append(
-                Entry(found.label, None, None, "failed", f"cannot be read ({error.strerror})")
-            )
+            batch.entries.append(Entry(found.label, None, None, "failed", f"cannot be read ({error.strerror})"))
             return batch
         with file:
             # The name counts: it can give a PubMed file its place, or an article its PMCID.
@@ -176,16 +168,12 @@ class _Ingest:
             else:
                 entry.status, entry.reason = "skipped", _SKIPPED
 
-    def _read_bundle(
-        self, kind: str, root: Path, files: list[Gathered], has_siblings: bool, batch: Batch
-    ) -> None:
+    def _read_bundle(self, kind: str, root: Path, files: list[Gathered], has_siblings: bool, batch: Batch) -> None:
         on_disk = Path(os.path.commonpath({file.path for file in files}))
         inside = str(root.relative_to(on_disk)) if on_disk in root.parents else None
         entry = Entry(printable(str(on_disk)), inside and printable(inside), kind, "loaded")
         with _logged(entry, batch):
-            load = Load(
-                self._request, Member(root, "", io.BytesIO()), digest_of(files), Change(), files, has_siblings
-            )
+            load = Load(self._request, Member(root, "", io.BytesIO()), digest_of(files), Change(), files, has_siblings)
             self._read(load, entry, batch, lambda: None)
             if load.is_skipped:
                 entry.status, entry.kind, entry.reason = "skipped", None, _SKIPPED
@@ -208,14 +196,10 @@ class _Ingest:
         filename = load.member.filename.lower()
         if filename.startswith((".", "~$")) and (load.member.name or not found.named):
             return None  # What macOS and Office leave beside the real files.
-        kind = self._request.kind or next(
-            (name for name, kind in KINDS.items() if kind.recognises(load)), None
-        )
+        kind = self._request.kind or next((name for name, kind in KINDS.items() if kind.recognises(load)), None)
         if kind is None and filename.endswith((".xml", ".nxml")):
             holds = f"its root is <{load.root}>" if load.root else "not XML" if load.member.head else "empty"
-            raise FormatError(
-                f"line 1: {holds}, where an article or NLM's records were expected; fetch it again"
-            )
+            raise FormatError(f"line 1: {holds}, where an article or NLM's records were expected; fetch it again")
         return kind
 
     def _commit(self, batch: Batch) -> float:

@@ -1,1 +1,3 @@
 """The model registry, runs, and the ways to start them."""
+
+TASKS = ("train", "predict", "evaluate")

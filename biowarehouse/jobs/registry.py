@@ -56,7 +56,6 @@ MODELS = {
     "dictionary": _tagging("Concept mentions from an ontology's names alone", DictionarySettings, "dictionary_jobs"),
     "rnn-tagger": _tagging("Concept mentions by a GRU or LSTM", RnnTaggerSettings, "rnn_jobs"),
 }
-DEFAULT_MODEL = "word2vec"
 
 # Runs that ingest makes. They can be used and measured, but not trained.
 _INGESTED = {

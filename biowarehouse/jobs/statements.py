@@ -1,30 +1,22 @@
 """Run a user's SQL: queries on the current snapshot, writes as commits, and jobs once the statement has ended."""
 
-import json
 import re
-import secrets
-import threading
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from itertools import pairwise
 from typing import Any
 
 import duckdb
 from duckdb import StatementType
-from duckdb.sqltypes import VARCHAR
 
-from biowarehouse.errors import SettingError, WarehouseError
-from biowarehouse.jobs.requests import Queue
+from biowarehouse.errors import SettingError
+from biowarehouse.jobs import TASKS
 from biowarehouse.jobs.stems import supply_stemmer
 from biowarehouse.progress import Reporter
-from biowarehouse.store import definitions
-from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
 
 Parameters = Sequence[object] | Mapping[str, object] | None
 Relation = duckdb.DuckDBPyRelation
 
-_TASKS = ("train", "predict", "evaluate")
 _STORES_ITS_TEXT = re.compile(r"create (or replace )?(temp(orary)? )?(recursive )?(view|macro|function)\b|prepare\b")
 _TRANSACTION = re.compile(r"(?i)\b(begin|start)\b.*\b(commit|end|rollback|abort)\b", re.DOTALL)
 
@@ -48,7 +40,9 @@ def execute(snapshot: Snapshot, sql: str, parameters: Parameters, reporter: Repo
 def _statement(snapshot: Snapshot, statement: Any, parameters: Parameters, reporter: Reporter) -> Relation | None:
     calls = _job_calls(statement.query)
     if calls:
-        result = _with_jobs(snapshot, statement, calls, parameters, reporter)
+        from biowarehouse.jobs.sql_jobs import run_with_jobs  # Plain queries need not load the models.
+
+        result = run_with_jobs(snapshot, statement, calls, lambda sql: _run(snapshot, sql, parameters), reporter)
     else:
         result = _run(snapshot, statement.query, parameters)
     reports_only = (
@@ -68,7 +62,7 @@ def _run(snapshot: Snapshot, sql: str, parameters: Parameters) -> Relation | Non
 
 def _job_calls(sql: str) -> list[int]:
     """Where, in bytes, the statement's own text calls a job's function."""
-    if not re.search("|".join(_TASKS), sql, re.IGNORECASE):
+    if not re.search("|".join(TASKS), sql, re.IGNORECASE):
         return []
     raw = sql.encode()
     tokens = [*duckdb.tokenize(sql), (len(raw), None)]
@@ -82,67 +76,5 @@ def _job_calls(sql: str) -> list[int]:
     return [
         start
         for (_, before), (start, word), (_, after) in zip(words, words[1:], words[2:], strict=False)
-        if word in _TASKS and after.startswith("(") and before not in (".", "table", "into", "as", "with", "exists")
+        if word in TASKS and after.startswith("(") and before not in (".", "table", "into", "as", "with", "exists")
     ]
-
-
-def _with_jobs(
-    snapshot: Snapshot, statement: Any, calls: list[int], parameters: Parameters, reporter: Reporter
-) -> Relation | None:
-    """The calls are renamed to functions that exist only now, under a secret name. So no view can reach them."""
-    from biowarehouse.jobs.runner import run_all
-
-    db, secret, raw = snapshot.db, f"job_{secrets.token_hex(8)}_", statement.query.encode()
-    sql = secret.join(raw[start:end].decode() for start, end in pairwise([0, *calls, len(raw)]))
-    with ExitStack() as stack:
-        queue = Queue(stack.enter_context(Snapshot(snapshot.folder)))
-        enqueue = _Enqueue(queue)
-        options: dict[str, Any] = {"null_handling": "special", "side_effects": True}
-        db.create_function(secret, enqueue, [VARCHAR] * 4, VARCHAR, **options)
-        stack.callback(db.remove_function, secret)
-        for task in _TASKS:
-            signature = re.findall(rf"MACRO {task}\((.*)\) AS", definitions.read("sql/macros")[task])[0]
-            first, second = [*re.findall(r"(?:^|, )(\w+)", signature)[:-1], "NULL"][:2]
-            body = f"{secret}('{task}', {first}::VARCHAR, {second}::VARCHAR, to_json(settings)::VARCHAR)"
-            db.execute(f"CREATE TEMP MACRO {secret}{task}({signature}) AS {body}")
-            stack.callback(db.execute, f"DROP MACRO {secret}{task}")
-        try:
-            result = _run(snapshot, sql, parameters)
-            result = result if result is None else result.materialize()
-        except duckdb.Error as error:
-            raise enqueue.error or type(error)(str(error).replace(secret, "")) from None
-    if statement.type != StatementType.EXPLAIN:
-        run_all(snapshot.folder, queue.requests, reporter)
-        snapshot.refresh()
-    if result is not None and any(secret in name for name in result.columns):
-        names = (f"#{i} AS {identifier(name.replace(secret, ''))}" for i, name in enumerate(result.columns, 1))
-        return result.select(", ".join(names))
-    return result
-
-
-class _Enqueue:
-    """Called on DuckDB's threads, perhaps many times for one request. It only checks and queues."""
-
-    def __init__(self, queue: Queue) -> None:
-        self._queue, self._lock = queue, threading.Lock()
-        self._names: dict[tuple[str | None, ...], str] = {}
-        self.error: WarehouseError | None = None
-
-    def __call__(self, task: str, first: str | None, second: str | None, settings: str | None) -> str:
-        with self._lock:
-            if (key := (task, first, second, settings)) not in self._names:
-                try:
-                    self._names[key] = self._add(task, first or "NULL", second or "NULL", json.loads(settings or "{}"))
-                except WarehouseError as error:
-                    self.error = error  # DuckDB would bury it in its own.
-                    raise
-            return self._names[key]
-
-    def _add(self, task: str, first: str, second: str, settings: object) -> str:
-        if not isinstance(settings, dict):
-            raise SettingError(f"Give settings as a struct, such as {{'dim': 300}}, not as {settings!r}.")
-        given = {name: value for name, value in settings.items() if value is not None}
-        if task == "evaluate":
-            return self._queue.evaluate(first, given)
-        where, name = (str(given.pop(key)) if key in given else None for key in ("where", "name"))
-        return (self._queue.train if task == "train" else self._queue.predict)(first, second, where, name, given)

@@ -3,18 +3,13 @@ CREATE OR REPLACE MACRO search(keywords, k := 10) AS TABLE
 WITH given AS (
     SELECT unnest(list_distinct(split_words(lower(keywords)))) AS term
 ),
-searched AS NOT MATERIALIZED (
-    -- A paper is searched once, in its fullest text.
-    FROM stored.current_passages
-    WHERE doc_id NOT IN (FROM stored.lesser_copies)
-),
 corpus AS (
-    SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM searched
+    SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM stored.searched_passages
 ),
 matches AS MATERIALIZED (
     SELECT doc_id, passage, section_type, text, n_words, term,
         len(list_filter(flatten(words), lambda word: lower(word) = term)) AS frequency
-    FROM (SELECT *, lower(text) AS lowered FROM searched) JOIN given ON contains(lowered, term)
+    FROM (SELECT *, lower(text) AS lowered FROM stored.searched_passages) JOIN given ON contains(lowered, term)
     WHERE frequency > 0
 ),
 weights AS (

@@ -1,9 +1,5 @@
 -- One row per paper, however many records describe it. Its doc_id is that of its fullest text.
 CREATE OR REPLACE VIEW articles AS
-WITH linked AS NOT MATERIALIZED (
-    SELECT papers.*, records.* EXCLUDE (doc_id, pmid, pmcid, doi, retracted)
-    FROM stored.papers LEFT JOIN (FROM stored.records WHERE kind = 'full_text') AS records ON record = text_record
-)
 SELECT
     coalesce(t.doc_id, c.doc_id) AS doc_id,
     c.pmid AS pmid,
@@ -23,11 +19,11 @@ SELECT
     c.language AS language,
     coalesce(t.copyright, c.copyright) AS copyright,
     list_concat(t.other_abstracts, c.other_abstracts) AS other_abstracts
-FROM stored.current_records AS c LEFT JOIN linked AS t ON t.citation_record = c.record
+FROM stored.current_records AS c LEFT JOIN stored.linked_texts AS t ON t.citation_record = c.record
 WHERE c.kind = 'citation'
 UNION ALL
 SELECT
     doc_id, pmid, pmcid, doi, title, abstract, journal, year, published, license, retracted, has_full_text,
     authors, publication_types, keywords, language, copyright, other_abstracts
-FROM linked
+FROM stored.linked_texts
 WHERE citation_record IS NULL;

@@ -1,0 +1,8 @@
+-- One row per passage, with each paper only in its fullest text.
+CREATE OR REPLACE VIEW stored.searched_passages AS
+FROM stored.current_passages
+ANTI JOIN (
+    SELECT citation_record AS record FROM stored.papers WHERE doc_id NOT LIKE 'pubmed:%'
+    UNION ALL
+    SELECT record FROM stored.current_records ANTI JOIN stored.papers USING (doc_id) WHERE kind = 'full_text'
+) USING (record);
