@@ -31,7 +31,7 @@ COPIES = 10
 
 def metric(warehouse, run, name):
     query = "SELECT avg(value) FROM metrics WHERE run = ? AND metric = ? AND fold IS NULL"
-    return warehouse.sql(query, [run, name]).fetchone()[0]
+    return warehouse.sql(query, [run, name]).fetchall()[0][0]
 
 
 def accuracy(warehouse, arguments, _):
@@ -133,7 +133,7 @@ def memory(warehouse, _, folder):
             peak = max(peak, resident_megabytes(process.pid))
             time.sleep(0.25)
     with Warehouse(folder / "large") as large:
-        (count,) = large.sql("SELECT count(DISTINCT tax_id) FROM phenotype_predictions").fetchone()
+        ((count,),) = large.sql("SELECT count(DISTINCT tax_id) FROM phenotype_predictions").fetchall()
     print(f"phenotype, {count:,} labelled species, {CORES} cores: at most {peak:,.0f} MB in all its processes")
 
 

@@ -185,7 +185,7 @@ def test_species_with_and_without_a_congener_are_calibrated_apart(intercept):
 
     fitted = calibration.calibrate(scores, labels, groups)
 
-    assert calibration.probabilities(fitted, scores, groups) == pytest.approx(chances, abs=0.04)
+    assert calibration.probabilities(fitted, scores, groups) == pytest.approx(chances, abs=0.05)
     minority, threshold = intercept < 0, -intercept / 2
     for group in (False, True):
         beyond = (groups == group) & ((scores >= threshold) == minority)

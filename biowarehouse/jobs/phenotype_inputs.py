@@ -61,7 +61,7 @@ def read_texts(job: Job, stored: StoredVectors | None) -> Texts:
         raise EmptySubsetError("No document of the view has a number for its tax_id. Try the view species_texts.")
     count = value(job.db, f"SELECT count(*) FROM {NUMBERED}")
     words = read_words(job) if count else None
-    documents = _documents(words, count)
+    documents: Species[Any] = _documents(words, count)
     if stored:
         documents = _with_vectors(documents, vector_ranks(words, stored) if words else None, stored)
     return Texts(documents, listed["tax_id"], listed["document"])

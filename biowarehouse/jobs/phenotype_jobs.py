@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,7 @@ def train(job: Job, settings: TraitSettings) -> None:
     if answered:
         job.measure(phenotype_metrics.ranking_rows(_held_out_scores(study, answered)))
     names = [[study.traits[i] for i in part] for part in parts]
-    model = saved.Description(label_set, names, _sources(job, study, parts), stored and _identity(stored))
+    model = saved.Description(label_set, names, _sources(job, study, parts), _identity(stored) if stored else None)
     model.save(folder)
     store_cross_validation(job, answered, study, model)
     _store_pooled(job, learner, texts, saved.part_file(folder, 0))
@@ -172,7 +173,7 @@ def _identity(stored: StoredVectors) -> dict[str, Any]:
     return {key: stored.run[key] for key in ("run", "settings", "fingerprint", "seconds")}
 
 
-def _store_pooled(job: Job, learner: Learner, texts: inputs.Texts, path: Any) -> None:
+def _store_pooled(job: Job, learner: Learner, texts: inputs.Texts, path: Path) -> None:
     if not isinstance(learner, Pooled):
         return
     model = section("model", saved.load_part(path))
@@ -194,7 +195,7 @@ def predict(job: Job, trained: runs.Run, _: object) -> None:
     learner, folder = _learner(settings), job.folder_of(trained)
     model = saved.Description.load(folder)
     job.depends_on(inputs.labels_query(model.label_set))
-    texts = inputs.read_texts(job, (model.embedding and _same_vectors(job, model.embedding)) or None)
+    texts = inputs.read_texts(job, _same_vectors(job, model.embedding) if model.embedding else None)
     species = learner.prepare(texts.of(job, f"SELECT tax_id FROM {REQUESTED}" if job.has_species_list else None))
     tasks: list[Callable[[], Any]] = [
         partial(saved.load_and_answer, saved.part_file(folder, i), learner, species, len(traits))

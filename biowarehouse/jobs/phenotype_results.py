@@ -1,14 +1,14 @@
 """Store a phenotype job's answers as predictions with their evidence."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 from biowarehouse.jobs.job import REQUESTED, Job
 from biowarehouse.jobs.phenotype_inputs import NUMBERED, SENTENCE_BITS, TEXTS, labels_query
 from biowarehouse.phenotypes.saved import Description
-from biowarehouse.phenotypes.species import RANKS, Arrays
+from biowarehouse.phenotypes.species import RANKS, Array, Arrays
 from biowarehouse.phenotypes.training import BASES, Answers, Study
 from biowarehouse.store.quoting import literal
 from biowarehouse.store.resolve import copy_part
@@ -23,7 +23,7 @@ class Answered(NamedTuple):
     fold: int | None = None
 
 
-def _named(numbers: np.ndarray, names: list[str] | tuple[str, ...]) -> pa.Array:
+def _named(numbers: Array, names: Sequence[str]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(pa.array(numbers, pa.int32(), mask=numbers < 0), pa.array(names))
 
 

@@ -35,8 +35,12 @@ class Study:
         return folds
 
     def _text_folds(self, by_genus: bool) -> Array:
-        labels = np.where(self.species.has_text[:, None], self.labels, UNKNOWN).astype(np.int8)
-        return assign_folds(labels, self._groups(by_genus), self.seed)
+        """The folds of the species with text, which the rest of their groups follow."""
+        has_text = self.species.has_text
+        distinct, groups = np.unique(self._groups(by_genus), return_inverse=True)
+        of_groups = np.full(len(distinct), -1)
+        of_groups[groups[has_text]] = assign_folds(self.labels[has_text], groups[has_text], self.seed)
+        return of_groups[groups]
 
     def _groups(self, by_genus: bool) -> Array:
         genus = self.species.lineage[:, GENUS]
