@@ -36,8 +36,5 @@ def ours(warehouse, *arguments):
 
 
 def report(what, mine, peer, more=""):
-    ratio = peer.seconds / mine.seconds
-    print(
-        f"{what}: {mine.seconds:.1f} s, {mine.megabytes:.0f} MB; peer {peer.seconds:.1f} s, {peer.megabytes:.0f} MB; {ratio:.1f} times as fast{more}",
-        flush=True,
-    )
+    both = "; peer ".join(f"{side.seconds:.1f} s, {side.megabytes:.0f} MB" for side in (mine, peer))
+    print(f"{what}: {both}; {peer.seconds / mine.seconds:.1f} times as fast{more}", flush=True)

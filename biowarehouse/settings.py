@@ -15,9 +15,7 @@ class NoSettings:
     pass
 
 
-def setting(
-    default: T, meaning: str, *, least: float = 0, most: float = 2**31 - 1, choices: Sequence[str] = ()
-) -> T:
+def setting(default: T, meaning: str, *, least: float = 0, most: float = 2**31 - 1, choices: Sequence[str] = ()) -> T:
     """Declare a setting. Its type is its default's; numbers must lie in [least, most]."""
     limits = {"meaning": meaning, "least": least, "most": most, "choices": tuple(choices)}
     return dataclasses.field(default=default, metadata=limits)

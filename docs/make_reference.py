@@ -47,7 +47,8 @@ def views():
         found = warehouse.sql(COLUMNS).fetchall()
     for (name, comment), rows in groupby(found, itemgetter(0, 1)):
         columns = table(["Column", "Type", "Meaning"], [(f"`{row[2]}`", f"`{row[3]}`", row[4]) for row in rows])
-        yield f"### {name}\n\n{comment}\n\n{'It has the columns of `articles`.' if name.endswith('_corpus') else columns}"
+        listed = "It has the columns of `articles`." if name.endswith("_corpus") else columns
+        yield f"### {name}\n\n{comment}\n\n{listed}"
 
 
 def reference():

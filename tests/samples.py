@@ -48,9 +48,10 @@ def citation(
     listed = "".join(f'<ArticleId IdType="{kind}">{value}</ArticleId>' for kind, value in ids.items())
     return (
         f'<PubmedArticle><MedlineCitation><PMID Version="{version}">{pmid}</PMID><Article><Journal><JournalIssue>'
-        f"<PubDate>{date}</PubDate></JournalIssue><Title>A journal</Title></Journal><ArticleTitle>{title}</ArticleTitle>"
-        f"{inside}</Article><MeshHeadingList>{headings}</MeshHeadingList>{beside}</MedlineCitation>"
-        f"<PubmedData><ArticleIdList>{listed}</ArticleIdList>{data}</PubmedData></PubmedArticle>"
+        f"<PubDate>{date}</PubDate></JournalIssue><Title>A journal</Title></Journal>"
+        f"<ArticleTitle>{title}</ArticleTitle>{inside}</Article><MeshHeadingList>{headings}</MeshHeadingList>"
+        f"{beside}</MedlineCitation><PubmedData><ArticleIdList>{listed}</ArticleIdList>"
+        f"{data}</PubmedData></PubmedArticle>"
     )
 
 

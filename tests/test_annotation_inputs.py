@@ -61,7 +61,10 @@ GOLD = [
     ("X:3", "cell walls", [(24, 34)]),
     ("X:4", "spore", [(48, 53)]),
 ]
-BRAT = "T1\tX:9 0 8\tÅngström\nT2\tPart 29 34;14 19\twalls Spore\nN1\tReference T2 Onto:X:2\tcoat\nT3\tX:3 24 34\tcell walls\nT4\tX:4 48 53\tspore\nR1\tNear Arg1:T1 Arg2:T2\n"
+BRAT = (
+    "T1\tX:9 0 8\tÅngström\nT2\tPart 29 34;14 19\twalls Spore\nN1\tReference T2 Onto:X:2\tcoat\n"
+    "T3\tX:3 24 34\tcell walls\nT4\tX:4 48 53\tspore\nR1\tNear Arg1:T1 Arg2:T2\n"
+)
 
 
 def gold(warehouse, name, table="annotations", key="annotation_set"):

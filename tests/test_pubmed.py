@@ -9,7 +9,8 @@ from tests.samples import article, citation, column, contents, deletion, pubmed,
 def test_abstracts_keep_their_parts_and_labels(warehouse, load):
     inside = """<Abstract><AbstractText Label="AIM">Of <i>E. coli</i> at 10<sup>6</sup>
         <mml:math><mml:mi>a</mml:mi><mml:mi>b</mml:mi></mml:math> and after.</AbstractText>
-        <AbstractText Label="RESULTS">Second.</AbstractText><CopyrightInformation>© X</CopyrightInformation></Abstract>"""
+        <AbstractText Label="RESULTS">Second.</AbstractText>
+        <CopyrightInformation>© X</CopyrightInformation></Abstract>"""
     other = '<OtherAbstract Language="ger"><AbstractText>Anders.</AbstractText></OtherAbstract>'
     load({"a.xml": pubmed(citation(1, "On CO<sub>2</sub> uptake.", inside=inside, beside=other))})
     assert rows(warehouse, "SELECT title, abstract, other_abstracts, copyright FROM articles") == [

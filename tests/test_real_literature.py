@@ -70,7 +70,7 @@ def test_plain_paragraphs_and_titles_match_lxml(real, shared):
                 texts = {text for text in map(plain, paragraphs) if text and len(text) > 2}
                 assert texts <= stored
                 checked += len(texts)
-    tree = etree.parse(gzip.open(shared / "pubmed/pubmed26n1335.xml.gz"), parser)
+    tree = etree.fromstring(gzip.decompress((shared / "pubmed/pubmed26n1335.xml.gz").read_bytes()), parser)
     assert set(filter(None, map(plain, tree.xpath("//ArticleTitle | //Abstract/AbstractText")))) <= stored
     assert checked > 1000
 

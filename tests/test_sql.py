@@ -50,7 +50,7 @@ def test_explain_and_views_start_nothing(corpus):
 
 
 def test_a_misspelt_setting_stops_the_whole_grid_before_any_work(corpus):
-    with pytest.raises(SettingError, match="Unknown setting 'x_max'.*Valid: dim"):
+    with pytest.raises(SettingError, match=r"Unknown setting 'x_max'.*Valid: dim"):
         corpus.sql("SELECT train('all_corpus', m, {'x_max': 10}) FROM (VALUES ('glove'), ('word2vec')) t(m)")
     assert rows(corpus, "FROM runs") == []
 

@@ -33,9 +33,7 @@ class Annotated:
         if self.matches(listed, quoted):
             self.mentions.append(Mention(concept_id, tuple(sorted(listed))))
         else:
-            self.mismatches.append(
-                f"{concept_id} {quoted!r} at {list(listed)} covers {self.covered(listed)!r}"
-            )
+            self.mismatches.append(f"{concept_id} {quoted!r} at {list(listed)} covers {self.covered(listed)!r}")
 
     def matches(self, spans: Spans, quoted: str | None) -> bool:
         """Files normalise the text that they quote, so only letters and digits are compared."""
@@ -56,9 +54,7 @@ def _skeleton(text: str) -> str:
 
 def concept_ids(field: str, otherwise: str) -> list[str]:
     """The concepts in a field that may list several, or none; then the mention's type stands in."""
-    return [found for part in re.split("[|;]", field) if (found := part.strip()) not in ("", "-", "-1")] or [
-        otherwise
-    ]
+    return [found for part in re.split("[|;]", field) if (found := part.strip()) not in ("", "-", "-1")] or [otherwise]
 
 
 def concept_type(concept_id: str) -> str:

@@ -23,9 +23,7 @@ def read(content: str) -> Iterator[tuple[str, Spans, str | None]]:
         elif found := _MENTION.fullmatch(line):
             mentions.append(found)
         elif re.match(r"T\d", line):
-            raise FormatError(
-                f"line {number}: expected T1, tab, a type and its offsets, tab, the text; repair it"
-            )
+            raise FormatError(f"line {number}: expected T1, tab, a type and its offsets, tab, the text; repair it")
     for found in mentions:
         spans = tuple((int(start), int(end)) for start, end in re.findall(r"(\d+) (\d+)", found[3]))
         for concept in references[found[1]] or [found[2]]:

@@ -19,18 +19,14 @@ def read_knowtator(member: Member, document: Annotated) -> None:
 
     def read(root: XMLNode) -> None:
         classes = {
-            node.attribute("id").value: node.child("mentionClass").attribute("id").value
-            for node in _classes(root)
+            node.attribute("id").value: node.child("mentionClass").attribute("id").value for node in _classes(root)
         }
         for node in _annotations(root):
             mention = node.child("mention").attribute("id").value
             offsets = [
-                (span.attribute("start").value or "", span.attribute("end").value or "")
-                for span in _spans(node)
+                (span.attribute("start").value or "", span.attribute("end").value or "") for span in _spans(node)
             ]
-            if not classes.get(mention) or not all(
-                start.isdecimal() and end.isdecimal() for start, end in offsets
-            ):
+            if not classes.get(mention) or not all(start.isdecimal() and end.isdecimal() for start, end in offsets):
                 raise FormatError(f"annotation {mention} lacks its class or its offsets; repair it")
             if offsets:  # One annotation in CRAFT has no place in the text.
                 document.add(

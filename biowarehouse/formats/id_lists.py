@@ -23,7 +23,12 @@ def read_links(batch: pa.Table) -> tuple[pa.Table, list[str]]:
 
     links, problems = [], []
     for line, pmcid, pmid, doi, retracted in zip(
-        batch[LINE].to_pylist(), cells("pmcid", "accessionid"), cells("pmid"), cells("doi"), cells("retracted"), strict=True
+        batch[LINE].to_pylist(),
+        cells("pmcid", "accessionid"),
+        cells("pmid"),
+        cells("doi"),
+        cells("retracted"),
+        strict=True,
     ):
         link = (identifiers.pmid(pmid), identifiers.pmcid(pmcid), identifiers.doi(doi), retracted.lower() == "yes")
         if link[1] is None or (link[0] is None and pmid.upper() not in ("", "0", "NA", "N/A")):

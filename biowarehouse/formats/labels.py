@@ -173,7 +173,7 @@ class LabelTable:
             # Spellings of a trait that differ only in case or form are one trait, under the commonest.
             keys = _folded(table[traits])
             spelled = Counter(zip(keys.to_pylist(), table[traits].to_pylist(), strict=True))
-            names = {key: name for key, name in sorted(filter(all, spelled), key=lambda pair: (spelled[pair], pair))}
+            names = dict(sorted(filter(all, spelled), key=lambda pair: (spelled[pair], pair)))
             return {name: rows.filter(pc.equal(keys, key)) for key, name in sorted(names.items())}
         chosen = [self._column(name) for name in (*recipe.columns, *(trait.column for trait in recipe.traits))]
         skipped = _DESCRIPTIVE | set(map(column_key, recipe.taxon))

@@ -44,9 +44,7 @@ def read_terms(lines: Iterable[str], ontology: str) -> pa.Table:
         raise FormatError("it has no [Term] stanza, so it is not an OBO ontology")
     shared = {"ontology": ontology, "release": _release(header)}
     namespace = next(iter(header["default-namespace"]), None)
-    return pa.Table.from_pylist(
-        [shared | _term(key, stanza, namespace) for key, stanza in terms.items()], _TERMS
-    )
+    return pa.Table.from_pylist([shared | _term(key, stanza, namespace) for key, stanza in terms.items()], _TERMS)
 
 
 def _stanzas(lines: Iterable[str]) -> Iterator[tuple[int, str, Stanza]]:
@@ -75,9 +73,7 @@ def _words(values: list[str]) -> list[list[str]]:
 
 
 def _unescaped(text: str) -> str:
-    return (
-        re.sub(r"\\(.)", lambda found: " " if found[1] in "ntW" else found[1], text) if "\\" in text else text
-    )
+    return re.sub(r"\\(.)", lambda found: " " if found[1] in "ntW" else found[1], text) if "\\" in text else text
 
 
 def _term(concept_id: str, stanza: Stanza, namespace: str | None) -> dict[str, Any]:
@@ -96,15 +92,11 @@ def _term(concept_id: str, stanza: Stanza, namespace: str | None) -> dict[str, A
         "name": next((_unescaped(_TRAILING.sub("", name)) for name in stanza["name"]), None),
         "namespace": next(iter(firsts("namespace")), namespace),
         "obsolete": "true" in firsts("is_obsolete"),
-        "definition": next(
-            (_unescaped(found[1]) for found in map(_QUOTED.match, stanza["def"]) if found), None
-        ),
+        "definition": next((_unescaped(found[1]) for found in map(_QUOTED.match, stanza["def"]) if found), None),
         "synonyms": synonyms,
         "parents": firsts("is_a"),
         "genus": [words[0] for words in _words(stanza["intersection_of"]) if len(words) == 1],
-        "part_of": [
-            words[-1] for words in _words(stanza["relationship"]) if words[0] in ("part_of", "BFO:0000050")
-        ],
+        "part_of": [words[-1] for words in _words(stanza["relationship"]) if words[0] in ("part_of", "BFO:0000050")],
         "alt_ids": firsts("alt_id"),
         "replaced_by": replacements[0] if len(replacements) == 1 else None,
     }

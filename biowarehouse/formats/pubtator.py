@@ -24,9 +24,7 @@ def read(lines: Iterable[str]) -> Iterator[Annotated]:
         elif not line.strip():
             continue
         elif not document or (text[1] if text else fields[0]).strip() != document.doc_id:
-            raise FormatError(
-                f"line {number}: it does not follow its document's title line (ID|t|...); move it there"
-            )
+            raise FormatError(f"line {number}: it does not follow its document's title line (ID|t|...); move it there")
         elif text:
             document.text += "\n" + text[3]  # The abstract starts one character after the title ends.
         elif len(fields) >= 5 and fields[1].isdecimal() and fields[2].isdecimal():

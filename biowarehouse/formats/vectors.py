@@ -108,7 +108,9 @@ def _read_binary(member: Member, dim: int) -> Iterator[Batch]:
             values.append(data[space + 1 : at])
         vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, dim)
         for row in np.flatnonzero(~np.isfinite(vectors).all(axis=1))[:1]:
-            raise FormatError(f"word {count + row + 1:,} ({words[row]!r}) has a value that is not finite; fetch it again")
+            raise FormatError(
+                f"word {count + row + 1:,} ({words[row]!r}) has a value that is not finite; fetch it again"
+            )
         count, pending = count + len(words), data[at:]
         yield words, vectors
         if len(pending) > MAX_WORD_BYTES + size:

@@ -33,9 +33,7 @@ def is_brat(load: Load) -> bool:
     """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
     name = load.member.filename.lower()
     if name.endswith(".txt"):
-        return bool(load.member.name) or any(
-            load.member.path.with_suffix(suffix).exists() for suffix in brat.SUFFIXES
-        )
+        return bool(load.member.name) or any(load.member.path.with_suffix(suffix).exists() for suffix in brat.SUFFIXES)
     return name.endswith(brat.SUFFIXES)
 
 
@@ -50,9 +48,7 @@ def read_brat(load: Load) -> Iterator[Piece]:
     def read(place: PurePosixPath) -> Annotated:
         text = place.with_suffix(".txt")
         if text not in files and not Path(text).is_file():
-            raise FormatError(
-                f"{place.name} has no {text.name} beside it; for a system's output, use --as predictions"
-            )
+            raise FormatError(f"{place.name} has no {text.name} beside it; for a system's output, use --as predictions")
         document = Annotated(
             unquote(place.stem),
             tables.decode(files[text].read() if text in files else Path(text).read_bytes()),
@@ -78,9 +74,7 @@ def _as_set(load: Load, documents: Iterable[Annotated]) -> Iterator[Piece]:
         if document.doc_id in ids:
             raise FormatError(f"document {document.doc_id.partition(':')[2]} occurs twice; keep one")
         ids[document.doc_id] = None
-        yield Piece(
-            partial(parse_gold, document.doc_id, document.text, {name: document}, {}), 20 * len(document.text)
-        )
+        yield Piece(partial(parse_gold, document.doc_id, document.text, {name: document}, {}), 20 * len(document.text))
     if not ids:
         raise FormatError("it holds no document")
     load.write(USER_PREFIX + name, [pa.table({"doc_id": list(ids)})])

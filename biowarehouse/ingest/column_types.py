@@ -24,9 +24,7 @@ def _readings(cell: str) -> dict[str, str]:
         "whole": where(_WHOLE, f"try_cast({cell} AS BIGINT)"),
         "point": where(point, f"try_cast({cell} AS DOUBLE)"),
         "comma": where(r"[+-]?(0|[1-9]\d{0,14})(,\d+)?", f"try_cast(replace({cell}, ',', '.') AS DOUBLE)"),
-        "thousands": where(
-            r"[+-]?(0|[1-9]\d{0,2}(,\d{3})*)(\.\d+)?", f"try_cast(replace({cell}, ',', '') AS DOUBLE)"
-        ),
+        "thousands": where(r"[+-]?(0|[1-9]\d{0,2}(,\d{3})*)(\.\d+)?", f"try_cast(replace({cell}, ',', '') AS DOUBLE)"),
         "truth": where("(?i)true|false", f"try_cast({cell} AS BOOLEAN)"),
         "time": where(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?", f"try_cast({cell} AS TIMESTAMP)"),
     } | {name: where(r".*\d{4}.*", f"try_strptime({cell}, {formats})::DATE") for name, formats in _DATES.items()}

@@ -37,30 +37,21 @@ def parse_gold(
     """Each line of the text is a passage. Mentions whose offsets do not match are reported, and left out."""
     record = verbatim(doc_id, text, breaks=r"\n+")
     tokens = iob.tokenise([passage[3] for passage in record.passages], record.starts)
-    places = [
-        (number, i) for number, (first, last) in enumerate(tokens.sentences()) for i in range(last - first)
-    ]
+    places = [(number, i) for number, (first, last) in enumerate(tokens.sentences()) for i in range(last - first)]
     rows: dict[str, list[Any]] = defaultdict(list)
     problems = []
     for name, annotated in sets.items():
         mentions = sorted(set(annotated.mentions), key=lambda mention: (mention.spans, mention.concept_id))
         tags, lost = iob.encode(tokens, mentions)
         losses = (lost["overlapping"] + lost["no token"], lost["discontinuous"], lost["part of a token"])
-        rows["annotations"] += [
-            (name, doc_id, concept, annotated.covered(spans), spans) for concept, spans in mentions
-        ]
+        rows["annotations"] += [(name, doc_id, concept, annotated.covered(spans), spans) for concept, spans in mentions]
         rows["annotated_documents"].append((name, doc_id, ontologies.get(name), len(mentions), *losses))
-        rows["inside_tags"] += [
-            (name, doc_id, *places[i], tag) for i, tag in enumerate(tags) if tag != iob.OUTSIDE
-        ]
+        rows["inside_tags"] += [(name, doc_id, *places[i], tag) for i, tag in enumerate(tags) if tag != iob.OUTSIDE]
         if annotated.mismatches:
             problems.append(
                 f"document {doc_id}: {len(annotated.mismatches)} of {name}'s annotations do not match the text and "
                 f"are left out, such as {annotated.mismatches[0][:200]}; correct their offsets"
             )
     rows["pos_tags"] = [(doc_id, *token) for token in craft.read_pos_tags(conllu, text)]
-    tables = {
-        name: pa.Table.from_struct_array(pa.array(rows[name], pa.struct(kind)))
-        for name, kind in _ROWS.items()
-    }
+    tables = {name: pa.Table.from_struct_array(pa.array(rows[name], pa.struct(kind))) for name, kind in _ROWS.items()}
     return Parsed([record], tables, problems)

@@ -45,7 +45,5 @@ def _walk(folder: Path, warehouse: Path) -> Iterator[Path]:
         raise SettingError(f"Cannot list {error.filename}: {error.strerror}.")
 
     for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(
-            name for name in folders if name[0] != "." and Path(parent, name).resolve() != warehouse
-        )
+        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() != warehouse)
         yield from (path for name in sorted(files) if (path := Path(parent, name)).is_file())

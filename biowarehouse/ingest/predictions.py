@@ -50,9 +50,7 @@ def read_predictions(load: Load) -> Iterator[Piece]:
         if doc not in matches:
             raise FormatError(f"document {doc} is not in the warehouse; ingest the texts first")
         if len(matches[doc]) > 1:
-            raise FormatError(
-                f"document {doc} could be {' or '.join(matches[doc])}; say which with --set source=NAME"
-            )
+            raise FormatError(f"document {doc} could be {' or '.join(matches[doc])}; say which with --set source=NAME")
     listed = ", ".join(literal(matches[doc][0]) for doc in given)
     documents = f"SELECT doc_id, digest FROM stored.current_records WHERE doc_id IN ({listed})"
     texts, found, mismatched = load_texts(load.db, documents), [], 0
@@ -62,16 +60,10 @@ def read_predictions(load: Load) -> Iterator[Piece]:
         mismatched += sum(not text.matches(mention.spans, words) for mention, words in quoted)
         found.append(mention_table(name, text, tokens, [None] * len(text.mentions), None))
     if 2 * mismatched > sum(map(len, given.values())):
-        raise FormatError(
-            "most of its offsets do not match the stored texts; check that it was made from them"
-        )
+        raise FormatError("most of its offsets do not match the stored texts; check that it was made from them")
     if mismatched:
-        load.notes.append(
-            f"{mismatched:,} mentions quote other text than their offsets cover; the offsets are scored"
-        )
-    load.write(
-        "run_inputs", [load.db.sql(f"SELECT {literal(name)} AS run, * FROM ({documents})").to_arrow_table()]
-    )
+        load.notes.append(f"{mismatched:,} mentions quote other text than their offsets cover; the offsets are scored")
+    load.write("run_inputs", [load.db.sql(f"SELECT {literal(name)} AS run, * FROM ({documents})").to_arrow_table()])
     load.n_records = 0
     load.write("mentions", [pa.concat_tables(found)])
     settings = json.dumps({"annotations": load.request.options.get("annotations", "")})
@@ -91,13 +83,9 @@ def _mentions_in(load: Load, file: Gathered) -> Iterator[tuple[str, list[Quoted]
             )
             return
         for document in (
-            pubtator.read(tables.lines(own.member))
-            if pubtator.is_pubtator(own.head)
-            else bioc.read(own.member)
+            pubtator.read(tables.lines(own.member)) if pubtator.is_pubtator(own.head) else bioc.read(own.member)
         ):
-            load.problems += [
-                f"document {document.doc_id}: left out {why}" for why in document.mismatches[:1]
-            ]
+            load.problems += [f"document {document.doc_id}: left out {why}" for why in document.mismatches[:1]]
             yield (
                 document.doc_id,
                 [(mention, document.covered(mention.spans)) for mention in document.mentions],

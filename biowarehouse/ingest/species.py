@@ -54,14 +54,10 @@ def read_labels(load: Load) -> Iterator[Piece]:
     recipe = labels.recipe_for(load.header, load.request.options)
     with staged(load) as table:
         texts = ", ".join(f"{column}::VARCHAR AS {column}" for column in map(identifier, table.columns))
-        found = labels.LabelTable(
-            load.db.sql(f"SELECT {LINE}, {texts} FROM {table.source}").to_arrow_table(), recipe
-        )
+        found = labels.LabelTable(load.db.sql(f"SELECT {LINE}, {texts} FROM {table.source}").to_arrow_table(), recipe)
     parts = list(found.labels(name))
     if not sum(map(len, parts)):
-        raise FormatError(
-            "it has no column of yes and no, or of a few classes; see Labels in docs/species.md"
-        )
+        raise FormatError("it has no column of yes and no, or of a few classes; see Labels in docs/species.md")
     load.write("label_rows", [pa.concat_tables(parts).combine_chunks()])
     load.notes += found.notes
     yield from ()
@@ -99,19 +95,14 @@ _IS_TAKEN = """SELECT EXISTS (FROM documents WHERE source = $1)
 
 def _rebuild(load: Load, source: str, texts: dict[tuple[str, str], str]) -> Iterator[Piece]:
     load.replace_all(f"texts:{source}")
-    files = [
-        {"source": source, "taxon": taxon, "file": file, "text": text}
-        for (taxon, file), text in texts.items()
-    ]
+    files = [{"source": source, "taxon": taxon, "file": file, "text": text} for (taxon, file), text in texts.items()]
     load.write("species_files", [pa.Table.from_pylist(files)])
     joined: dict[str, list[str]] = defaultdict(list)
     for (taxon, _), text in texts.items():
         if text and text not in joined[taxon]:
             joined[taxon].append(text)
     ids = pa.array([f"{source}:{taxon}" for taxon in joined], pa.string())
-    load.write(
-        "species_documents", [pa.table({"doc_id": ids, "taxon": list(joined), "source": [source] * len(ids)})]
-    )
+    load.write("species_documents", [pa.table({"doc_id": ids, "taxon": list(joined), "source": [source] * len(ids)})])
     batch = pa.record_batch({"doc_id": ids, "text": ["\n\n".join(parts) for parts in joined.values()]})
     for at in range(0, len(batch), _TEXTS_A_PIECE):
         piece = batch.take(list(range(at, min(at + _TEXTS_A_PIECE, len(batch)))))
@@ -136,10 +127,9 @@ def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str]]:
         return
     with staged(own) as table:
         taxon, source = table.require(*labels.TAXON_COLUMNS), table.find("source") or "NULL"
-        columns = rf"regexp_replace({taxon}::VARCHAR, '\.0$', ''), {source}::VARCHAR, {table.require('text')}::VARCHAR AS cell"
-        for line, found, listed, text in rows(
-            load.db, f"SELECT {LINE}, {columns} FROM {table.source} ORDER BY 1"
-        ):
+        taxon = rf"regexp_replace({taxon}::VARCHAR, '\.0$', '')"
+        columns = f"{taxon}, {source}::VARCHAR, {table.require('text')}::VARCHAR"
+        for line, found, listed, text in rows(load.db, f"SELECT {LINE}, {columns} FROM {table.source} ORDER BY 1"):
             if text and not found:
                 raise FormatError(f"line {line}: a text without a species; add it")
             if text:

@@ -28,21 +28,15 @@ def read_documents(load: Load) -> Iterator[Piece]:
     name = load.claim_collection()
     with staged(load) as table:
         options = load.request.options
-        text = table.require(
-            *([options["text"]] if "text" in options else ["text", "body", "content", "abstract"])
-        )
+        text = table.require(*([options["text"]] if "text" in options else ["text", "body", "content", "abstract"]))
         title = table.require(options["title"]) if "title" in options else table.find("title")
         key = table.require(options["id"]) if "id" in options else table.find("doc_id", "id", "pmid")
         prefix = literal(f"{name}:")
-        local = (
-            rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({text}::VARCHAR)[:16]"
-        )
+        local = rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({text}::VARCHAR)[:16]"
         doc_id = f"if(starts_with({local}, {prefix}), '', {prefix}) || {local}"
         if key:
             _require_ids(load, table, doc_id, key)
-        others = [
-            column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"
-        ]
+        others = [column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"]
         _store(load, name, table, [f"{doc_id} AS doc_id"], others)
         load.n_records = 0  # The workers count the documents.
 

@@ -48,9 +48,7 @@ def read_vectors(load: Load) -> Iterator[Piece]:
 
     load.write("embeddings", batches())
     if repeated:
-        load.notes.append(
-            f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector"
-        )
+        load.notes.append(f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector")
     row = runs.new_row(name, "imported") | {"settings": json.dumps(settings), "status": "done"}
     load.change.runs.append(row | {"seconds": time.monotonic() - started})
     yield from ()

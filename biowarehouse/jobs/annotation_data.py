@@ -37,7 +37,8 @@ def load_ontology(db: Connection, name: str | None = None) -> Ontology:
     """One loaded file, by its name in `ontologies`; or else every concept in force."""
     source, parameters = ("ontology_terms WHERE ontology = ?", [name]) if name else ("concepts", [])
     query = (
-        "SELECT concept_id, coalesce(name, ''), namespace, obsolete, list_transform(synonyms, lambda s: (s.text, s.scope)), "
+        "SELECT concept_id, coalesce(name, ''), namespace, obsolete, "
+        "list_transform(synonyms, lambda s: (s.text, s.scope)), "
         f"parents, genus, alt_ids, replaced_by FROM {source} ORDER BY concept_id"
     )
     return Ontology(Concept(*row) for row in rows(db, query, *parameters))
@@ -52,9 +53,7 @@ def load_texts(db: Connection, documents: str) -> dict[str, tuple[Annotated, Tok
     texts = {}
     for doc_id, passages, starts in rows(db, query):
         ends = [0, *(start + len(text) for text, start in zip(passages, starts, strict=True))]
-        whole = "".join(
-            "\n" * (start - end) + text for text, start, end in zip(passages, starts, ends, strict=False)
-        )
+        whole = "".join("\n" * (start - end) + text for text, start, end in zip(passages, starts, ends, strict=False))
         texts[doc_id] = Annotated(doc_id, whole), tokenise(passages, starts)
     return texts
 

@@ -101,7 +101,9 @@ def predict(job: Job, trained: runs.Run, _: object) -> None:
             bags = csr_array((np.ones(len(ids), np.float32), places), (len(documents), len(ranks))) @ terms
             found = np.flatnonzero(sizes := bags.sum(axis=1))
             means = vector_column(bags[found] @ vectors / sizes[found, None])
-            yield pa.table({"run": pa.repeat(job.name, len(found)), "doc_id": doc_ids.take(documents[found]), "vector": means})
+            yield pa.table(
+                {"run": pa.repeat(job.name, len(found)), "doc_id": doc_ids.take(documents[found]), "vector": means}
+            )
 
     job.write("document_embeddings", batches())
 

@@ -67,6 +67,4 @@ class Job:
         self.write("metrics", [pa.Table.from_pylist([row | {"run": self.name} for row in metrics], _METRICS)])
 
     def record_losses(self, losses: Iterable[float], split: str = "train") -> None:
-        self.measure(
-            {"metric": "loss", "split": split, "epoch": i, "value": loss} for i, loss in enumerate(losses, 1)
-        )
+        self.measure({"metric": "loss", "split": split, "epoch": i, "value": loss} for i, loss in enumerate(losses, 1))

@@ -51,9 +51,7 @@ class Queue:
         self.requests: list[Request] = []
         self.reused: list[str] = []
 
-    def train(
-        self, view: str, model: str, where: str | None, name: str | None, given: Mapping[str, object]
-    ) -> str:
+    def train(self, view: str, model: str, where: str | None, name: str | None, given: Mapping[str, object]) -> str:
         settings = settings_module.parse(registry.trainable(model).settings, given)
         return self._add(Request("train", "", model, settings, self._view(view, where, model), where), name)
 
@@ -68,18 +66,14 @@ class Queue:
     ) -> str:
         trained = self._run(run)
         if trained["trained_run"]:
-            raise SettingError(
-                f"Run {run!r} holds predictions. Predict with {trained['trained_run']!r} instead."
-            )
+            raise SettingError(f"Run {run!r} holds predictions. Predict with {trained['trained_run']!r} instead.")
         settings = settings_module.parse(registry.of_run(trained["model"]).prediction_settings, given)
         if species is not None:
             if "tax_id" not in registry.of_run(trained["model"]).needs:
                 raise SettingError(f"Run {run!r} does not predict for species. Give it a view.")
             if not species:
                 raise SettingError("The list of species is empty.")
-            ids = column(
-                self._snapshot.db, f"SELECT DISTINCT tax_id FROM ({RESOLVE_LIST}) ORDER BY 1", list(species)
-            )
+            ids = column(self._snapshot.db, f"SELECT DISTINCT tax_id FROM ({RESOLVE_LIST}) ORDER BY 1", list(species))
             listed = f"tax_id IN ({', '.join(str(found or 'NULL') for found in ids)})"
             view, where = view or "species_texts", f"({where}) AND {listed}" if where else listed
         if view is None:
@@ -111,9 +105,7 @@ class Queue:
         try:
             columns = self._snapshot.db.sql("FROM query(?)", params=[view_query(view, where)]).columns
         except duckdb.Error as error:
-            raise SettingError(
-                f"Cannot select from {view!r}{f' where {where}' if where else ''}: {error}"
-            ) from error
+            raise SettingError(f"Cannot select from {view!r}{f' where {where}' if where else ''}: {error}") from error
         for needed in registry.of_run(model).needs:
             if needed not in map(str.lower, columns):
                 raise SettingError(
@@ -132,9 +124,7 @@ class Queue:
         if request not in self.requests:
             runs.require_free(self._snapshot, name)
             if any(other.name.lower() == name.lower() for other in self.requests):
-                raise SettingError(
-                    f"Two different jobs are both named {name!r}. Give each its own name, or none."
-                )
+                raise SettingError(f"Two different jobs are both named {name!r}. Give each its own name, or none.")
             self.requests.append(request)
         return name
 

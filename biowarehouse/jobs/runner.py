@@ -32,9 +32,7 @@ def run_all(folder: Folder, requests: Sequence[Request], reporter: Reporter) -> 
                 raise
             failures.append(f"\n  {request.name}: {error}")
     if failures:
-        raise WarehouseError(
-            f"{len(failures)} of {len(requests)} jobs failed; the rest are done.{''.join(failures)}"
-        )
+        raise WarehouseError(f"{len(failures)} of {len(requests)} jobs failed; the rest are done.{''.join(failures)}")
 
 
 @contextmanager
@@ -58,11 +56,7 @@ def _make_run(folder: Folder, request: Request, reporter: Reporter) -> None:
         row = runs.new_row(request.name, request.model) | request.row()
 
         def ended(status: str, **more: object) -> runs.Run:
-            return (
-                row
-                | {"status": status, "seconds": time.monotonic() - started, "versions": runs.versions()}
-                | more
-            )
+            return row | {"status": status, "seconds": time.monotonic() - started, "versions": runs.versions()} | more
 
         try:
             with suppress(CatalogBusyError):  # The job need not wait: this is published with its results.
@@ -74,9 +68,7 @@ def _make_run(folder: Folder, request: Request, reporter: Reporter) -> None:
             interrupted = not isinstance(error, Exception) or "Query interrupted" in str(error)
             reason = "Stopped by the user." if interrupted else str(error) or type(error).__name__
             with suppress(OSError, WarehouseError):  # Then the next command records it as interrupted.
-                commit(
-                    folder, Change(runs=[ended("interrupted" if interrupted else "failed", reason=reason)])
-                )
+                commit(folder, Change(runs=[ended("interrupted" if interrupted else "failed", reason=reason)]))
             raise
         inputs = {"fingerprint": job.fingerprint, "dependencies": json.dumps(job.dependencies)}
         job.change.runs.append(ended("done", n_documents=n_documents, **inputs))

@@ -50,9 +50,7 @@ def finished(snapshot: Snapshot, name: str) -> Run:
     if run is None:
         raise unknown("run", name, sorted(row["run"] for row in runs.values()))
     if run["status"] != "done":
-        raise WarehouseError(
-            f"Run {name!r} has no results: its status is {run['status']}. {run['reason'] or ''}"
-        )
+        raise WarehouseError(f"Run {name!r} has no results: its status is {run['status']}. {run['reason'] or ''}")
     names.require_valid(run["run"])
     return run
 

@@ -51,5 +51,7 @@ def status(snapshot: Snapshot) -> Status:
         {name: size or 0 for name, size in dicts(db, _SIZES)[0].items()},
         value(db, "SELECT nullif(max(release), 0) FROM mesh_descriptors"),
         corpora,
-        dicts(db, "SELECT run, model, view_name, status, stale, n_documents, seconds, reason FROM runs ORDER BY started"),
+        dicts(
+            db, "SELECT run, model, view_name, status, stale, n_documents, seconds, reason FROM runs ORDER BY started"
+        ),
     )

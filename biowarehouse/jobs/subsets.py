@@ -44,7 +44,9 @@ def _checked(db: Connection, sql: str) -> str:
         raise SettingError("A subset is defined by one SELECT statement.")
     query = statements[0].query.strip().removesuffix(";")
     if "doc_id" not in map(str.lower, db.sql(query).columns):
-        raise SettingError("The query has no doc_id column, which a corpus needs. Select it, from articles for example.")
+        raise SettingError(
+            "The query has no doc_id column, which a corpus needs. Select it, from articles for example."
+        )
     return query
 
 

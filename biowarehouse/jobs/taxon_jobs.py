@@ -49,7 +49,8 @@ WITH named AS MATERIALIZED (
     WHERE species_id IS NOT NULL
 ),
 chosen AS MATERIALIZED (
-    SELECT doc_id, passage, species_id, list(sentence) AS numbers, count(*) OVER (PARTITION BY doc_id, passage) = 1 AS is_alone
+    SELECT doc_id, passage, species_id, list(sentence) AS numbers,
+        count(*) OVER (PARTITION BY doc_id, passage) = 1 AS is_alone
     FROM named
     GROUP BY doc_id, passage, species_id
 ),
@@ -58,7 +59,8 @@ kept AS (
 )
 SELECT species_id, string_agg(
     CASE WHEN is_alone THEN text ELSE array_to_string(list_transform(
-        list_sort(numbers), lambda n: text[sentence_starts[n - first_sentence + 1] + 1:sentence_ends[n - first_sentence + 1]]
+        list_sort(numbers),
+        lambda n: text[sentence_starts[n - first_sentence + 1] + 1:sentence_ends[n - first_sentence + 1]]
     ), ' ') END,
     chr(10) || chr(10) ORDER BY doc_id, passage
 ) AS text
@@ -76,15 +78,11 @@ _TEXTS_A_PART = 1000
 
 
 def train(job: Job, settings: TaxonFinderSettings) -> None:
-    if job.name.lower() in names.RESERVED_SOURCES or value(
-        job.db, "FROM documents WHERE source = ?", job.name
-    ):
+    if job.name.lower() in names.RESERVED_SOURCES or value(job.db, "FROM documents WHERE source = ?", job.name):
         raise SettingError(f"Other documents have the source {job.name!r}. Give the run another name.")
     listed = rows(job.db, _NAMES)
     if not listed:
-        raise SettingError(
-            "No taxonomy is loaded, so there are no names to find. Ingest NCBI's taxdump.tar.gz."
-        )
+        raise SettingError("No taxonomy is loaded, so there are no names to find. Ingest NCBI's taxdump.tar.gz.")
     job.depends_on("SELECT max(release) FROM stored.taxon_nodes")
     job.write("taxon_mentions", _mentions(job, TaxonFinder(listed)))
     written = [part for part in job.change.parts if part.table_name == "taxon_mentions"]
@@ -94,9 +92,7 @@ def train(job: Job, settings: TaxonFinderSettings) -> None:
 
 
 def _mentions(job: Job, finder: TaxonFinder) -> Iterator[pa.Table]:
-    total = value(
-        job.db, f"SELECT count(DISTINCT record) FROM stored.passages SEMI JOIN {DOCUMENTS} USING (record)"
-    )
+    total = value(job.db, f"SELECT count(DISTINCT record) FROM stored.passages SEMI JOIN {DOCUMENTS} USING (record)")
     batches = job.db.sql(_PASSAGES).to_arrow_reader(_ROWS_A_BATCH)
     streamed = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
     found = []
@@ -119,9 +115,7 @@ def _write_texts(job: Job, query: str) -> None:
         taxa = [str(tax_id) for tax_id in batch["species_id"].to_pylist()]
         ids = [f"{job.name}:{taxon}" for taxon in taxa]
         tables = documents.to_tables(list(map(documents.verbatim, ids, batch["text"].to_pylist())))
-        tables["species_documents"] = pa.table(
-            {"doc_id": ids, "taxon": taxa, "source": [job.name] * len(ids)}
-        )
+        tables["species_documents"] = pa.table({"doc_id": ids, "taxon": taxa, "source": [job.name] * len(ids)})
         for name, table in tables.items():
             job.write(name, [table])
 

@@ -33,9 +33,7 @@ def rows_fingerprint(db: Connection, query: str) -> str:
 
 def _summed(db: Connection, digest: str, query: str) -> str:
     # Through `query`, so that stored text can only ever be part of one SELECT.
-    return value(
-        db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed"
-    )
+    return value(db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed")
 
 
 def mark_stale(db: Connection) -> None:
@@ -47,9 +45,7 @@ def mark_stale(db: Connection) -> None:
             return None
 
     listed = "SELECT run, view_name, view_filter, fingerprint, dependencies, stale FROM meta.runs"
-    for run, view, where, then, dependencies, was_stale in rows(
-        db, f"{listed} WHERE fingerprint IS NOT NULL"
-    ):
+    for run, view, where, then, dependencies, was_stale in rows(db, f"{listed} WHERE fingerprint IS NOT NULL"):
         stale = now(fingerprint, documents_query(view_query(view, where))) != then or any(
             now(rows_fingerprint, query) != found for query, found in json.loads(dependencies).items()
         )

@@ -46,9 +46,7 @@ class TaxonFinder:
     def find(self, passages: Sequence[str]) -> Iterator[Found]:
         """The mentions in one document's passages, in order."""
         candidates = [(i, found) for i, text in enumerate(passages) for found in _CANDIDATE.finditer(text)]
-        spelled = {
-            f"{found[1]}{found[3]} {found[4]}" for _, found in candidates if found[3]
-        } & self._names.keys()
+        spelled = {f"{found[1]}{found[3]} {found[4]}" for _, found in candidates if found[3]} & self._names.keys()
         with_species = {name.partition(" ")[0] for name in spelled}
         latest = {found[1] + found[3]: -1 for _, found in candidates if found[3]}
         for number, (passage, found) in enumerate(candidates):

@@ -1,8 +1,10 @@
--- One row per passage, with each paper only in its fullest text.
+-- One row per passage, with each paper only in its fullest text, and not again in texts about species.
 CREATE OR REPLACE VIEW stored.searched_passages AS
 FROM stored.current_passages
 ANTI JOIN (
     SELECT citation_record AS record FROM stored.papers WHERE doc_id NOT LIKE 'pubmed:%'
     UNION ALL
     SELECT record FROM stored.current_records ANTI JOIN stored.papers USING (doc_id) WHERE kind = 'full_text'
+    UNION ALL
+    SELECT record FROM stored.records WHERE source IN (SELECT run FROM meta.runs WHERE model = 'taxon-finder')
 ) USING (record);
