@@ -125,6 +125,10 @@ def test_phenotype_learns_from_both_text_and_relatives(world):
     assert min(auc(world, run, "gram") for run in ("traits", relatives)) > 0.95
     assert max(auc(world, text, "gram"), auc(world, alone, "gram"), auc(world, relatives, "motility")) < 0.65
     assert folds(world, "traits") == folds(world, text) == folds(world, relatives)
+    errors = (
+        "SELECT avg(abs(probability - label::INT)) FROM phenotype_predictions WHERE trait = 'motility' GROUP BY run"
+    )
+    assert sorted(rows(world, errors))[-2] < (0.15,)  # All but `taxonomy` are sure, and right.
 
 
 def test_metrics_are_those_of_the_stored_predictions(world):

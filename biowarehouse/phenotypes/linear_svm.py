@@ -38,6 +38,11 @@ def search(features: csr_array, truth: Array, folds: Array, costs: Sequence[floa
         for i, weights in enumerate(cost_path(compact, truth, rows, costs, _SEARCH_TOLERANCE)):
             held_out[i, folds == fold] = tested @ weights[:-1] + weights[-1]
     best = best_of(held_out, truth, folds)
+    for fold in np.unique(folds):
+        # C multiplies a sum over species, so a fold needs a larger one to score on the final model's scale.
+        rows = np.flatnonzero(folds != fold)
+        (weights,) = cost_path(compact, truth, rows, [costs[best] * len(truth) / max(len(rows), 1)], _SEARCH_TOLERANCE)
+        held_out[best, folds == fold] = compact[folds == fold] @ weights[:-1] + weights[-1]
     (weights,) = cost_path(compact, truth, np.arange(len(truth)), [costs[best]], _FINAL_TOLERANCE)
     spread = np.zeros(features.shape[1] + 1)
     spread[np.append(used, -1)] = weights
