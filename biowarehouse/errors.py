@@ -13,6 +13,10 @@ class CatalogBusyError(WarehouseError):
     """Another client holds the catalog for writing."""
 
 
+class RejectedError(WarehouseError):
+    """A change does not fit the catalog as a user has altered it."""
+
+
 class FormatError(WarehouseError):
     """A file does not hold what its format requires."""
 

@@ -162,3 +162,37 @@ def test_own_documents_are_a_corpus(warehouse, load):
         load({"d.csv": "id,text\n1,One\n1,Two\n"}, "documents")
     with pytest.raises(IngestError, match="no column named text"):
         load({"e.csv": "id,note\n1,One\n"}, "documents")
+
+
+def test_an_articles_supplements_and_readmes_are_skipped_and_its_package_loads_once(warehouse, load):
+    supplements = {
+        "S1.txt": "geneA 1.5 2.5\n",
+        "S2.csv": "recA,lexA,0.9\n",
+        "model.xml": "<sbml/>",
+        "a.nxml": article(),
+    }
+    files = {"package.tar.gz": tar({f"PMC1/{name}": text for name, text in supplements.items()} | {"README.txt": "Hi"})}
+    report = load(files)
+    assert (report.loaded, report.skipped, load(files).repeated) == ({"jats": 1}, 4, 1)
+
+
+def test_lookalikes_are_not_mistaken(warehouse, load):
+    assert load({"pairs (1).txt": "spore\tcell\t1\n"}).loaded == {"word-pairs": 1}
+    with pytest.raises(IngestError, match="not a kind"):
+        load({"my_terms_2025.csv": "Bacillus,B03.300.390\nPlants,B01.650\n"})
+    with pytest.raises(IngestError, match="line 3: not text"):
+        load({"stray.csv": "name\ncafé\n".encode() + b"\xff\n"}, "table")
+    load({"series.csv": ",count\nBacillus,5\n", "mixed.jsonl": '{"a": 1, "d": "01-02-2024"}\n{"a": "b7"}'}, "table")
+    assert rows(warehouse, "FROM series") == [("Bacillus", 5)]
+    assert rows(warehouse, "FROM mixed") == [("1", "01-02-2024"), ("b7", None)]
+    load({f"{pmid}.xml": article(pmid=pmid, doi="10.1/shared") for pmid in (11, 12)})
+    assert column(warehouse, "SELECT pmid FROM articles ORDER BY 1") == [11, 12]
+
+
+def test_files_under_one_name_must_fit_together(warehouse, load):
+    with pytest.raises(IngestError, match="already given 'n' the document n:1"):
+        load({"a.csv": "id,text\n1,One\n", "b.csv": "id,text\n1,Other\n"}, "documents", name="n")
+    with pytest.raises(IngestError, match="column 'v' is DATE here, but BOOLEAN"):
+        load({"c.csv": "v\ntrue\n", "d.csv": "v\n2020-01-01\n"}, "table", name="u")
+    load({"bare.csv": "title,text\nA,None.\nB,None.\nC,\n"}, "documents")
+    assert column(warehouse, "SELECT title FROM documents WHERE source = 'bare' ORDER BY 1") == ["A", "B", "C"]

@@ -18,6 +18,7 @@ PROSE = [
     ("Ca<sup>2+</sup>, CD4<sup>+</sup>, <sup>13</sup>C, 2<sup>nd</sup>", "Ca2+, CD4+, 13C, 2nd"),
     (f"in spores{ref(12)} and cells<sup>{ref(1)},{ref(2)}</sup>.", "in spores and cells."),
     (f"as shown [{ref(1)}–{ref(3)}], [{ref(7)}], it grew", "as shown, it grew"),
+    (f"it grew ([{ref(1)}]; Fig. 5) twice ([{ref(2)}]).", "it grew (Fig. 5) twice."),
     (f"It grew.{ref('<sup>4</sup>')} It died.<sup>5,6</sup> It rose.", "It grew. It died. It rose."),
     (f"it grew (see {ref('Lee, 2010')}; {ref('Kim et al., 2011')}).", "it grew."),
     (f"it grew (Fig. 2; van Dijk and Lee, {ref(2010)}; Kim et al., {ref('2011a')},b).", "it grew (Fig. 2)."),

@@ -230,3 +230,12 @@ def test_exported_predictions_stand_alone(demo, tmp_path):
         ]
     sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
     assert {row[sheet[0].index("query")] for row in sheet[1:]} == found.keys()
+
+
+def test_other_ways_to_say_unknown_are_never_negative(taxa, load):
+    with pytest.raises(IngestError, match=r"'[+]/-' under 'motile' could mean"):
+        load({"m.csv": "tax_id,motile\n1,yes\n2,variable\n3,weak\n4,+/-\n5,slow\n"}, "labels")
+    load({"s.csv": "tax_id,shape\n562,n.d.\n1396,Rod; coccus\n1423,rod\n"}, "labels")
+    assert [label for label in labels(taxa) if label[1] == "shape=coccus"] == [
+        *((1396, "shape=coccus", True), (1423, "shape=coccus", False))
+    ]

@@ -290,3 +290,22 @@ def test_check_finds_a_damaged_part_and_repair_lets_it_be_made_again(corpus, tmp
     corpus.ingest([tmp_path / "desc2024.xml", tmp_path / "topics.xml"])
     assert (corpus.check(), contents(corpus)) == ([], expected)
     assert column(corpus, "SELECT count(*) FROM runs") == [int(table != "embeddings")]
+
+
+def test_yours_a_replaced_view_is_kept_and_blocks_nothing_else(warehouse, load):
+    load({"s.csv": "n\n1\n"}, "table")
+    warehouse.sql("CREATE OR REPLACE VIEW s AS SELECT 42; CREATE OR REPLACE VIEW ontologies AS SELECT 1 AS mine")
+    with pytest.raises(WarehouseError, match="'s' exists"):
+        load({"s.csv": "n\n2\n"}, "table")
+    ontology = {"x.obo": "format-version: 1.2\n[Term]\nid: X:1\n"}
+    with pytest.raises(WarehouseError, match="Nothing was stored"):
+        load(ontology)
+    warehouse.sql("DROP VIEW ontologies")
+    load(ontology)
+    assert rows(warehouse, "SELECT s.*, n_concepts FROM s, ontologies") == [(42, 1)]
+
+
+def test_concurrent_ingests_into_one_source_lose_no_text(warehouse, tmp_path):
+    files = [write(tmp_path, f"{key}/wiki/A b ({key}).txt", "Text.") for key in (562, 1423)]
+    assert [job.wait() for job in [start(warehouse, "ingest", file) for file in files]] == [0, 0]
+    assert column(warehouse, "SELECT tax_id FROM species_texts ORDER BY 1") == [562, 1423]

@@ -110,7 +110,7 @@ def _literature(species: list[str], rng: random.Random) -> dict[str, str]:
 
 def _mesh() -> dict[str, str]:
     descriptors = [*_GENERAL, *_MORE_DESCRIPTORS, *((t.ui, t.heading, t.tree_number) for t in _TOPICS)]
-    return {"mesh.txt": "".join(f"{number}\t{ui}\t{name}\n" for ui, name, number in descriptors)}
+    return {"mtrees2017.txt": "".join(f"{number}\t{ui}\t{name}\n" for ui, name, number in descriptors)}
 
 
 def _ontology() -> dict[str, str]:

@@ -51,6 +51,12 @@ def remove(text: str) -> str:
         piece = piece.rstrip()
         if piece.startswith(_CLOSE_UP):
             kept[-1], piece = kept[-1].rstrip(",;"), piece.lstrip()
+            if kept[-1].endswith("("):  # The citation had brackets of its own inside these.
+                piece = piece.lstrip(",; ")
+                if piece.startswith(")"):
+                    kept[-1], piece = kept[-1][:-1].rstrip(), piece[1:]
+                kept.append(piece)
+                continue
         kept.append(f" {piece}" if piece[:1].isalnum() else piece)
     return "".join(kept)
 

@@ -88,10 +88,10 @@ def _identify(record: Record, meta: XMLNode, filename: str) -> None:
         record.doc_id = f"pmc:{record.pmcid}"
         versioned = " ".join([*spellings, filename, f"{record.pmcid}.{_version(meta)}"])
         record.version = next((int(n) for key, n in _VERSIONED.findall(versioned) if key == record.pmcid[3:]), 1)
-    elif record.doi:
-        record.doc_id = f"doi:{record.doi}"
     elif record.pmid:
         record.doc_id = f"jats:{record.pmid}"
+    elif record.doi:
+        record.doc_id = f"doi:{record.doi}"
     else:
         record.doc_id = f"jats:x{xxh3_64_hexdigest(repr(record.passages).encode())}"
 

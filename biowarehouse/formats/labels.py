@@ -26,7 +26,11 @@ MAX_CLASSES = 30
 _RECIPES = Path(__file__).with_name("label_recipes")
 _YES = frozenset({"1", "1.0", "yes", "y", "true", "t", "+", "positive", "pos", "present"})
 _NO = frozenset({"0", "0.0", "no", "n", "false", "f", "negative", "neg", "absent"})
-_UNKNOWN = frozenset({"?", "na", "n/a", "#n/a", "nan", "nd", "null", "unknown", "missing", "not indicated"})
+_UNKNOWN = frozenset(
+    {"", "?", "na", "n/a", "n.a", "#n/a", "nan", "nd", "n.d", "n/d", "nt", "nr", "null", "unk", "unknown", "missing"}
+    | {f"not {done}" for done in ("indicated", "determined", "tested", "reported", "known", "available")}
+    | {"undetermined", "untested", "no data"}
+)
 _DESCRIPTIVE = {
     *TAXON_COLUMNS,
     "domain",
@@ -211,17 +215,23 @@ class LabelTable:
         others = stated - yes - no
         if not others:
             return {name: _among(yes, no)}
-        if others & {"-", "−", "–"} or (others != stated and len(others) <= 3 and not any(map(_is_number, others))):
+        is_measured = all(map(_is_number, stated))
+        if others & {"-", "−", "–"} or (others != stated and not is_measured and len(stated) <= MAX_CLASSES):
             odd = min(others, key=lambda value: (value not in "-−–", value))
             line = rows[LINE].filter(pc.equal(rows["__cell__"], odd))[0]
             raise FormatError(
                 f"line {line}: {odd!r} under {name!r} could mean yes, no or unknown; "
                 f"say which with --as labels and --set no={odd}, --set yes={odd} or --set unknown={odd}"
             )
-        if len(stated) > MAX_CLASSES or all(map(_is_number, stated)):
+        if len(stated) > MAX_CLASSES or is_measured:
             self.notes.append(f"{name!r} is left out, as it holds numbers or free text; a recipe can map it")
             return {}
-        return Trait(name, name, classes={value: [value] for value in sorted(stated)}).readings()
+        classes: dict[str, list[str]] = {}
+        for value in sorted(stated):
+            for part in re.split(r"\s*[;|]\s*", value):
+                classes.setdefault(part, []).append(value)
+        self.notes.append(f"{name!r} becomes a trait for each of {', '.join(classes)}")
+        return Trait(name, name, classes=classes).readings()
 
 
 def _is_number(cell: str) -> bool:
@@ -229,4 +239,4 @@ def _is_number(cell: str) -> bool:
 
 
 def _folded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(cells, "NFKC")), ".")
+    return pc.utf8_rtrim(pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(cells, "NFKC"))), ".")

@@ -58,10 +58,13 @@ def _tree_entry(cells: list[str]) -> tuple[str | None, str, str] | None:
     return (next(filter(_IS_UI, cells), None), names[0], numbers[0]) if len(numbers) == 1 and names else None
 
 
-def is_tree(top: list[list[str]]) -> bool:
-    """A table of plate wells has codes such as A01 too, but none with a dot."""
+def is_tree(filename: str, top: list[list[str]]) -> bool:
+    """A user's list of a few terms must not pass for a release, so it has to start at the top or have NLM's name."""
     entries = [entry for cells in top if len(cells) <= 3 and (entry := _tree_entry(cells))]
-    return 2 * len(entries) > len(top) and any("." in number for _, _, number in entries)
+    if 2 * len(entries) <= len(top):
+        return False
+    starts = [number[:4] for _, _, number in entries[:2]] == ["A01", "A01."]
+    return starts or bool(re.match(r"(?i)mtrees\d{4}|\d{4}meshtree", filename))
 
 
 def read_tree(rows: Iterable[Row]) -> list[Entry]:

@@ -35,6 +35,8 @@ def _encoding(sample: bytes) -> str:
 
     whole = sample[: sample.rfind(b"\n") // 2 * 2] if len(sample) >= HEAD_BYTES and b"\n" in sample else sample
     whole = whole.rstrip(bytes(range(128, 256))) if len(whole) < len(sample) else whole  # No half character.
+    if re.search(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]", whole) and b"\0" not in whole:
+        return "utf_8"  # With a stray byte, it would otherwise pass for Windows-1252, and be garbled in silence.
     found = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
     return next((name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in found)), "utf_8")
 
@@ -75,8 +77,11 @@ def _sheet_rows(data: bytes) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-        sheets = (book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        )
         sheet = next(filter(None, sheets), [])
     except CalamineError as error:
         raise FormatError(f"not a readable spreadsheet ({error}); save it again, or as CSV") from error
@@ -119,7 +124,9 @@ def find_header(top: list[list[str]]) -> int:
     """The index of the header among a table's first rows: title rows above it fill few of the columns."""
     filled = [sum(map(bool, cells)) for cells in top]
     widest = max(filled, default=0)
-    return next((i for i, count in enumerate(filled) if count == widest or (count > 1 and count * 2 > widest)), 0)
+    is_wide = [count == widest or (count > 1 and count * 2 > widest) for count in filled]
+    is_indexed = [not cells[0] and count == widest - 1 for cells, count in zip(top, filled, strict=True)]  # By pandas.
+    return next((i for i in range(len(top)) if is_wide[i] or is_indexed[i]), 0)
 
 
 def column_key(name: str) -> str:
@@ -131,7 +138,7 @@ def header_keys(top: list[list[str]]) -> set[str]:
     return set(map(column_key, top[find_header(top)])) if top else set()
 
 
-def read_batches(member: Member) -> Iterator[pa.Table]:
+def read_batches(member: Member, notes: list[str]) -> Iterator[pa.Table]:
     """A table with a header, as text columns after a column of line numbers. Empty cells are null."""
     remaining = rows(member)
     top = list(islice(remaining, 50))
@@ -139,6 +146,8 @@ def read_batches(member: Member) -> Iterator[pa.Table]:
         raise FormatError("the file is empty")
     at = find_header([cells for _, cells in top])
     header = top[at][1]
+    if at:
+        notes.append(f"line {top[at][0]} is taken as the header, and what is above it as a title")
     used = max(i for _, cells in top[at:] for i, cell in enumerate(cells[: len(header)]) if cell) + 1
     names = _distinct(header[:used])
     batch: list[Row] = []

@@ -10,6 +10,7 @@ import pyarrow as pa
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import bioc, brat, obo, pubtator, tables
 from biowarehouse.formats.annotated import Annotated
+from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.gold import parse_gold
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
@@ -30,11 +31,16 @@ def read_pubtator(load: Load) -> Iterator[Piece]:
 
 
 def is_brat(load: Load) -> bool:
-    """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
     name = load.member.filename.lower()
     if name.endswith(".txt"):
-        return bool(load.member.name) or any(load.member.path.with_suffix(suffix).exists() for suffix in brat.SUFFIXES)
+        return any(load.member.path.with_suffix(suffix).exists() for suffix in brat.SUFFIXES)
     return name.endswith(brat.SUFFIXES)
+
+
+def without_strays(files: list[Gathered]) -> list[Gathered]:
+    """An archive's brat files, less the texts that turned out to have no annotations beside them."""
+    stems = {file.place.with_suffix("") for file in files if file.place.suffix.lower() in brat.SUFFIXES}
+    return [file for file in files if not file.name or file.place.with_suffix("") in stems]
 
 
 def read_brat(load: Load) -> Iterator[Piece]:
@@ -42,8 +48,7 @@ def read_brat(load: Load) -> Iterator[Piece]:
     files = {file.place: file for file in load.files}
     annotated = sorted(place for place in files if place.suffix.lower() in brat.SUFFIXES)
     if not annotated:
-        load.is_skipped = True
-        return iter(())
+        raise FormatError("there is no .ann file among these; give the folder that has both texts and annotations")
 
     def read(place: PurePosixPath) -> Annotated:
         text = place.with_suffix(".txt")
@@ -77,5 +82,11 @@ def _as_set(load: Load, documents: Iterable[Annotated]) -> Iterator[Piece]:
         yield Piece(partial(parse_gold, document.doc_id, document.text, {name: document}, {}), 20 * len(document.text))
     if not ids:
         raise FormatError("it holds no document")
+    load.require_new_ids(name, pa.array(ids))
     load.write(USER_PREFIX + name, [pa.table({"doc_id": list(ids)})])
     load.n_records = 0  # The workers count the documents.
+
+
+def may_be_brat(load: Load) -> bool:
+    """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
+    return bool(load.member.name) and load.member.filename.lower().endswith(".txt")

@@ -44,6 +44,8 @@ def _walk(folder: Path, warehouse: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise SettingError(f"Cannot list {error.filename}: {error.strerror}.")
 
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() != warehouse)
+    seen = {warehouse}
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        seen.add(Path(parent).resolve())  # So that a link cannot lead in a circle.
+        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() not in seen)
         yield from (path for name in sorted(files) if (path := Path(parent, name)).is_file())

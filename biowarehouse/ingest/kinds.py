@@ -1,8 +1,10 @@
 """The kinds of file that ingest reads, and how each is recognised. A new format is one more line here."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from biowarehouse.errors import FormatError
 from biowarehouse.formats import (
     bioc,
     id_lists,
@@ -37,7 +39,7 @@ _LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "
 
 
 def _is_mesh(load: Load) -> bool:
-    return load.root in mesh.TAGS or mesh.is_ascii(load.head) or mesh.is_tree(load.first_rows)
+    return load.root in mesh.TAGS or mesh.is_ascii(load.head) or mesh.is_tree(load.member.filename, load.first_rows)
 
 
 # The first that recognises a file reads it.
@@ -47,17 +49,17 @@ KINDS = {
     "pubmed": Kind(literature.read_pubmed, lambda load: load.root in pubmed.TAGS),
     "jats": Kind(literature.read_jats, lambda load: jats.is_jats(load.root, load.member.head)),
     "species-texts": Kind(species.read_species_texts, species.is_species_text, named=True, bundle=lambda _: "/"),
+    "brat": Kind(annotations.read_brat, annotations.is_brat, named=True, bundle=lambda load: load.folder),
     "bioc": Kind(annotations.read_bioc, lambda load: bioc.is_bioc(load.root, load.head), named=True),
     "pubtator": Kind(annotations.read_pubtator, lambda load: pubtator.is_pubtator(load.head), named=True),
     "obo": Kind(annotations.read_obo, lambda load: obo.is_obo(load.head), named=True),
     "gtdb": Kind(species.read_gtdb, lambda load: taxonomy.is_gtdb(load.head), named=True),
-    "mesh": Kind(literature.read_mesh, _is_mesh),
+    "mesh": Kind(literature.read_mesh, _is_mesh, named=True),
     "pmc-ids": Kind(literature.read_id_list, lambda load: id_lists.is_id_list(load.header)),
     "labels": Kind(species.read_labels, lambda load: labels.is_labels(load.header), True, _LABEL_OPTIONS),
     "word-groups": Kind(words.read_groups, lambda load: word_sets.is_groups(load.header), named=True),
     "word-pairs": Kind(words.read_pairs, lambda load: word_sets.is_pairs(load.first_rows), named=True),
     "vectors": Kind(words.read_vectors, lambda load: vectors.is_vectors(load.member.head), named=True),
-    "brat": Kind(annotations.read_brat, annotations.is_brat, named=True, bundle=lambda load: load.folder),
     "predictions": Kind(
         predictions.read_predictions,
         named=True,
@@ -67,3 +69,22 @@ KINDS = {
     "table": Kind(user_data.read_table, named=True),
     "documents": Kind(user_data.read_documents, named=True, options=("id", "text", "title")),
 }
+# Weaker signs, for a file whose content no kind has recognised.
+_GUESSES = {"species-texts": species.is_named_for_species, "brat": annotations.may_be_brat}
+
+
+def recognise(load: Load, was_named: bool) -> str | None:
+    """The kind to read a file as, or None to skip it. `was_named` is whether the user gave this very file."""
+    filename = load.member.filename.lower()
+    if not was_named and filename.startswith((".", "~$")):
+        return None  # What macOS and Office leave beside the real files.
+    if load.request.kind:
+        return load.request.kind
+    if not was_named and re.search(r"/PMC\d+(\.\d+)?$", load.folder) and not filename.endswith(".nxml"):
+        return "jats" if KINDS["jats"].recognises(load) else None  # An article's supplements may look like anything.
+    kind = next((name for name, kind in KINDS.items() if kind.recognises(load)), None)
+    kind = kind or next((name for name, guess in _GUESSES.items() if guess(load)), None)
+    if kind is None and filename.endswith((".xml", ".nxml")):
+        holds = f"its root is <{load.root}>" if load.root else "not XML" if load.member.head else "empty"
+        raise FormatError(f"line 1: {holds}, where an article or NLM's records were expected; fetch it again")
+    return kind

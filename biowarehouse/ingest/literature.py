@@ -27,6 +27,7 @@ def read_pubmed(load: Load) -> Iterator[Piece]:
 
 
 def read_mesh(load: Load) -> Iterator[Piece]:
+    load.claim_set("mesh")
     release = mesh.release_year(load.member.filename, load.head)
     if load.root in mesh.TAGS:
         for source in xml.slices(load.member, mesh.TAGS[load.root]):
@@ -38,5 +39,5 @@ def read_mesh(load: Load) -> Iterator[Piece]:
 
 
 def read_id_list(load: Load) -> Iterator[Piece]:
-    for batch in tables.read_batches(load.member):
+    for batch in tables.read_batches(load.member, load.notes):
         yield Piece(partial(parse_links, batch), 4 * batch.nbytes)

@@ -1,11 +1,15 @@
 """What a reader is given: one file to read, and somewhere to put what it finds."""
 
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables, xml
@@ -15,6 +19,7 @@ from biowarehouse.jobs import runs
 from biowarehouse.store import names
 from biowarehouse.store.changes import Change, run_key
 from biowarehouse.store.connection import Connection, value
+from biowarehouse.store.definitions import is_replaced
 from biowarehouse.store.parts import USER_PREFIX, Part, write_part
 from biowarehouse.store.snapshot import Snapshot
 
@@ -28,6 +33,8 @@ class Request:
     kind: str | None
     name: str | None
     options: Mapping[str, str]
+    locks: ExitStack  # Held until the command ends.
+    written: list[Part] = field(default_factory=list)  # By the readers themselves, so far.
     claimed: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # The tags given out, by owner.
 
 
@@ -39,7 +46,6 @@ class Load:
     change: Change
     files: list[Gathered] = field(default_factory=list)  # For a bundle; `member` then only names its root.
     has_siblings: bool = False  # Whether the command has other bundles of this kind.
-    is_skipped: bool = False
     problems: list[str] = field(default_factory=list)  # What could not be read, while the rest was.
     tags: dict[str, str] = field(default_factory=dict)
     n_records: int = 0
@@ -63,7 +69,17 @@ class Load:
 
     @cached_property
     def header(self) -> set[str]:
+        """The column names of any kind of table, as keys."""
+        if self.is_json:
+            return set(map(tables.column_key, re.findall(r'"([^"]+)"\s*:', self.head.lstrip().partition("\n")[0])))
+        if self.member.is_on_disk and self.member.head.startswith(b"PAR1"):
+            with suppress(pa.ArrowInvalid):
+                return set(map(tables.column_key, pq.read_schema(self.member.path).names))
         return tables.header_keys(self.first_rows)
+
+    @property
+    def is_json(self) -> bool:
+        return "".join(self.head[:200].split()).startswith(('{"', '[{"'))
 
     @cached_property
     def source(self) -> str:
@@ -71,7 +87,7 @@ class Load:
 
     @property
     def folder(self) -> str:
-        return str(Path(self.source).parent)
+        return self.source.rpartition("/")[0] or "/"
 
     def _name(self, *, for_sql: bool) -> str:
         """The name that the user gave, or else the file's or its folder's."""
@@ -114,7 +130,7 @@ class Load:
     def claim_table(self) -> str:
         """Name a view, which files share only if the user names it."""
         name = self._name(for_sql=True)
-        if not self.request.snapshot.parts(USER_PREFIX + name):
+        if not self.request.snapshot.parts(USER_PREFIX + name) or is_replaced(self.db, USER_PREFIX + name):
             names.require_no_relation(self.db, name)
         if (rivals := self._own(f"table:{name}")) and not self.request.name:
             raise FormatError(
@@ -128,6 +144,24 @@ class Load:
         if name.lower() in names.RESERVED_SOURCES or value(self.db, "FROM species_texts WHERE source = ?", name):
             raise FormatError(f"other documents have the source {name!r}; give these another with --name")
         return name
+
+    def joined_files(self, table: str) -> list[Path]:
+        """The parts that other files have given a table, and that this one's rows will join."""
+        folder, keys = self.request.snapshot.folder, ("source", "source_digest")
+        known = dict.fromkeys([*self.request.snapshot.parts(table), *self.request.written])
+        kept = [p for p in known if p.table_name == table and all(getattr(p, key) != self.tags[key] for key in keys)]
+        places = ((folder.root / part.path, self.request.workspace / Path(part.path).name) for part in kept)
+        return [file for both in places for file in both if file.exists()]
+
+    def require_new_ids(self, name: str, doc_ids: pa.ChunkedArray | pa.Array) -> None:
+        """Two files of one collection must not both have a document: one text would be lost."""
+        for file in self.joined_files(USER_PREFIX + name):
+            stored = pq.ParquetFile(file).read(["doc_id"])
+            if stored.num_columns and len(shared := doc_ids.filter(pc.is_in(doc_ids, stored["doc_id"]))):
+                raise FormatError(
+                    f"another file has already given {name!r} the document {shared[0]}; "
+                    "use distinct ids or another --name, or load the earlier file or folder again with the change"
+                )
 
     def claim_run(self) -> str | None:
         """Name a run. None if this very file has already made it."""

@@ -5,7 +5,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,10 +17,11 @@ from xxhash import xxh3_128_hexdigest
 
 from biowarehouse.errors import FormatError, SettingError, unknown
 from biowarehouse.formats.streams import Member, members
+from biowarehouse.ingest.annotations import without_strays
 from biowarehouse.ingest.batches import Batch
 from biowarehouse.ingest.bundles import Gathered, digest_of, set_aside
 from biowarehouse.ingest.inputs import Input, printable
-from biowarehouse.ingest.kinds import KINDS
+from biowarehouse.ingest.kinds import KINDS, recognise
 from biowarehouse.ingest.load import Load, Request
 from biowarehouse.ingest.report import Entry, IngestReport
 from biowarehouse.jobs.workers import Workers
@@ -60,9 +61,11 @@ def ingest(
             raise SettingError(f"The option {option!r} belongs to one kind of file. Say which with --as.")
         if option not in KINDS[kind].options:
             raise unknown(f"option of {kind}", option, KINDS[kind].options)
-    with Snapshot(folder) as snapshot, workspace(folder) as scratch, (scratch / "spool").open("wb") as spool:
+    with ExitStack() as stack:
+        snapshot, scratch = stack.enter_context(Snapshot(folder)), stack.enter_context(workspace(folder))
+        spool = stack.enter_context((scratch / "spool").open("wb"))
         limit_memory(snapshot.db)
-        return _Ingest(Request(snapshot, scratch, kind, name, options), workers, spool, progress).run(inputs)
+        return _Ingest(Request(snapshot, scratch, kind, name, options, stack), workers, spool, progress).run(inputs)
 
 
 @contextmanager
@@ -134,6 +137,10 @@ class _Ingest:
             except FormatError as error:
                 batch = parent.child()
                 batch.entries.append(Entry(found.label, None, None, "failed", str(error)))
+        kept = without_strays([file for kind, _, file in batch.gathered if kind == "brat"])
+        if strays := {file for kind, _, file in batch.gathered if kind == "brat"} - set(kept):
+            batch.gathered = [gathered for gathered in batch.gathered if gathered[2] not in strays]
+            batch.entries += [Entry(found.label, printable(file.name), None, "skipped", _SKIPPED) for file in strays]
         kinds = {entry.kind for entry in batch.entries if entry.kind and entry.status == "loaded"}
         if batch.gathered:
             return batch
@@ -157,7 +164,7 @@ class _Ingest:
             if isinstance(member, FormatError):
                 raise member
             load = Load(self._request, member, digest, Change())
-            entry.kind = self._recognise(load, found)
+            entry.kind = recognise(load, found.named and not member.name)
             bundle = KINDS[entry.kind].bundle if entry.kind else None
             if entry.kind and bundle and (root := bundle(load)):
                 file = set_aside(member, found.named and not member.name, self._spool)
@@ -175,8 +182,6 @@ class _Ingest:
         with _logged(entry, batch):
             load = Load(self._request, Member(root, "", io.BytesIO()), digest_of(files), Change(), files, has_siblings)
             self._read(load, entry, batch, lambda: None)
-            if load.is_skipped:
-                entry.status, entry.kind, entry.reason = "skipped", None, _SKIPPED
 
     def _read(self, load: Load, entry: Entry, batch: Batch, on_piece: Callable[[], None]) -> None:
         own = batch.child()
@@ -190,17 +195,8 @@ class _Ingest:
         entry.n_records, entry.reason = load.n_records, "; ".join(load.notes) or None
         if "source" in load.tags:
             self._request.claimed.setdefault(load.tags["owner"].lower(), []).append(load.tags)
+            self._request.written += load.change.parts
         batch.absorb(own)
-
-    def _recognise(self, load: Load, found: Input) -> str | None:
-        filename = load.member.filename.lower()
-        if filename.startswith((".", "~$")) and (load.member.name or not found.named):
-            return None  # What macOS and Office leave beside the real files.
-        kind = self._request.kind or next((name for name, kind in KINDS.items() if kind.recognises(load)), None)
-        if kind is None and filename.endswith((".xml", ".nxml")):
-            holds = f"its root is <{load.root}>" if load.root else "not XML" if load.member.head else "empty"
-            raise FormatError(f"line 1: {holds}, where an article or NLM's records were expected; fetch it again")
-        return kind
 
     def _commit(self, batch: Batch) -> float:
         """Returns the seconds spent on the catalog."""

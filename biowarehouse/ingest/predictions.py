@@ -45,6 +45,8 @@ def read_predictions(load: Load) -> Iterator[Piece]:
     if name is None:
         return
     given = {doc: found for file in load.files for doc, found in _mentions_in(load, file)}
+    if not given:
+        raise FormatError("it holds no document")
     matches = dict(rows(load.db, _DOCUMENTS, list(given), load.request.options.get("source")))
     for doc in given:
         if doc not in matches:
@@ -57,6 +59,8 @@ def read_predictions(load: Load) -> Iterator[Piece]:
     for doc, quoted in given.items():
         text, tokens = texts[matches[doc][0]]
         text.mentions = sorted({mention for mention, _ in quoted})
+        if not all(text.matches(mention.spans, None) for mention in text.mentions):
+            raise FormatError(f"document {doc}: a mention lies outside the text; check that it was made from this one")
         mismatched += sum(not text.matches(mention.spans, words) for mention, words in quoted)
         found.append(mention_table(name, text, tokens, [None] * len(text.mentions), None))
     if 2 * mismatched > sum(map(len, given.values())):

@@ -22,6 +22,7 @@ from biowarehouse.store.quoting import identifier
 
 _SPECIES_FILE = re.compile(r"(?i).*\((\d+)\)[^()]*\.(txt|html?)")
 _PAGE_SUFFIXES = (".html", ".htm")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 _ROWS_A_GROUP = 1 << 18
 _TEXTS_A_PIECE = 500
 
@@ -64,7 +65,13 @@ def read_labels(load: Load) -> Iterator[Piece]:
 
 
 def is_species_text(load: Load) -> bool:
-    return bool(_SPECIES_FILE.fullmatch(load.member.filename)) or {"taxid", "text"} <= load.header
+    """A low number in brackets is more often a browser's copy of a download than a tax id."""
+    named = _SPECIES_FILE.fullmatch(load.member.filename)
+    return int(named[1]) >= 100 if named else {"taxid", "text"} <= load.header
+
+
+def is_named_for_species(load: Load) -> bool:
+    return bool(_SPECIES_FILE.fullmatch(load.member.filename))
 
 
 def read_species_texts(load: Load) -> Iterator[Piece]:
@@ -76,9 +83,12 @@ def read_species_texts(load: Load) -> Iterator[Piece]:
         except FormatError as error:
             load.problems.append(f"{file.place.name}: {error}")
             continue
-        for source, taxon, text in found:
-            key = (taxon, file.place.name)
+        for source, taxon, origin, text in found:
+            key = (taxon, origin)
             given[source][key] = "\n\n".join(filter(None, (given[source].get(key), text.strip())))
+    # Until this is committed, another ingest would rebuild from files that lack ours.
+    load.request.locks.enter_context(load.request.snapshot.folder.rebuilding())
+    load.request.snapshot.refresh()
     for source, texts in sorted(given.items()):
         if source.lower() in names.RESERVED_SOURCES or value(load.db, _IS_TAKEN, source):
             raise FormatError(f"other documents have the source {source!r}; give these another with --name")
@@ -109,13 +119,16 @@ def _rebuild(load: Load, source: str, texts: dict[tuple[str, str], str]) -> Iter
         yield Piece(partial(parse_texts, piece), 4 * piece.nbytes)
 
 
-def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str]]:
-    """Source, taxon and text. A file's source is its folder; a table's is its column, or else its name."""
+def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str, str]]:
+    """Source, taxon, the name that a new version replaces, and text.
+
+    A file's source is its folder; a table's is its column, or else its name.
+    """
     member = file.member()
     name = PurePosixPath(member.filename)
     named = _SPECIES_FILE.fullmatch(name.name)
     own = replace(load, member=member)
-    if named or not (own.header & set(labels.TAXON_COLUMNS) or name.suffix.lower() in (".parquet", ".jsonl")):
+    if named or not (own.header & set(labels.TAXON_COLUMNS) or name.suffix.lower() in _TABLE_SUFFIXES):
         if name.suffix.lower() in _PAGE_SUFFIXES:
             from biowarehouse.formats.web_pages import page_text
 
@@ -123,7 +136,7 @@ def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str]]:
         else:
             text = "".join(tables.lines(member)).replace("\r\n", "\n")
         taxon = str(int(named[1])) if named else re.split(" [-–|] ", name.stem)[0].replace("_", " ")
-        yield load.request.name or names.from_text(file.place.parent.name), taxon, text
+        yield load.request.name or names.from_text(file.place.parent.name), taxon, file.place.name, text
         return
     with staged(own) as table:
         taxon, source = table.require(*labels.TAXON_COLUMNS), table.find("source") or "NULL"
@@ -133,4 +146,4 @@ def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str]]:
             if text and not found:
                 raise FormatError(f"line {line}: a text without a species; add it")
             if text:
-                yield load.request.name or names.from_text(listed or name.stem), found, text
+                yield load.request.name or names.from_text(listed or name.stem), found, str(file.place), text

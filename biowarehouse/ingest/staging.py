@@ -45,15 +45,22 @@ def staged(load: Load) -> Iterator[Staged]:
             with file.open("wb") as target:
                 shutil.copyfileobj(member.buffered(), target)
             source = numbered.format(source)
-        elif "".join(load.head[:200].split()).startswith(('{"', '[{"')):
+        elif load.is_json:
             with file.open("w", encoding="utf-8", newline="") as text:
                 text.writelines(line.rstrip("\r\n") + "\n" for line in tables.lines(member))
             layout = "array" if load.head.lstrip().startswith("[") else "newline_delimited"
             options = f"sample_size = -1, hive_partitioning = false, maximum_object_size = {tables.MAX_LINE_CHARS}"
-            source = numbered.format(f"read_json({file_literal(file)}, format = '{layout}', {options})")
+            source = f"read_json({file_literal(file)}, format = '{layout}', dateformat = 'iso', {options})"
+            found = load.db.sql(f"FROM {source}")
+            # A column of mixed types would keep the quotation marks around its texts.
+            cells = (
+                f"{name} ->> '$' AS {name}" if str(kind) == "JSON" else name
+                for name, kind in zip(map(identifier, found.columns), found.types, strict=True)
+            )
+            source = numbered.format(f"(SELECT {', '.join(cells)} FROM {source})")
         else:
             is_text = True
-            batches = tables.read_batches(member)
+            batches = tables.read_batches(member, load.notes)
             with pq.ParquetWriter(file, (first := next(batches)).schema) as writer:
                 writer.write_table(first)
                 for batch in batches:

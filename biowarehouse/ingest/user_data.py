@@ -11,7 +11,7 @@ from biowarehouse.ingest.staging import Staged, staged
 from biowarehouse.ingest.tasks import Piece, parse_texts
 from biowarehouse.store.connection import rows, value
 from biowarehouse.store.parts import USER_PREFIX, finished, new_file
-from biowarehouse.store.quoting import identifier, literal
+from biowarehouse.store.quoting import file_literal, identifier, literal
 
 _PIECE_CHARS = 1 << 20
 
@@ -32,10 +32,12 @@ def read_documents(load: Load) -> Iterator[Piece]:
         title = table.require(options["title"]) if "title" in options else table.find("title")
         key = table.require(options["id"]) if "id" in options else table.find("doc_id", "id", "pmid")
         prefix = literal(f"{name}:")
-        local = rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({text}::VARCHAR)[:16]"
+        content = f"concat({title or 'NULL'}, chr(10), {text})"
+        local = rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({content})[:16]"
         doc_id = f"if(starts_with({local}, {prefix}), '', {prefix}) || {local}"
         if key:
             _require_ids(load, table, doc_id, key)
+        load.require_new_ids(name, load.db.sql(f"SELECT {doc_id} FROM {table.source}").to_arrow_table()[0])
         others = [column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"]
         _store(load, name, table, [f"{doc_id} AS doc_id"], others)
         load.n_records = 0  # The workers count the documents.
@@ -43,7 +45,7 @@ def read_documents(load: Load) -> Iterator[Piece]:
         longest = value(load.db, f"SELECT avg(length({text}::VARCHAR)) FROM {table.source}") or 1
         texts = load.db.sql(
             f"SELECT {doc_id} AS doc_id, coalesce({text}::VARCHAR, '') AS text, {title or 'NULL'}::VARCHAR AS title "
-            f"FROM {table.source} WHERE {doc_id} IS NOT NULL"
+            f"FROM {table.source}"
         )
         for batch in texts.to_arrow_reader(int(_PIECE_CHARS / longest) + 1):
             yield Piece(partial(parse_texts, batch), 4 * batch.nbytes)
@@ -68,5 +70,23 @@ def _store(load: Load, name: str, table: Staged, leading: list[str], columns: li
     # A part is written even without rows, since it holds the columns.
     file = new_file(load.request.workspace)
     query = f"SELECT {', '.join(filter(None, [*leading, selected]))} FROM {table.source}"
+    _require_joinable(load, name, query)
     n_rows = value(load.db, f"COPY ({query}) TO {literal(file)} (FORMAT parquet, COMPRESSION zstd)")
     load.add([finished(file, USER_PREFIX + name, n_rows)])
+
+
+def _require_joinable(load: Load, name: str, query: str) -> None:
+    """Under one name, a column may be numbers in one file and text in another, but not numbers and dates."""
+
+    def types(selection: str) -> dict[str, str]:
+        found = load.db.sql(selection)
+        return {column.lower(): str(kind) for column, kind in zip(found.columns, found.types, strict=True)}
+
+    own = types(query)
+    for file in load.joined_files(USER_PREFIX + name):
+        for column, kind in types(f"FROM read_parquet({file_literal(file)}, hive_partitioning = false)").items():
+            both = {kind, own.get(column, kind)} - {"VARCHAR"}
+            if len(both) > 1 and not both <= {"INTEGER", "BIGINT", "FLOAT", "DOUBLE"}:
+                raise FormatError(
+                    f"column {column!r} is {own[column]} here, but {kind} in {name!r}; use another --name"
+                )

@@ -24,11 +24,11 @@ _TRANSACTION = re.compile(r"(?i)\b(begin|start)\b.*\b(commit|end|rollback|abort)
 def execute(snapshot: Snapshot, sql: str, parameters: Parameters, reporter: Reporter) -> Relation | None:
     """Run each statement in turn. Returns the rows of the last, which alone takes the parameters."""
     statements = snapshot.db.extract_statements(sql)
-    if controls := " ".join(s.query for s in statements if s.type == StatementType.TRANSACTION):
-        if not _TRANSACTION.search(controls):
+    if controls := [i for i, statement in enumerate(statements) if statement.type == StatementType.TRANSACTION]:
+        if not _TRANSACTION.search(" ".join(statements[i].query for i in controls)):
             raise SettingError("Give a whole transaction, from BEGIN to COMMIT, at once. Each statement commits alone.")
-        snapshot.edit(lambda: snapshot.db.execute(sql, parameters).fetchall())
-        return None
+        together, statements = statements[: controls[-1] + 1], statements[controls[-1] + 1 :]
+        snapshot.edit(lambda: [snapshot.db.execute(statement.query).fetchall() for statement in together])
     result = None
     for number, statement in enumerate(statements, 1):
         snapshot.refresh()

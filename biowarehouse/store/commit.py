@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from biowarehouse.errors import CatalogBusyError
+import duckdb
+
+from biowarehouse.errors import CatalogBusyError, RejectedError
 from biowarehouse.store import definitions
 from biowarehouse.store.changes import Change, hand_over, pending_changes, run_workspace
 from biowarehouse.store.connection import (
@@ -47,7 +49,9 @@ def commit(folder: Folder, change: Change | None = None, source: Path | None = N
 
 def catch_up(folder: Folder) -> None:
     """Deal with whatever a crash, a move, an upgrade or another client has left; but never wait."""
-    with suppress(OSError, CatalogBusyError):  # Read-only, full, or in use: the catalog as it stands will do.
+    with suppress(
+        OSError, CatalogBusyError, RejectedError, duckdb.Error
+    ):  # Read-only, full, or in use: the catalog as it stands will do.
         abandoned = any(not is_held(path) for path in folder.staging.glob("*"))
         current = folder.stamp.exists() and folder.stamp.read_text() == _stamp(folder)
         if abandoned or not current or any(folder.pending.glob("[0-9]*")):
@@ -79,7 +83,15 @@ def _publish(folder: Folder, edit: Edit | None) -> None:
         db.execute("BEGIN")
         if is_new:
             definitions.create(db)
-        changed = _update(db, folder, changes)
+        try:
+            changed = _update(db, folder, changes)
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
+            for name in list(changes)[-1:]:  # Trying it again would block every later commit.
+                (folder.pending / name).unlink()
+            raise RejectedError(
+                f"Nothing was stored, because a built-in view or macro has been replaced or dropped: {error}\n"
+                "Restore its columns, or drop your replacement, and run the command again."
+            ) from error
         db.execute("COMMIT")
         # Outside the transaction, which a broken view would abort.
         if edited or changed:
@@ -155,6 +167,8 @@ def _apply(db: Connection, change: Change) -> set[str]:
     for condition in conditions:
         changed |= set(column(db, f"DELETE FROM meta.parts WHERE {condition} RETURNING table_name"))
     add_parts(db, change.parts)
+    for run in change.drop_runs:  # A later run of that name did not make its predictions.
+        db.execute("UPDATE meta.runs SET trained_run = trained_run || ' (dropped)' WHERE trained_run = ?", [run])
     for run in change.drop_runs + [row["run"] for row in change.runs]:
         db.execute(f"DELETE FROM meta.runs WHERE lower(run) = lower({literal(run)})")
     for row in change.runs:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from biowarehouse.store.connection import FORMAT_VERSION, Connection, column, rows, value
+from biowarehouse.store.connection import FORMAT_VERSION, Connection, column, relation_names, rows, value
 from biowarehouse.store.parts import USER_PREFIX
 from biowarehouse.store.quoting import identifier, literal
 
@@ -72,12 +72,19 @@ def list_parts(db: Connection, table: str) -> None:
         options = f"hive_partitioning = false, union_by_name = {is_users}"
         source = f"read_parquet(stored.files({literal(','.join(paths))}), {options})"
         db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source}")
-        if is_users:
-            db.execute(f"CREATE OR REPLACE VIEW {public} AS FROM {name}")
     elif is_users:
-        db.execute(f"DROP VIEW IF EXISTS {name}; DROP VIEW IF EXISTS {public}")
+        db.execute(f"DROP VIEW IF EXISTS {name}")
     else:
         db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM shape.{identifier(table)}")
+    if is_users and not is_replaced(db, table):
+        db.execute(f"CREATE OR REPLACE VIEW {public} AS FROM {name}" if paths else f"DROP VIEW IF EXISTS {public}")
+
+
+def is_replaced(db: Connection, table: str) -> bool:
+    """Whether a user's own table or view has the name under which an ingested table is shown."""
+    name = table.removeprefix(USER_PREFIX).lower()
+    ours = "FROM duckdb_views() WHERE schema_name = 'main' AND lower(view_name) = ? AND sql LIKE ?"
+    return name in map(str.lower, relation_names(db)) and not value(db, ours, name, f'%SELECT * FROM %."{table}";%')
 
 
 def install(db: Connection) -> bool:
@@ -86,7 +93,7 @@ def install(db: Connection) -> bool:
     Returns whether they took the place of another release's.
     """
     installed = value(db, "SELECT definitions FROM meta.format")
-    if installed == digest():
+    if installed == digest() and _has_every_view(db):
         return False
     for table in stored_tables():
         db.execute(read("schemas")[table].replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"))
@@ -105,6 +112,11 @@ def install(db: Connection) -> bool:
             _install_object(db, name, files, comments)
     db.execute(f"UPDATE meta.format SET definitions = {literal(digest())}")
     return installed is not None
+
+
+def _has_every_view(db: Connection) -> bool:
+    """Dropping one's replacement of a built-in view brings the built-in one back."""
+    return {name for name in read("sql/views") if "." not in name} <= set(map(str.lower, relation_names(db)))
 
 
 def _names_in(text: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Write a relation to a file for people or programs."""
 
+import re
 from pathlib import Path
 
 from duckdb import DuckDBPyRelation
@@ -12,19 +13,14 @@ _OPTIONS = {
     "json": "FORMAT json, ARRAY true",
     "parquet": "FORMAT parquet, COMPRESSION zstd",
 }
-_FORMULA = r"^[=+\-@\t\r].*[\pL(]|^=."
+_FORMULA = r"(?s)^(?:[=@\t\r].|[+-].*[^\d.,%].*)"  # Neither a lone sign, nor a number.
 
 
 def write_rows(result: DuckDBPyRelation, format: str, path: Path) -> None:
     """CSV is what spreadsheets open, so there an apostrophe keeps text that looks like a formula from running."""
     if format == "csv":
-        cells = (
-            f"if(regexp_matches(#{i}, {literal(_FORMULA)}, 's'), '''' || #{i}, #{i})"
-            if str(kind) == "VARCHAR"
-            else f"#{i}"
-            for i, kind in enumerate(result.types, 1)
-        )
-        result = result.select(
-            ", ".join(f"{cell} AS {identifier(name)}" for cell, name in zip(cells, result.columns, strict=True))
-        )
+        guarded = f"if(regexp_matches(#{{0}}, {literal(_FORMULA)}), chr(39) || #{{0}}, #{{0}})"
+        cells = ((guarded if str(kind) == "VARCHAR" else "#{0}").format(i) for i, kind in enumerate(result.types, 1))
+        names = (identifier("'" * bool(re.match(_FORMULA, name)) + name) for name in result.columns)
+        result = result.select(", ".join(f"{cell} AS {name}" for cell, name in zip(cells, names, strict=True)))
     result.query("result_to_write", f"COPY result_to_write TO {literal(path)} ({_OPTIONS[format]}, USE_TMP_FILE false)")

@@ -4,7 +4,7 @@ import fcntl
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from biowarehouse.errors import WarehouseError
@@ -32,6 +32,10 @@ class Folder:
         with held(self.work, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB)):
             yield
 
+    def rebuilding(self) -> AbstractContextManager[int]:
+        """Wait for, and hold, the right to rebuild stored rows from a snapshot of them. Commits go on meanwhile."""
+        return held(self.staging, fcntl.LOCK_EX)
+
     def require_unused(self) -> None:
         """A warehouse deletes what it does not list under data/ and models/, so those must be its own."""
         for path in (self.data, self.models, self.cache):
@@ -44,7 +48,7 @@ class Folder:
     def trim_cache(self, keep: int) -> None:
         """Remove all but the most recently used caches. The caller holds the lock."""
         for path in sorted(self.cache.glob("*"), key=lambda path: -path.stat().st_mtime)[keep:]:
-            if path == path.resolve() and not is_held(path):
+            if path.is_dir() and path == path.resolve() and not is_held(path):
                 shutil.rmtree(path)
 
     def identity(self) -> tuple[int, ...]:

@@ -1,8 +1,6 @@
 -- Breadth first, so each pair is met at its shortest distance, and a cycle ends the walk.
 WITH RECURSIVE edges AS MATERIALIZED (
-    SELECT child, coalesce(concept_aliases.concept_id, parent) AS parent
-    FROM (SELECT concept_id AS child, unnest(parents) AS parent FROM concepts)
-    LEFT JOIN concept_aliases ON alias = parent
+    FROM stored.concept_edges WHERE NOT is_part
 ),
 walk (concept_id, ancestor_id, distance) USING KEY (concept_id, ancestor_id) AS (
     SELECT concept_id, concept_id, 0 FROM concepts

@@ -1,10 +1,15 @@
 -- One row per identifier that a concept has taken over, by a merge or as an obsolete term's replacement.
 CREATE OR REPLACE VIEW concept_aliases AS
+WITH RECURSIVE steps AS (
+    SELECT unnest(alt_ids) AS old, concept_id AS new FROM concepts
+    UNION ALL SELECT concept_id, replaced_by FROM concepts WHERE replaced_by IS NOT NULL
+),
+reached (alias, concept_id) AS (
+    FROM steps UNION SELECT alias, new FROM reached JOIN steps ON old = concept_id
+)
 SELECT
     alias,  -- The old identifier.
     min(concept_id) AS concept_id  -- The current one.
-FROM (
-    SELECT unnest(alt_ids) AS alias, coalesce(replaced_by, concept_id) AS concept_id FROM concepts
-    UNION ALL SELECT concept_id, replaced_by FROM concepts WHERE replaced_by IS NOT NULL
-)
+FROM reached
+WHERE concept_id NOT IN (SELECT old FROM steps)
 GROUP BY alias;
