@@ -33,7 +33,7 @@ SELECT DISTINCT concept_id, regexp_replace(term, '\\s+', ' ', 'g'), namespace, n
 def tagger(warehouse, annotations, folds=0):
     """The run's name, and the seconds that training took. A warehouse that is kept trains each only once."""
     name = warehouse.train("craft_train", "tagger", annotations=annotations, folds=folds)
-    return name, warehouse.sql("SELECT seconds FROM runs WHERE run = ?", [name]).fetchone()[0]
+    return name, warehouse.sql("SELECT seconds FROM runs WHERE run = ?", [name]).fetchall()[0][0]
 
 
 def scores(warehouse, run, **settings):
@@ -72,7 +72,7 @@ def microbiology(warehouse, options):
             SELECT count(*), count(*) FILTER ((doc_id, sentence) IN (SELECT (doc_id, sentence) FROM found)),
                 (SELECT count(*) FROM found)
             FROM sentences SEMI JOIN specific_corpus USING (doc_id) WHERE contains(lower(text), $name)"""
-        print(name, *warehouse.sql(query, {"concept": concept, "run": run, "name": name}).fetchone(), sep="\t")
+        print(name, *warehouse.sql(query, {"concept": concept, "run": run, "name": name}).fetchall()[0], sep="\t")
 
 
 def timed(*command):

@@ -16,7 +16,7 @@ from biowarehouse.tagging.ranking.lexicon import Lexicon
 from biowarehouse.tagging.ranking.rivals import among_rivals, choose
 
 _VERSION = 1  # Of the hashes and features, which saved arrays mean nothing without.
-_SCREENED_OUT = -4.5  # Log odds.
+_SCREENED_OUT = -6  # Log odds.
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from biowarehouse.tagging.matching.hashes import Array, Ints, mixed
-from biowarehouse.tagging.matching.morphology import CONTENT
+from biowarehouse.tagging.matching.morphology import ACRONYM, CONTENT
 from biowarehouse.tagging.ranking.candidates import Candidates
 from biowarehouse.tagging.ranking.evidence import Trait
 from biowarehouse.tagging.ranking.lexicon import Lexicon
@@ -49,6 +49,15 @@ def _route(candidates: Candidates, lexicon: Lexicon, *columns: Array) -> Ints:
     return mixed(candidates["words"] == 1, lexicon["row_rule"][candidates["row"]] == 0, *columns)
 
 
+def _rewording(c: Candidates, lexicon: Lexicon) -> Ints:
+    rules = lexicon["row_rule"][c["row"]], lexicon["row_second_rule"][c["row"]]
+    return mixed(*rules, c["words"] == 1, _is_symbol(c, "first"), _is_symbol(c, "last"))
+
+
+def _is_symbol(candidates: Candidates, edge: str) -> Array:
+    return _edge(candidates, "shape", edge) >= ACRONYM
+
+
 def _context(step: int, field: str, given: str | None) -> Trait:
     return Trait(lambda c, _: mixed(beside(c, field, step), c[given] if given else c["words"] == 1), among=_plausible)
 
@@ -56,7 +65,9 @@ def _context(step: int, field: str, given: str | None) -> Trait:
 TRAITS = {
     "row": Trait(lambda c, _: mixed(c["bag"], c["concept"])),
     "rule": Trait(lambda c, lexicon: mixed(lexicon["row_rule"][c["row"]]), "row", _one_rule),
-    "surface": Trait(lambda c, _: mixed(c["surface"], c["reading"], c["concept"], _edge(c, "shape", "first") >= 2)),
+    # Leaving "complex" off a name such as TFIIH is safer than leaving it off an ordinary word.
+    "rewording": Trait(_rewording, "row"),
+    "surface": Trait(lambda c, _: mixed(c["surface"], c["reading"], c["concept"], _is_symbol(c, "first"))),
     "phrasing": Trait(lambda c, _: mixed(c["bag"], c["concept"], c["pattern"], c["reading"])),
     "pattern": Trait(lambda c, _: mixed(c["pattern"], c["reading"]), "row", _plausible),
     "joining": Trait(lambda c, _: mixed(c["joining"], c["gap"] > 0), "row", _plausible),
