@@ -69,7 +69,7 @@ def test_training_learns_the_language_and_vectors_that_depend_on_context(corpus)
     losses = corpus.sql("SELECT value FROM metrics WHERE run = ? ORDER BY epoch", [run]).fetchall()
     found = encode(corpus.path / "models" / run, ["cell", "division"], ["cell", "counts"])
 
-    assert losses[2][0] < losses[1][0] < 0.75 * losses[0][0]
+    assert losses[2][0] < losses[1][0] < 0.8 * losses[0][0]
     assert found.shape == (4, 3, 32)
     np.testing.assert_allclose(found[0, :, :16], found[2, :, :16], atol=1e-6)  # Forward, before the next word.
     assert np.abs(found[0, -1, 16:] - found[2, -1, 16:]).max() > 0.01

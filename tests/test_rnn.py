@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from biowarehouse import Warehouse
-from biowarehouse.errors import EmptySubsetError, SettingError
+from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError
 from biowarehouse.progress import Reporter
 from biowarehouse.tagging.levels import generalise
 from biowarehouse.tagging.ontology import Concept, Ontology
@@ -210,6 +210,14 @@ def test_ctrl_c_stops_training_within_two_seconds(annotated, monkeypatch):
 
     assert time.process_time() - pressed[0] < 2
     assert annotated.sql("SELECT status FROM runs WHERE run = 'stopped'").fetchall() == [("interrupted",)]
+
+
+def test_a_damaged_model_is_named(annotated):
+    run = train(annotated, epochs=1, final_epochs=0)
+    (annotated.path / "models" / run / "tagger.npz").write_bytes(b"PK")
+
+    with pytest.raises(WarehouseError, match=r"tagger\.npz.*train it again"):
+        predict(annotated, run)
 
 
 def test_errors_say_what_to_do(annotated, warehouse, tmp_path):

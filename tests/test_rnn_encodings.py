@@ -30,7 +30,7 @@ def encode(folder, *sentences):
 )
 def test_a_tagger_outlives_the_run_that_it_was_built_on(corpus, model, settings):
     corpus.train("gold", model, settings, name=model, dim=16, threads=1)
-    tagger = train(corpus, encoding=model, epochs=4, learning_rate=0.01)
+    tagger = train(corpus, encoding=model, epochs=7, learning_rate=0.02)
 
     corpus.drop(model)
 
@@ -51,7 +51,7 @@ def test_published_elmo_folder_is_an_encoding(corpus, shared, tmp_path):
     (folder := tmp_path / "elmo").mkdir()
     shutil.copy(shared / "elmo/options.json", folder / "elmo_small_options.json")
     shutil.copy(shared / "elmo/lm_weights.hdf5", folder / "elmo_small_weights.hdf5")
-    tagger = train(corpus, encoding=folder, epochs=4, learning_rate=0.01)
+    tagger = train(corpus, encoding=folder, epochs=7, learning_rate=0.02)
 
     shutil.rmtree(folder)
 

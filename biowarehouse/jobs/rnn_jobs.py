@@ -1,5 +1,7 @@
 """Train, apply and score the recurrent taggers. torch loads only for the first two."""
 
+from functools import partial
+
 from biowarehouse.errors import SettingError, require_extra
 from biowarehouse.jobs import mention_scores, runs
 from biowarehouse.jobs.annotation_data import annotation_sets, load_ontology
@@ -37,10 +39,12 @@ def train(job: Job, settings: RnnTaggerSettings) -> None:
 
 def predict(job: Job, trained: runs.Run, _: object) -> None:
     require_extra("torch", "neural")
+    from biowarehouse.jobs.mention_stream import read_model
     from biowarehouse.jobs.rnn_predictions import write_predictions
-    from biowarehouse.tagging.neural.tagger import Tagger
+    from biowarehouse.tagging.neural.tagger import TAGGER_FILE, Tagger
 
-    write_predictions(job, Tagger.load(job.folder_of(trained)))
+    folder = job.folder_of(trained)
+    write_predictions(job, read_model(folder / TAGGER_FILE, partial(Tagger.load, folder)))
 
 
 def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:

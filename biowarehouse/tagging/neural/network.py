@@ -35,6 +35,28 @@ class Inputs(NamedTuple):
     encoded: Tensor | None  # By token, layer and dimension.
 
 
+class LayerMix(nn.Module):
+    """A learned sum of an encoder's layers, each first centred and scaled.
+
+    An encoder's vectors share one large component, which would otherwise drown their differences.
+    """
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, n_layers: int, dim: int) -> None:
+        super().__init__()
+        self.weights = nn.Parameter(torch.full((n_layers, 1), 0.5 / n_layers))
+        self.register_buffer("mean", torch.zeros(n_layers, dim))
+        self.register_buffer("spread", torch.ones(n_layers, 1))
+
+    def fit(self, sample: Tensor) -> None:
+        self.mean, self.spread = sample.mean(0), sample.var(0, correction=0).mean(1, keepdim=True).sqrt() + 1e-3
+
+    def forward(self, encoded: Tensor) -> Tensor:
+        return ((encoded - self.mean) * (self.weights / self.spread)).sum(1)
+
+
 class Network(nn.Module):
     """A tag's probability is that of its mark (O, B or I), times that of its concept if it is not O.
 
@@ -55,7 +77,7 @@ class Network(nn.Module):
         self.words = nn.Embedding(sizes.n_words, word_dim)
         # Beside outside vectors these learn only a correction, which starts at nothing.
         nn.init.normal_(self.words.weight, std=0 if sizes.encoder_dim else 0.1)
-        self.layer_weights = nn.Parameter(torch.full((sizes.encoder_layers,), 0.3 / (sizes.encoder_layers or 1)))
+        self.mix = LayerMix(sizes.encoder_layers, sizes.encoder_dim) if sizes.encoder_layers else None
         self.parts_of_speech = nn.Parameter(torch.eye(sizes.n_parts_of_speech))
         inputs = units + word_dim + sizes.n_parts_of_speech
         self.directions = nn.ModuleList(Recurrent(settings.cell, inputs, settings.hidden) for _ in range(2))
@@ -66,8 +88,8 @@ class Network(nn.Module):
     def forward(self, inputs: Inputs) -> Tensor:
         """Each token's state."""
         words = self.words(inputs.word_ids) if self.words.num_embeddings else 0
-        if inputs.encoded is not None:
-            words = words + (inputs.encoded * self.layer_weights[:, None]).sum(1)
+        if self.mix:
+            words = words + self.mix(inputs.encoded)
         parts: list[Any] = [self.characters(inputs.batch.words).index_select(0, tensor(inputs.batch.which)), words]
         if inputs.parts_of_speech is not None:
             parts.append(self.parts_of_speech.index_select(0, inputs.parts_of_speech))

@@ -59,13 +59,13 @@ def save(path: Path, notes: Mapping[str, Any], **groups: Mapping[str, Tensor]) -
         np.savez(file, **arrays)
 
 
-def load(path: Path) -> tuple[dict[str, Any], dict[str, Weights]]:
+def unpack(arrays: Mapping[str, NDArray[Any]]) -> tuple[dict[str, Any], dict[str, Weights]]:
+    """The notes and groups, from the arrays of a file that `save` wrote."""
     groups: dict[str, Weights] = {}
-    with np.load(path, allow_pickle=False) as arrays:
-        for key in arrays.keys() - {_NOTES}:
-            group, name = key.split("/", 1)
-            groups.setdefault(group, {})[name] = torch.from_numpy(arrays[key])
-        return json.loads(arrays[_NOTES].tobytes()), groups
+    for key in arrays.keys() - {_NOTES}:
+        group, name = key.split("/", 1)
+        groups.setdefault(group, {})[name] = torch.from_numpy(arrays[key])
+    return json.loads(arrays[_NOTES].tobytes()), groups
 
 
 class Learner:
@@ -91,7 +91,8 @@ class Learner:
         save(path, self.notes, network=self.network.state_dict(), best=self.best, moments=moments)
 
     def restore(self, path: Path) -> None:
-        self.notes, groups = load(path)
+        with np.load(path, allow_pickle=False) as arrays:
+            self.notes, groups = unpack(arrays)
         self.best = groups.get("best", {})
         self.network.load_state_dict(groups["network"])
         state: dict[int, Weights] = {}

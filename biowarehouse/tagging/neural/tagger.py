@@ -1,8 +1,9 @@
 """A whole tagger: what it knows, its network and its inputs. It needs only its own folder to run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from biowarehouse.tagging.neural.encoders import Encoder, encoded, load_encoder
 from biowarehouse.tagging.neural.network import UNKNOWN_WORD, Inputs, Network, Sizes
 from biowarehouse.tagging.neural.parts_of_speech import PosTagger
 from biowarehouse.tagging.neural.runtime import Indices, device, tensor
-from biowarehouse.tagging.neural.settings import RnnTaggerSettings
+from biowarehouse.tagging.neural.settings import LEARNED, RnnTaggerSettings
 
 ENCODER_FOLDER, TAGGER_FILE = "encoder", "tagger.npz"
 PREDICTION_WORDS = 2000
@@ -76,9 +77,12 @@ class Tagger:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "Tagger":
-        notes, weights = runtime.load(folder / TAGGER_FILE)
+    def load(cls, folder: Path, arrays: Mapping[str, NDArray[Any]]) -> "Tagger":
+        """`arrays` are those of the folder's `TAGGER_FILE`."""
+        notes, weights = runtime.unpack(arrays)
         encoder = load_encoder(folder / ENCODER_FOLDER)
+        if encoder is None and notes["settings"]["encoding"] != LEARNED:
+            raise FileNotFoundError(f"its copy of the encoding is missing from {folder / ENCODER_FOLDER}")
         tagger = cls(RnnTaggerSettings(**notes["settings"]), Known(**notes["known"]), encoder)
         tagger.network.load_state_dict(weights["network"])
         if tagger.pos_tagger:

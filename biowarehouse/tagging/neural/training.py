@@ -23,6 +23,7 @@ from biowarehouse.tagging.token_scores import token_scores
 
 Metric = dict[str, Any]
 
+_SAMPLE = 5000  # Tokens from which an encoder's mean and spread are estimated.
 _RARITY = 0.25  # A word seen n times passes for unknown with probability _RARITY / (_RARITY + n).
 
 
@@ -73,6 +74,9 @@ class Training:
             if inputs.encoded is not None:
                 self._encoded[batch.tokens] = inputs.encoded.cpu().numpy()
             progress(done / len(batches))
+        if tagger.network.mix:
+            sample = reseed(self.settings.seed).permutation(self.sentences.tokens(split.known))[:_SAMPLE]
+            tagger.network.mix.fit(tensor(self._encoded[sample]).float())
         return metrics
 
     def run(self, monitor: Monitor) -> list[Metric]:
