@@ -77,7 +77,7 @@ class Member:
 
     def buffered(self) -> io.BufferedReader:
         """The member as an ordinary binary file."""
-        return io.BufferedReader(_Raw(self), BLOCK_BYTES)
+        return io.BufferedReader(_Raw(self), BLOCK_BYTES if len(self.head) == HEAD_BYTES else HEAD_BYTES)
 
 
 class _Raw(io.RawIOBase):

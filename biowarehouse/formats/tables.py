@@ -31,6 +31,8 @@ def decode(sample: bytes) -> str:
 
 
 def _encoding(sample: bytes) -> str:
+    if sample.isascii():
+        return "utf_8"
     import charset_normalizer  # Workers that only parse XML need not load it.
 
     whole = sample[: sample.rfind(b"\n") // 2 * 2] if len(sample) >= HEAD_BYTES and b"\n" in sample else sample

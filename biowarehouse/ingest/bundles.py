@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -21,7 +22,7 @@ class Gathered:
     start: int
     size: int
 
-    @property
+    @cached_property
     def place(self) -> PurePosixPath:
         """Its whole path, through any archives."""
         return PurePosixPath(self.path, self.name)

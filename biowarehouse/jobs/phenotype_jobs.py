@@ -29,6 +29,7 @@ from biowarehouse.phenotypes.settings import (
     PooledSettings,
     TaxonomySettings,
     TfidfSvmSettings,
+    TraitEvaluationSettings,
     TraitSettings,
     VectorSettings,
 )
@@ -223,9 +224,9 @@ def _same_vectors(job: Job, identity: dict[str, Any]) -> StoredVectors:
     return stored
 
 
-def evaluate(job: Job, run: runs.Run, settings: object) -> None:
+def evaluate(job: Job, run: runs.Run, settings: TraitEvaluationSettings) -> None:
     """Measure a trained run's calibration; or predictions, on the labels that their model never saw if any."""
-    given = getattr(settings, "labels", "")
+    given = settings.labels
     is_trained = not run["trained_run"]
     if given and is_trained:
         raise SettingError(f"Run {run['run']!r} is measured on its own labels. For others, evaluate its predictions.")

@@ -12,6 +12,7 @@ from biowarehouse.phenotypes.settings import (
     PooledSettings,
     TaxonomySettings,
     TfidfSvmSettings,
+    TraitEvaluationSettings,
 )
 from biowarehouse.settings import NoSettings
 from biowarehouse.tagging.neural.settings import ElmoSettings, RnnTaggerSettings
@@ -40,17 +41,19 @@ def _tagging(summary: str, settings: type, module: str) -> Model:
     return Model(summary, settings, module, evaluation_settings=EvaluationSettings)
 
 
-_TRAITS = ("phenotype_jobs", ("doc_id", "tax_id"))
+def _traits(summary: str, settings: type) -> Model:
+    return Model(summary, settings, "phenotype_jobs", ("doc_id", "tax_id"), evaluation_settings=TraitEvaluationSettings)
+
 
 MODELS = {
     "word2vec": Model("Word vectors by skip-gram or CBOW", Word2VecSettings, "embedding_jobs"),
     "glove": Model("Word vectors from co-occurrence counts", GloveSettings, "embedding_jobs"),
     "elmo": Model("Word vectors in context, for rnn-tagger", ElmoSettings, "elmo_jobs"),
-    "phenotype": Model("Traits from text and relatives; the most accurate", PhenotypeSettings, *_TRAITS),
-    "tfidf-svm": Model("Traits by a linear SVM over tf-idf", TfidfSvmSettings, *_TRAITS),
-    "pooled": Model("Traits from pooled word vectors", PooledSettings, *_TRAITS),
-    "lstm": Model("Traits by an LSTM over word vectors", LstmSettings, *_TRAITS),
-    "taxonomy": Model("Traits from relatives' labels alone", TaxonomySettings, *_TRAITS),
+    "phenotype": _traits("Traits from text and relatives; the most accurate", PhenotypeSettings),
+    "tfidf-svm": _traits("Traits by a linear SVM over tf-idf", TfidfSvmSettings),
+    "pooled": _traits("Traits from pooled word vectors", PooledSettings),
+    "lstm": _traits("Traits by an LSTM over word vectors", LstmSettings),
+    "taxonomy": _traits("Traits from relatives' labels alone", TaxonomySettings),
     "taxon-finder": Model("Mentions of taxa, and a text for each species", TaxonFinderSettings, "taxon_jobs"),
     "tagger": _tagging("Concept mentions, learnt from annotations; the most accurate", TaggerSettings, "tagger_jobs"),
     "dictionary": _tagging("Concept mentions from an ontology's names alone", DictionarySettings, "dictionary_jobs"),

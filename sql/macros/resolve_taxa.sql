@@ -23,7 +23,8 @@ hits AS (
         CASE
             WHEN name_class IN ('merged', 'deleted') THEN name_class
             WHEN is_shortened THEN 'binomial'
-            ELSE if(name_class = 'scientific name', 'name', 'synonym')
+            WHEN name_class = 'scientific name' THEN 'name'
+            ELSE 'synonym'
         END,
         CASE name_class WHEN 'scientific name' THEN 1 WHEN 'authority' THEN 3 ELSE 2 END + 3 * is_shortened::INTEGER
     FROM stored.taxon_keys JOIN attempts USING (key)
