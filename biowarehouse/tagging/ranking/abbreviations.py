@@ -43,7 +43,7 @@ def _definitions(
             last = after
             while last + 1 < len(role) and last - after < reach and role[last + 1] < COMMA:
                 last += 1
-            if last + 1 < len(role) and role[last + 1] in (STOP, CLOSE, OPEN):
+            if last + 1 < len(role) and sentence[last + 1] == sentence[i] and role[last + 1] in (STOP, CLOSE, OPEN):
                 first = _long_form(data, starts, ends, sentence, role, i, end, after + 1, last)
                 first = first if first == after + 1 else -1
         if first >= 0 and ends[last] - starts[first] > 2 * (end - starts[i]):

@@ -41,7 +41,6 @@ def describe(candidates: Candidates, lexicon: Lexicon, evidence: Evidence) -> De
     records["second_rule"] = evidence.read("rule", mixed(second))
     stems = [c.of_pieces["stem"][c[edge]] for edge in ("first", "last")]
     same_stems = lexicon.facts.has(fact(facts.SAME_STEMS, concept, c["stems"]))
-    after = np.minimum(c["last"] + 1, len(c.pieces.joint) - 1)
     columns = [
         source,
         lexicon["row_rank"][row],
@@ -65,7 +64,7 @@ def describe(candidates: Candidates, lexicon: Lexicon, evidence: Evidence) -> De
         *(c["roles"] >> role & 1 for role in range(1, STOP)),
         *(c.of_pieces["shape"][c[edge]] for edge in ("first", "last")),
         c.pieces.joint[c["first"]],
-        c.pieces.joint[after],
+        c.pieces.joint.take(c["last"] + 1, mode="wrap"),
         *(beside(c, field, step) for field in ("role", "shape") for step in (-1, 1)),
     ]
     for seen, right in records.values():

@@ -13,7 +13,8 @@ _SAME, _INSIDE, _AROUND, _ACROSS, _APART = range(5)
 
 def among_rivals(c: Candidates, chance: Array, lexicon: Lexicon) -> Array:
     """Features from the first ranker's chances for overlapping candidates, and from the rest of the document."""
-    rivals = _best_rivals(c["first"], c["words"], c["concept"], chance)
+    # Documents are moved apart, so that no score depends on which come together in a batch.
+    rivals = _best_rivals(c["first"] + MOST_PIECES * c["document"], c["words"], c["concept"], chance)
     columns = [chance, *rivals, *(chance - best for best in rivals[:_APART])]
     document, concept = c["document"], c["concept"]
     for keys in (mixed(document, concept), mixed(document, concept, c["surface"]), mixed(document, c["bag"])):
