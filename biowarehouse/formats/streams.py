@@ -28,8 +28,10 @@ _DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[Any], Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
 }
-_READ_ERRORS = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, tarfile.TarError)
-_ZIP_ERRORS = (zipfile.BadZipFile, NotImplementedError, RuntimeError)  # Damaged, unknown method, encrypted.
+_ERRORS: tuple[type[Exception], ...] = (
+    *(OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, tarfile.TarError),
+    *(zipfile.BadZipFile, NotImplementedError, RuntimeError),  # A zip: damaged, of an unknown method, encrypted.
+)
 _OFFICE_SUFFIXES = (".xlsx", ".docx", ".pptx", ".ods", ".odt")  # Zip files, but not archives.
 
 
@@ -41,7 +43,7 @@ class Readable(Protocol):
 def _reading() -> Iterator[None]:
     try:
         yield
-    except (*_READ_ERRORS, *_ZIP_ERRORS) as error:
+    except _ERRORS as error:
         raise FormatError(f"damaged or cut short ({error}); download or pack it again") from error
 
 

@@ -10,15 +10,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from biowarehouse.embeddings.corpus import SENTENCE_END, Corpus
 from biowarehouse.errors import EmptySubsetError
 from biowarehouse.jobs.job import DOCUMENTS, Job
+from biowarehouse.jobs.passages import selected_passages
 from biowarehouse.jobs.vectors import StoredVectors
-from biowarehouse.store.parts import WORDS_COLUMN
 from biowarehouse.text.profiles import PROFILES
 
 _CHUNK_WORDS = 1 << 20
@@ -53,7 +52,9 @@ def read_words(job: Job) -> Words:
     counts = np.zeros(1, np.int64)
     spans, written, path = [np.empty(0, _SPAN)], 0, job.workspace / "words"
     with path.open("wb") as file:
-        for documents, passages, words in _row_groups(job, selected["record"]):
+        for table in selected_passages(job, ["record", "passage", "words"]):
+            documents = np.searchsorted(selected["record"], table["record"].to_numpy())
+            passages, words = table["passage"].to_numpy(), table["words"].combine_chunks()
             sentences = words.flatten()
             tokens = sentences.flatten()
             local = tokens.indices.to_numpy()
@@ -77,20 +78,6 @@ def read_words(job: Job) -> Words:
             written += edges[-1]
     joined = np.concatenate(spans)
     return Words(path, list(ids), counts[: len(ids)], joined[np.lexsort((joined["passage"], joined["digest"]))])
-
-
-def _row_groups(job: Job, records: NDArray[np.int64]) -> Iterator[tuple[NDArray[np.intp], NDArray[np.int32], pa.Array]]:
-    """The wanted passages: each one's index in `records`, its number, and its dictionary-encoded words."""
-    for part in job.snapshot.parts("passages"):
-        with pq.ParquetFile(job.snapshot.folder.root / part.path, read_dictionary=[WORDS_COLUMN]) as file:
-            for group in range(file.num_row_groups):
-                owners = file.read_row_group(group, ["record"])["record"].to_numpy()
-                found = np.searchsorted(records, owners).clip(max=len(records) - 1)
-                wanted = records[found] == owners
-                if wanted.any():
-                    table = file.read_row_group(group, ["passage", "words"])
-                    table = table if wanted.all() else table.filter(wanted)
-                    yield found[wanted], table["passage"].to_numpy(), table["words"].combine_chunks()
 
 
 def _profiled(words: Words, profile: str) -> pa.ListArray:

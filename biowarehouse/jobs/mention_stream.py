@@ -9,12 +9,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from biowarehouse.embeddings.workers import Workers
 from biowarehouse.errors import WarehouseError
 from biowarehouse.jobs.annotation_data import MENTIONS
 from biowarehouse.jobs.job import DOCUMENTS, Job
+from biowarehouse.jobs.passages import selected_passages
 from biowarehouse.store.connection import value
 from biowarehouse.tagging.matching.found import Found
 from biowarehouse.tagging.matching.hashes import Array
@@ -62,19 +62,11 @@ def _tag(run: str, models: Sequence[Model], analyse: Callable[[str], bytes], bat
 
 def passage_batches(job: Job) -> Iterator[pa.Table]:
     """The passages of the job's documents. No document is divided between batches."""
-    records = job.db.sql(f"SELECT record FROM {DOCUMENTS} ORDER BY record").fetchnumpy()["record"]
     waiting: list[pa.Table] = []
-    for part in job.snapshot.parts("passages"):
-        with pq.ParquetFile(job.snapshot.folder.root / part.path) as file:
-            for group in range(file.num_row_groups):
-                owners = file.read_row_group(group, ["record"], use_threads=False)["record"].to_numpy()
-                wanted = records.take(np.searchsorted(records, owners), mode="clip") == owners
-                if wanted.any():
-                    table = file.read_row_group(group, _COLUMNS, use_threads=False)
-                    table = table if wanted.all() else table.filter(wanted)
-                    *full, rest = _divided(pa.concat_tables([*waiting, table], promote_options="default"))
-                    yield from full
-                    waiting = [rest if len(rest["text"].chunks) < 64 else rest.combine_chunks()]
+    for table in selected_passages(job, _COLUMNS):
+        *full, rest = _divided(pa.concat_tables([*waiting, table], promote_options="default"))
+        yield from full
+        waiting = [rest if len(rest["text"].chunks) < 64 else rest.combine_chunks()]
     yield from waiting
 
 
