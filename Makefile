@@ -38,4 +38,4 @@ bench: install benchmarks/.peers
 
 benchmarks/.peers:
 	$(PYTHON) -m venv $@
-	$@/bin/pip install --quiet pubmed_parser==0.5.1
+	$@/bin/pip install --quiet pubmed_parser==0.5.1 OGER==1.5

@@ -8,7 +8,7 @@ RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("taxa", "train", {"view": "all_corpus", "model": "taxon-finder"}),
     ("traits", "train", {"view": "species_texts", "model": "phenotype", "where": "source = 'demo'"}),
     ("calls", "predict", {"run": "traits", "view": "species_texts", "where": "source = 'demo'"}),
-    ("bp", "train", {"view": "demo_gold", "model": "tagger"}),
+    ("bp", "train", {"view": "demo_gold", "model": "tagger", "folds": 2}),
     ("bp_micro", "predict", {"run": "bp", "view": "specific_corpus"}),
 )
 

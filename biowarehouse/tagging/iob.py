@@ -33,9 +33,7 @@ def tokenise(passages: Sequence[str], starts: Sequence[int]) -> Tokens:
     """`starts` are the passages' offsets in their document."""
     texts = pa.array(passages, pa.string())
     words = split_words(texts)
-    shifts = np.repeat(
-        np.array(starts, np.intp) - words.chars_before(words.text_starts[:-1]), np.diff(words.first)
-    )
+    shifts = np.repeat(np.array(starts, np.intp) - words.chars_before(words.text_starts[:-1]), np.diff(words.first))
     return Tokens(
         words.words.to_pylist(),
         (words.chars_before(words.starts) + shifts).tolist(),
@@ -51,9 +49,7 @@ def encode(tokens: Tokens, mentions: Iterable[Mention]) -> tuple[list[str], Coun
     covers part of a token takes the whole token.
     """
     tags, losses = [OUTSIDE] * len(tokens.words), Counter[str]()
-    for concept, spans in sorted(
-        set(mentions), key=lambda m: (sum(a - b for a, b in m.spans), m.spans, m.concept_id)
-    ):
+    for concept, spans in sorted(set(mentions), key=lambda m: (sum(a - b for a, b in m.spans), m.spans, m.concept_id)):
         covered = sorted(
             {
                 i
