@@ -52,14 +52,9 @@ def test_subsets(real, view):
     assert rows(real, f"{counts} FROM ({with_retracted})", view) == [SUBSETS[view]]
 
 
-def test_no_formula_preamble_or_marker_reaches_the_prose(real):
-    assert (
-        rows(
-            real,
-            r"FROM passages WHERE regexp_matches(text, 'documentclass|usepackage|[\x00-\x08]|&(alpha|ndash|percnt|rsqb);')",
-        )
-        == []
-    )
+def test_no_formula_preamble_marker_or_entity_reaches_the_prose(real):
+    leaked = r"documentclass|usepackage|[\x00-\x08]|&(alpha|ndash|percnt|rsqb);"
+    assert rows(real, "FROM passages WHERE regexp_matches(text, ?)", leaked) == []
 
 
 def test_plain_paragraphs_and_titles_match_lxml(real, shared):

@@ -28,7 +28,7 @@ _DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[Any], Any]] = {
     b"\xfd7zXZ\x00": lzma.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
 }
-_ERRORS: tuple[type[Exception], ...] = (
+_ERRORS: tuple[Any, ...] = (
     *(OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, tarfile.TarError),
     *(zipfile.BadZipFile, NotImplementedError, RuntimeError),  # A zip: damaged, of an unknown method, encrypted.
 )
