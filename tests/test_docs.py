@@ -65,7 +65,8 @@ def test_every_command_is_a_method():
 
 def test_the_demo_prints_its_queries_and_stays_out_of_real_data(demo, corpus):
     printed = cli(demo, "demo").stdout
-    assert all(
-        text in printed for text in ("neighbors(", "endospores", "Bacillus cereus", "biofilm formation", "invented")
+    assert all(text in printed for text in ("neighbors(", "Bacillus cereus", "biofilm formation", "invented"))
+    assert (
+        len(re.findall("(?m)^(endospores|forespore|spo0a|coat|cortex|dormancy|starvation|germination) ", printed)) == 5
     )
     assert "holds real data" in cli(corpus, "demo", status=1).stderr

@@ -95,7 +95,7 @@ UPDATES = {
 }
 
 
-@pytest.mark.parametrize("order", permutations(UPDATES), ids=lambda order: " ".join(name[6:13] for name in order))
+@pytest.mark.parametrize("order", list(permutations(UPDATES)), ids=lambda order: " ".join(name[6:13] for name in order))
 def test_updates_versions_and_deletions_do_not_depend_on_arrival(warehouse, load, order):
     for name in order:
         load({name: UPDATES[name]})

@@ -228,7 +228,7 @@ def test_exported_predictions_stand_alone(demo, tmp_path):
         assert plain.sql("SELECT count(*), (SELECT count(*) FROM runs) FROM phenotype_predictions").fetchall() == [
             (6, 2)
         ]
-    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert {row[sheet[0].index("query")] for row in sheet[1:]} == found.keys()
 
 

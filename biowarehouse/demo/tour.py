@@ -4,7 +4,7 @@ from typing import Any
 
 # Each is the name of a run, the Warehouse method that makes it, and that method's arguments.
 RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
-    ("micro", "train", {"view": "specific_corpus", "dim": 32, "epochs": 20}),
+    ("micro", "train", {"view": "specific_corpus", "dim": 32, "epochs": 20, "threads": 1}),
     ("taxa", "train", {"view": "all_corpus", "model": "taxon-finder"}),
     ("traits", "train", {"view": "species_texts", "model": "phenotype", "where": "source = 'demo'"}),
     ("calls", "predict", {"run": "traits", "view": "species_texts", "where": "source = 'demo'"}),
