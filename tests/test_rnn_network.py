@@ -10,7 +10,7 @@ from biowarehouse.tagging.neural.batches import LONGEST, Sentences
 from biowarehouse.tagging.neural.layers import Recurrent
 from biowarehouse.tagging.neural.runtime import tensor
 from biowarehouse.tagging.neural.settings import RnnTaggerSettings
-from biowarehouse.tagging.neural.tagger import Known, Tagger
+from biowarehouse.tagging.neural.tagger import Known, Tagger, drop_strays
 
 SENTENCES = [["The", "β-cell", "divides", "the", "cell"], ["Phosphatidylinositol-4,5-bisphosphate"], ["A", "cell"]]
 
@@ -89,3 +89,11 @@ def test_parts_of_speech_are_learned_from_craft_and_need_none_to_predict(warehou
 
     assert warehouse.sql("SELECT value FROM metrics WHERE metric = 'pos_accuracy'").fetchall()[0][0] > 0.85
     assert warehouse.sql("SELECT count(*) FROM predicted_tags WHERE run = ?", [run]).fetchall() == [(16,)]
+
+
+def test_an_inside_tag_needs_its_concept_begun_earlier_in_the_sentence():
+    tags = np.array([[2, 0], [1, 0], [0, 2], [2, 0], [4, 3], [2, 1]])
+    probabilities = np.tile(np.float32([0.5, 0.25]), (6, 1))
+    drop_strays(tags, probabilities, np.array([5, 1]))
+    assert tags.tolist() == [[0, 2], [1, 0], [0, 2], [2, 0], [0, 3], [0, 1]]
+    assert probabilities[:2].tolist() == [[0.75, 0], [0.5, 0.25]]

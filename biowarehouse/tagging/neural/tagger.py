@@ -29,6 +29,20 @@ class Known:
     parts_of_speech: Sequence[str]
 
 
+def drop_strays(tags: Indices, probabilities: NDArray[np.float32], lengths: Indices) -> None:
+    """Where an I tag comes first but its sentence has not begun that concept, give its probability to O."""
+    first, places = tags[:, 0], np.arange(len(tags))
+    sentences = np.repeat(np.arange(len(lengths)), lengths)
+    _, keys = np.unique(sentences << 32 | (first + 1) // 2, return_inverse=True)
+    begun = np.full(len(tags), len(tags))
+    np.minimum.at(begun, keys[first % 2 == 1], places[first % 2 == 1])
+    stray = (first > 0) & (places < begun[keys])
+    swapped = stray & (tags[:, 1] == 0)
+    tags[swapped, 1] = first[swapped]
+    probabilities[swapped] = probabilities[swapped].sum(axis=1, keepdims=True) * [1, 0]
+    tags[stray, 0] = 0
+
+
 class Tagger:
     def __init__(self, settings: RnnTaggerSettings, known: Known, encoder: Encoder | None) -> None:
         self.settings, self.known, self.encoder = settings, known, encoder
@@ -58,13 +72,20 @@ class Tagger:
         )
 
     @torch.no_grad()
-    def predict(self, batches: Iterable[Inputs], n_tokens: int) -> tuple[Indices, NDArray[np.float32]]:
-        """For each token in a batch, its two most probable tags by their place in `tags`, and their probabilities."""
+    def predict(
+        self, batches: Iterable[Inputs], n_tokens: int, *, raw: bool = False
+    ) -> tuple[Indices, NDArray[np.float32]]:
+        """For each token in a batch, its two most probable tags by their place in `tags`, and their probabilities.
+
+        With `raw`, they are the network's own, even where an I tag continues nothing.
+        """
         self.network.eval()
         tags, probabilities = np.zeros((n_tokens, 2), np.int64), np.zeros((n_tokens, 2), np.float32)
         for inputs in batches:
-            found = self.network.top_two(self.network(inputs))
-            tags[inputs.batch.tokens], probabilities[inputs.batch.tokens] = (t.cpu().numpy() for t in found)
+            chances, found = (t.cpu().numpy() for t in reversed(self.network.top_two(self.network(inputs))))
+            if not raw:
+                drop_strays(found, chances, inputs.batch.lengths)
+            tags[inputs.batch.tokens], probabilities[inputs.batch.tokens] = found, chances
         return tags, probabilities
 
     def save(self, folder: Path) -> None:

@@ -163,7 +163,7 @@ class Training:
 
     def _measure(self, chosen: Indices, split: str) -> list[Metric]:
         batches, tokens = self.sentences.batches(PREDICTION_WORDS, chosen), self.sentences.tokens(chosen)
-        tags, _ = self.tagger.predict(map(self.inputs, batches), len(self._gold))
+        tags, _ = self.tagger.predict(map(self.inputs, batches), len(self._gold), raw=split == "validation")
         first, second = np.array(self.tagger.tags, object)[tags[tokens].T].tolist()
         scores = token_scores(self.examples.tags[tokens].tolist(), first, second, self.ontology)
         return [{"metric": metric, "split": split, "value": value} for metric, value in scores.items()]
