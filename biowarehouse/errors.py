@@ -29,6 +29,12 @@ class EmptySubsetError(WarehouseError):
     """A view holds nothing to work on."""
 
 
+def is_interruption(error: BaseException) -> bool:
+    """Whether Ctrl-C caused it. DuckDB reports that in two ways of its own."""
+    stopped_query = type(error).__name__ == "InterruptException" or str(error) == "Query interrupted"
+    return stopped_query or isinstance(error, KeyboardInterrupt)
+
+
 def require_extra(module: str, extra: str) -> None:
     if find_spec(module) is None:
         raise WarehouseError(f'This needs {module}. Install it from a clone with: pip install ".[{extra}]"')

@@ -233,6 +233,10 @@ class Warehouse:
             raise WarehouseError(f"{output} is part of the warehouse. Write somewhere else.")
         return path
 
+    def interrupt(self) -> None:
+        """Stop the query that is running. This alone may be called from another thread."""
+        self._snapshot.db.interrupt()
+
     def close(self) -> None:
         self._snapshot.close()
 

@@ -2,8 +2,10 @@ import io
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
+import time
 
 import duckdb
 import pyarrow as pa
@@ -96,6 +98,17 @@ def test_an_endless_result_streams(warehouse, format):
         assert process.stdout.readline().strip() == b"range"
         process.stdout.close()
         assert (process.wait(30), process.stderr.read()) == (0, b"")
+
+
+def test_ctrl_c_stops_a_long_query(warehouse):
+    command = [*COMMAND, "-w", warehouse.path, "sql", "SELECT sum(hash(range)) FROM range(1000000000000)"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        time.sleep(4)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert (process.wait(20), process.stderr.read()) == (130, "Interrupted.\n")
+        finally:
+            process.kill()
 
 
 def test_the_prompt_survives_an_error(warehouse):

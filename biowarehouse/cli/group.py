@@ -1,21 +1,25 @@
 """The command group, and what its commands share."""
 
+import gc
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from biowarehouse import __version__
-from biowarehouse.errors import WarehouseError
+from biowarehouse.errors import WarehouseError, is_interruption
 
 if TYPE_CHECKING:
     from biowarehouse.warehouse import Warehouse
 
 
-def describe_error(error: Exception) -> str | None:
+def describe_error(error: BaseException) -> str | None:
     """The message for an error that a user can act on; None for a fault of ours."""
     if isinstance(error, OSError):
         return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
@@ -32,10 +36,13 @@ class _Group(click.Group):
         except BrokenPipeError:  # As when piped to head.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(130)
-        except Exception as error:
+        except (KeyboardInterrupt, Exception) as error:
+            if is_interruption(error):
+                # What DuckDB left unfinished must be cleared up while its connection is still open.
+                error.__traceback__ = error.__context__ = error.__cause__ = None
+                gc.collect()
+                click.echo("Interrupted.", err=True)
+                ctx.exit(130)
             if message := describe_error(error):
                 raise click.ClickException(message) from error
             raise
@@ -59,8 +66,27 @@ def open_warehouse(*, create: bool = False, default: Path | None = None) -> "War
     """It closes when the command ends."""
     from biowarehouse.warehouse import Warehouse
 
-    context = click.get_current_context()
-    return context.with_resource(Warehouse(context.find_root().params["warehouse"] or default, create=create))
+    context = click.get_current_context().find_root()
+    warehouse = Warehouse(context.params["warehouse"] or default, create=create)
+    _on_interrupt(warehouse.interrupt)
+    return context.with_resource(warehouse)
+
+
+def _on_interrupt(action: Callable[[], None]) -> None:
+    """Python handles Ctrl-C on the main thread, which a long query may keep inside DuckDB. So another listens."""
+    if threading.current_thread() is not threading.main_thread():
+        return
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    signal.set_wakeup_fd(writing)
+
+    def listen() -> None:
+        while number := os.read(reading, 1):
+            if number[0] == signal.SIGINT:
+                with suppress(Exception):  # The warehouse may be closed by now.
+                    action()
+
+    threading.Thread(target=listen, daemon=True).start()
 
 
 def _to_settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

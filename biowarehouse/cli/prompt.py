@@ -8,6 +8,7 @@ import duckdb
 
 from biowarehouse.cli.group import describe_error
 from biowarehouse.cli.output import emit
+from biowarehouse.errors import is_interruption
 from biowarehouse.warehouse import Warehouse
 
 
@@ -28,13 +29,14 @@ def prompt(warehouse: Warehouse, format: str) -> None:
         except EOFError:
             click.echo()
             return
-        except KeyboardInterrupt:
-            typed = ""
-            click.echo("\nInterrupted.", err=True)
-        except Exception as error:
-            if not (message := describe_error(error)):
+        except (KeyboardInterrupt, Exception) as error:
+            if is_interruption(error):
+                typed = ""
+                click.echo("\nInterrupted.", err=True)
+            elif message := describe_error(error):
+                click.echo(f"Error: {message}", err=True)
+            else:
                 raise
-            click.echo(f"Error: {message}", err=True)
 
 
 def _is_complete(text: str) -> bool:

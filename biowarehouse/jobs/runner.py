@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from biowarehouse.errors import CatalogBusyError, EmptySubsetError, SettingError, WarehouseError
+from biowarehouse.errors import CatalogBusyError, EmptySubsetError, SettingError, WarehouseError, is_interruption
 from biowarehouse.jobs import registry, runs
 from biowarehouse.jobs.job import DOCUMENTS, REQUESTED, SELECTED, Job
 from biowarehouse.jobs.requests import RESOLVE_LIST, Request
@@ -65,7 +65,7 @@ def _make_run(folder: Folder, request: Request, reporter: Reporter) -> None:
             trained = [runs.finished(job.snapshot, request.trained_run)] if request.trained_run else []
             registry.of_run(request.model).function(request.task)(job, *trained, request.settings)
         except BaseException as error:
-            interrupted = not isinstance(error, Exception) or "Query interrupted" in str(error)
+            interrupted = is_interruption(error)
             reason = "Stopped by the user." if interrupted else str(error) or type(error).__name__
             with suppress(OSError, WarehouseError):  # Then the next command records it as interrupted.
                 commit(folder, Change(runs=[ended("interrupted" if interrupted else "failed", reason=reason)]))
