@@ -1,18 +1,17 @@
 """Find sentence boundaries by rule, for all the candidates in a batch at once."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from biowarehouse.text.words import Indices, Words, split_words
+from biowarehouse.text.words import Numbers, Words, split_words, utf8_buffers
 
+Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_CHUNK_BYTES = 1 << 21  # The passes over a chunk stay in the cache.
 _LONGEST_ABBREVIATION = 6
 
 # Words after which a full stop never ends a sentence.
@@ -42,43 +41,35 @@ class Sentences:
 
 def split_sentences(texts: pa.StringArray) -> Sentences:
     """Cut each text into sentences, and each sentence into dictionary-encoded words."""
-    sizes = np.cumsum(pc.binary_length(texts).to_numpy()) // _CHUNK_BYTES
-    cuts = [0, *(np.flatnonzero(np.diff(sizes)) + 1), len(texts)]
-    chunks = [_split_chunk(texts[first:last]) for first, last in pairwise(cuts)]
-    words, *numbers = zip(*chunks, strict=True)
-    n_sentences, n_words, starts, ends = (np.concatenate(found, dtype=np.int32) for found in numbers)
-
-    def grouped(counts: NDArray[np.int32], values: pa.Array) -> pa.ListArray:
-        return pa.ListArray.from_arrays(np.concatenate([[0], np.cumsum(counts)], dtype=np.int32), values)
-
-    encoded = pa.chunked_array(words).dictionary_encode().combine_chunks()
-    return Sentences(*(grouped(n_sentences, values) for values in (starts, ends, grouped(n_words, encoded))))
-
-
-def _split_chunk(texts: pa.StringArray) -> tuple[pa.StringArray, Indices, Indices, Indices, Indices]:
-    """The words; how many sentences each text has; and each sentence's number of words, start and end."""
     words = split_words(texts)
-    is_bound = np.zeros(len(words.starts) + 1, bool)
+    bounds = sentence_bounds(words)
+    encoded = pa.DictionaryArray.from_arrays(words.ids, words.vocabulary, safe=False)
+    listed = words.starts[bounds[:-1]], words.ends[bounds[1:] - 1], pa.ListArray.from_arrays(bounds, encoded)
+    first = np.searchsorted(bounds, words.first).astype(np.int32)
+    return Sentences(*(pa.ListArray.from_arrays(first, values) for values in listed))
+
+
+def sentence_bounds(words: Words) -> Numbers:
+    """Sentence `i` has words `bounds[i]` to `bounds[i + 1]`."""
+    is_bound = np.zeros(len(words.ids) + 1, bool)
     is_bound[words.first] = True
     is_bound[_inner_boundaries(words, is_bound)] = True
-    bounds = np.flatnonzero(is_bound)
-    n_sentences = np.diff(np.searchsorted(bounds, words.first))
-    origins = np.repeat(words.chars_before(words.text_starts[:-1]), n_sentences)
-    starts, ends = (words.chars_before(at) - origins for at in (words.starts[bounds[:-1]], words.ends[bounds[1:] - 1]))
-    return words.words, n_sentences, np.diff(bounds), starts, ends
+    return np.flatnonzero(is_bound).astype(np.int32)
 
 
 def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
     """The words that begin a sentence because of the punctuation before them."""
-    last = len(words.starts) - 1
-    initial = words.data.take(words.starts)
+    last = len(words.ids) - 1
+    offsets, spellings = utf8_buffers(words.vocabulary)
+    initial = spellings[offsets[:-1]].take(words.ids)
 
     def at(indices: Indices) -> pa.Array:
-        return words.words.take(np.clip(indices, 0, last))
+        return words.vocabulary.take(words.ids.take(indices, mode="clip"))
 
     def touching(indices: Indices) -> Mask:
-        """Whether no space comes before each word."""
-        return words.starts.take(indices, mode="clip") == words.ends.take(indices - 1, mode="clip")
+        """Whether each word follows another of its text without a space."""
+        joined = words.starts.take(indices, mode="clip") == words.ends.take(indices - 1, mode="clip")
+        return joined & ~is_first[indices]
 
     stops = np.flatnonzero((initial == ord(".")) | (initial == ord("?")) | (initial == ord("!")))
     if not len(stops):
@@ -96,7 +87,7 @@ def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
     stops, following = stops[opens], following[opens]
 
     # Most sentences end in a bracket or a long word, and need no more thought.
-    length = words.ends[stops - 1] - words.starts[stops - 1]
+    length = np.diff(offsets)[words.ids[stops - 1]]
     doubtful = (length <= _LONGEST_ABBREVIATION) & (initial[stops - 1] != ord(")"))
     sure, stops, following = following[~doubtful], stops[doubtful], following[doubtful]
 

@@ -1,19 +1,22 @@
-"""Cut texts into words, as written, with array operations over their UTF-8 bytes.
+"""Cut texts into words, as written.
 
 A word is a run of letters and digits. It continues across a hyphen (IL-6), across a point, comma or caret
 between digits (3.5, 10^6), and takes trailing plus signs (CD4+). Any other visible character stands alone.
 The SQL macro `split_words` states the same rule for look-ups; a test holds the two together.
 """
 
+import sys
 import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Indices = NDArray[np.intp]
+from biowarehouse.text import native
+
+Bytes = NDArray[np.uint8]
+Numbers = NDArray[np.int32]
 
 SPACE, SYMBOL, PLUS, HYPHEN, POINT, LETTER, DIGIT = range(7)
 _PUNCTUATION = {"+": PLUS, "_": LETTER} | dict.fromkeys("-‐‑", HYPHEN) | dict.fromkeys(".,^", POINT)
@@ -26,76 +29,133 @@ def _class_of(char: str) -> int:
     return _PUNCTUATION.get(char) or _CATEGORIES.get(unicodedata.category(char)[0], SYMBOL)
 
 
-_BYTE_CLASSES = bytes(_class_of(chr(byte)) if byte < 128 else SYMBOL for byte in range(256))
+_CLASSES = np.zeros(sys.maxunicode + 1, np.uint8)  # By code point. Past ASCII, it is filled as characters are met.
+_CLASSES[:128] = [_class_of(chr(code)) for code in range(128)]
 
 
 @dataclass(frozen=True)
 class Words:
     """The words of several texts. Text `i` has words `first[i]` to `first[i + 1]`."""
 
-    words: pa.StringArray
-    first: Indices
-    data: NDArray[np.uint8]  # The texts' bytes, with a line feed after each text.
-    text_starts: Indices  # This and the rest are positions in `data`.
-    starts: Indices
-    ends: Indices
-    continuations: Indices  # Bytes that do not begin a character.
+    vocabulary: pa.StringArray  # In order of first use.
+    ids: Numbers
+    starts: Numbers  # This and `ends` count code points from the start of the word's own text.
+    ends: Numbers
+    first: Numbers
 
-    def chars_before(self, positions: Indices) -> Indices:
-        """Turn byte positions into code point positions."""
-        return positions - np.searchsorted(self.continuations, positions)
+    # tagging.iob still counts from bytes, through these three.
+    @property
+    def words(self) -> pa.StringArray:
+        return self.vocabulary.take(self.ids)
+
+    @property
+    def text_starts(self) -> Numbers:
+        return np.zeros_like(self.first)
+
+    def chars_before(self, positions: Numbers) -> Numbers:
+        return positions
 
 
 def split_words(texts: pa.StringArray) -> Words:
-    padded = pc.binary_join_element_wise(texts, "", "\n")
-    text_starts = np.frombuffer(padded.buffers()[1], np.int32, len(texts) + 1).astype(np.intp)
-    raw = padded.buffers()[2][: text_starts[-1]].to_pybytes()
-    data = np.frombuffer(raw, np.uint8)
-    classes, continuations = _classify(raw)
-    visible = classes != SPACE
-    joined = _joined_to_previous(classes, data)
-    joined[continuations] = visible[continuations]
+    bounds, data = utf8_buffers(texts)
+    data, bounds = data[bounds[0] : bounds[-1]], bounds - bounds[0]
+    for char in set(data[data >= 0x80].tobytes().decode()):
+        _CLASSES[ord(char)] = _class_of(char)
 
-    starts = np.flatnonzero(visible & ~joined)
-    ends = np.flatnonzero(visible[:-1] & ~joined[1:]) + 1
-    offsets = np.zeros(len(starts) + 1, np.int32)
-    np.cumsum(ends - starts, out=offsets[1:])
-    letters = (data * visible).tobytes().translate(None, b"\0")
-    words = pa.StringArray.from_buffers(len(starts), pa.py_buffer(offsets), pa.py_buffer(letters))
-    return Words(words, np.searchsorted(starts, text_starts), data, text_starts, starts, ends, continuations)
-
-
-def _classify(raw: bytes) -> tuple[NDArray[np.uint8], Indices]:
-    """Give each byte the class of its character. Also returns where the continuation bytes are."""
-    data = np.frombuffer(raw, np.uint8)
-    classes = np.frombuffer(raw.translate(_BYTE_CLASSES), np.uint8).copy()
-    high = np.flatnonzero(data >= 0x80)
-    leading = data[high] >= 0xC0
-    codes = np.frombuffer(data[high].tobytes().decode().encode("utf-32-le"), np.uint32)
-    distinct, which = np.unique(codes, return_inverse=True)
-    known = np.array([_class_of(chr(code)) for code in distinct], np.uint8)
-    classes[high] = known[which][np.cumsum(leading) - 1]
-    return classes, high[~leading]
+    # Room for a word a byte. Pages that stay unwritten cost nothing.
+    ids, starts, ends, offsets = (np.empty(len(data) + 1, np.int32) for _ in range(4))
+    first, spellings, keys = np.empty_like(bounds), np.empty_like(data), np.empty(len(data), np.int64)
+    size, n_slots = -1, 1 << (len(data) >> 5 | 1023).bit_length()
+    while size < 0:
+        vocabulary = np.zeros(n_slots, np.int32), n_slots, keys, offsets, spellings
+        size = native.call(_scan, data, bounds, len(texts), _CLASSES, ids, starts, ends, first, *vocabulary)
+        n_slots *= 4
+    buffers = (pa.py_buffer(used.copy()) for used in (offsets[: size + 1], spellings[: offsets[size]]))
+    return Words(pa.StringArray.from_buffers(size, *buffers), *(a[: first[-1]] for a in (ids, starts, ends)), first)
 
 
-def _joined_to_previous(classes: NDArray[np.uint8], data: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    # Position -1 wraps to the final line feed, which is a space: the first byte needs no special case.
-    inside = classes >= LETTER
-    marks = np.flatnonzero((classes >= PLUS) & ~inside)
-    kinds = classes[marks]
+def utf8_buffers(texts: pa.StringArray) -> tuple[Numbers, Bytes]:
+    """Text `i` is `data[bounds[i] : bounds[i + 1]]`."""
+    _, bounds, data = texts.buffers()
+    return np.frombuffer(bounds, np.int32, len(texts) + 1, 4 * texts.offset), np.frombuffer(data, np.uint8)
 
-    points = marks[kinds == POINT]
-    inside[points[(classes[points - 1] == DIGIT) & (classes[points + 1] == DIGIT)]] = True
 
-    hyphens = marks[(kinds == HYPHEN) & (data[marks] & 0xC0 != 0x80)]
-    after = hyphens + np.where(data[hyphens] < 0x80, 1, 3)
-    bridging = inside[hyphens - 1] & inside[after]
-    inside[hyphens[bridging]] = inside[after[bridging] - 1] = True
+def _scan(
+    data: Bytes,
+    bounds: Numbers,
+    n_texts: int,
+    classes: Bytes,
+    ids: Numbers,
+    starts: Numbers,
+    ends: Numbers,
+    first: Numbers,
+    slots: Numbers,
+    n_slots: int,
+    keys: NDArray[np.int64],
+    offsets: Numbers,
+    spellings: Bytes,
+) -> int:
+    """Fill `ids` to `first`, and the vocabulary. Returns its size, or -1 if it needs more slots.
 
-    joined = np.zeros_like(inside)
-    np.logical_and(inside[1:], inside[:-1], out=joined[1:])
+    `slots` is a hash table of ids, each plus one. Word `i` of the vocabulary has the hash `keys[i]`, and starts at
+    `offsets[i]` in `spellings`.
+    """
 
-    pluses = marks[kinds == PLUS]
-    run_starts = np.maximum.accumulate(np.where(classes[pluses - 1] == PLUS, 0, pluses))
-    joined[pluses] = inside[run_starts - 1]
-    return joined
+    def character(at: int, end: int) -> tuple[int, int]:
+        """Its class, and how many bytes it has."""
+        if at >= end:
+            return SPACE, 1
+        if data[at] < 0x80:
+            return classes[data[at]], 1
+        width = 2 if data[at] < 0xE0 else 3 if data[at] < 0xF0 else 4
+        code = data[at] & (0x7F >> width)
+        for i in range(at + 1, at + width):
+            code = code << 6 | data[i] & 0x3F
+        return classes[code], width
+
+    def is_spelled(word: int, start: int, length: int) -> bool:
+        same = offsets[word + 1] - offsets[word] == length
+        if same and length > 7:  # No two shorter words have one hash.
+            for i in range(length):
+                same &= spellings[offsets[word] + i] == data[start + i]
+        return same
+
+    n_words = size = first[0] = offsets[0] = 0
+    for text in range(n_texts):
+        at, end = int(bounds[text]), bounds[text + 1]
+        origin = at  # It moves on with each byte that continues a character, so that `at - origin` counts code points.
+        while at < end:
+            kind, width = character(at, end)
+            if kind == SPACE:
+                at, origin = at + width, origin + width - 1
+                continue
+            start, starts[n_words], key, is_word, joins = at, at - origin, 0, kind >= LETTER, True
+            while joins:
+                stop, origin = at + width, origin + width - 1
+                while at < stop or (kind >= LETTER and at < end and data[at] < 0x80 and classes[data[at]] == kind):
+                    at, key = at + 1, key * 257 + data[at]
+                previous = kind
+                kind, width = character(at, end)
+                if not is_word or previous == PLUS:
+                    joins = is_word and kind == PLUS
+                elif kind == HYPHEN:
+                    joins = character(at + width, end)[0] >= LETTER
+                elif kind == POINT:
+                    joins = previous == DIGIT and character(at + width, end)[0] == DIGIT
+                else:
+                    joins = kind >= PLUS
+
+            slot = (key * 0x1E3779B97F4A7C15 >> 32) & (n_slots - 1)
+            while slots[slot] and not (keys[slots[slot] - 1] == key and is_spelled(slots[slot] - 1, start, at - start)):
+                slot = (slot + 1) & (n_slots - 1)
+            if not slots[slot]:
+                if 2 * size > n_slots:
+                    return -1
+                for i in range(at - start):
+                    spellings[offsets[size] + i] = data[start + i]
+                keys[size], offsets[size + 1] = key, offsets[size] + at - start
+                size = slots[slot] = size + 1
+            ids[n_words], ends[n_words] = slots[slot] - 1, at - origin
+            n_words += 1
+        first[text + 1] = n_words
+    return size
