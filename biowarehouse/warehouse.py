@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from biowarehouse.errors import WarehouseError
 from biowarehouse.jobs import removal, statements, subsets
+from biowarehouse.jobs.cluster import Cluster, using
 from biowarehouse.jobs.statements import Parameters, Relation
 from biowarehouse.jobs.status import Status, status
 from biowarehouse.progress import Reporter
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
     from biowarehouse.ingest.report import IngestReport
     from biowarehouse.jobs.requests import Queue
+    from biowarehouse.studies.plan import Plan
 
 StrPath = str | PathLike[str]
 
@@ -35,13 +37,17 @@ _BYTES_FOR_WORKERS = 1 << 21  # Less than this is done before a second process c
 class Warehouse:
     """A folder of literature, runs and your own SQL objects. Use one object from one thread at a time.
 
-    `path` defaults to the BIOWAREHOUSE environment variable, then to ./warehouse. Methods that need
-    Arrow, numba or other heavy libraries import them when called, so that opening and querying stay quick.
+    `path` defaults to the BIOWAREHOUSE environment variable, then to ./warehouse. `cluster` is the address of a
+    dask scheduler whose workers share that folder. Methods that need Arrow, numba or other heavy libraries
+    import them when called, so that opening and querying stay quick.
     """
 
-    def __init__(self, path: StrPath | None = None, *, create: bool = True, progress: bool = True) -> None:
+    def __init__(
+        self, path: StrPath | None = None, *, create: bool = True, progress: bool = True, cluster: str | None = None
+    ) -> None:
         self.path = Path(path or environ.get("BIOWAREHOUSE") or "warehouse").expanduser().resolve()
         self._folder, self._reporter = Folder(self.path), Reporter(progress)
+        self._cluster = Cluster(cluster, self._folder.catalog, self._reporter.note) if cluster else None
         if not self._folder.catalog.exists():
             if not create:
                 raise WarehouseError(
@@ -58,7 +64,8 @@ class Warehouse:
         Statements that write are committed. `train`, `predict` and `evaluate` run before this returns.
         As in DuckDB, a statement without rows gives None.
         """
-        return statements.execute(self._snapshot, query, parameters, self._reporter)  # type: ignore[return-value]
+        with using(self._cluster):
+            return statements.execute(self._snapshot, query, parameters, self._reporter)  # type: ignore[return-value]
 
     def register(self, name: str, frame: object) -> None:
         """Let this object's queries select from a pandas, Polars or Arrow table. Nothing is stored."""
@@ -85,6 +92,7 @@ class Warehouse:
         count = workers or (cores() if sum(found.size for found in inputs) > _BYTES_FOR_WORKERS else 1)
         name = name and names.require_valid(name)
         with (
+            using(self._cluster),
             Workers(count, preload="biowarehouse.ingest.tasks") as pool,
             self._reporter.bar("Ingesting") as progress,
         ):
@@ -95,6 +103,12 @@ class Warehouse:
         if report.failures:
             raise IngestError(report)
         return report
+
+    def fetch(self, source: str, **options: Any) -> IngestReport:
+        """Download a source, verify it and ingest it."""
+        from biowarehouse.fetching.fetch import fetch
+
+        return fetch(source, self._snapshot, self.ingest, self._reporter, **options)
 
     def subset(
         self,
@@ -137,12 +151,10 @@ class Warehouse:
         self,
         run: str,
         view: str | None = None,
-        settings: Mapping[str, object] | None = None,
         *,
         where: str | None = None,
         species: StrPath | Iterable[str | int] | None = None,
         name: str | None = None,
-        **more: object,
     ) -> str:
         """Apply a trained run to a view, and return the new run's name.
 
@@ -153,13 +165,40 @@ class Warehouse:
 
             species = read_species(Path(species))
         listed = None if species is None else tuple(map(str, species))
-        return self._job(lambda queue: queue.predict(run, view, where, name, {**(settings or {}), **more}, listed))
+        return self._job(lambda queue: queue.predict(run, view, where, name, {}, listed))
 
     def evaluate(self, run: str, settings: Mapping[str, object] | None = None, **more: object) -> Relation:
         """Measure a run, store the figures in `metrics`, and return them."""
         name = self._job(lambda queue: queue.evaluate(run, {**(settings or {}), **more}))
         overall = "run = ? AND fold IS NULL AND epoch IS NULL"
         return self.sql(f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name])
+
+    def compare(self, baseline: str, *runs: str, metric: str | None = None) -> Relation:
+        """Test each run against the baseline, paired by trait, word group or document."""
+        from biowarehouse.studies.comparison import compare
+
+        return self._snapshot.db.from_arrow(compare(self._current(), baseline, runs, metric))
+
+    def study(
+        self, name: StrPath, values: Mapping[str, object] | None = None, *, quick: bool = False, **more: object
+    ) -> list[str]:
+        """Run a shipped study or a TOML file, reusing the runs that exist. Returns the views of its results.
+
+        `values`, or keyword arguments, replace those of its grid.
+        """
+        from biowarehouse.studies.study import run_study
+
+        with using(self._cluster):
+            return run_study(self._folder, str(name), quick, {**(values or {}), **more}, self._reporter)
+
+    def plan(
+        self, name: StrPath, values: Mapping[str, object] | None = None, *, quick: bool = False, **more: object
+    ) -> Plan:
+        """What `study` would run, and its estimated `seconds`."""
+        from biowarehouse.studies.plan import make_plan
+
+        with using(self._cluster):
+            return make_plan(self._current(), str(name), quick, {**(values or {}), **more})
 
     def export(self, runs: str | Sequence[str], output: StrPath, *, format: str | None = None) -> None:
         """Write runs, or sets of annotations, to a file, in the format that its suffix implies unless one is named."""
@@ -168,6 +207,13 @@ class Warehouse:
         listed = [runs] if isinstance(runs, str) else runs
         for note in export(self._current(), listed, self.require_outside(output), format):
             self._reporter.note(note)
+
+    def report(self, output: StrPath = "report.html") -> Path:
+        """Write one HTML file that shows the corpus, the runs and the studies, and opens offline."""
+        from biowarehouse.report.page import write_report
+
+        write_report(self._current(), path := self.require_outside(output))
+        return path
 
     def keyed_vectors(self, run: str) -> KeyedVectors:
         """A run's word vectors, for gensim. The keys are its terms."""
@@ -238,6 +284,8 @@ class Warehouse:
         self._snapshot.db.interrupt()
 
     def close(self) -> None:
+        if self._cluster:
+            self._cluster.close()
         self._snapshot.close()
 
     def __enter__(self) -> Self:
@@ -248,6 +296,11 @@ class Warehouse:
 
     def __repr__(self) -> str:
         return f"Warehouse({str(self.path)!r})"
+
+    def _repr_html_(self) -> str:
+        from biowarehouse.report.notebook import warehouse_html
+
+        return warehouse_html(self._current())
 
     def _current(self) -> Snapshot:
         self._snapshot.refresh()
@@ -261,5 +314,6 @@ class Warehouse:
             name = ask(queue := Queue(snapshot))
         if queue.reused:
             self._reporter.note(f"Run {name} is the same and up to date. Give a name to make another.")
-        run_all(self._folder, queue.requests, self._reporter)
+        with using(self._cluster):
+            run_all(self._folder, queue.requests, self._reporter)
         return name

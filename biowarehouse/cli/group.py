@@ -18,6 +18,8 @@ from biowarehouse.errors import WarehouseError, is_interruption
 if TYPE_CHECKING:
     from biowarehouse.warehouse import Warehouse
 
+_CLUSTER = "Send the work to the dask scheduler at this address. Default: $BIOWAREHOUSE_CLUSTER."
+
 
 def describe_error(error: BaseException) -> str | None:
     """The message for an error that a user can act on; None for a fault of ours."""
@@ -57,8 +59,9 @@ class _Group(click.Group):
     type=click.Path(file_okay=False, path_type=Path),
     help="The warehouse's folder. Default: $BIOWAREHOUSE, then ./warehouse.",
 )
+@click.option("--cluster", envvar="BIOWAREHOUSE_CLUSTER", metavar="ADDRESS", help=_CLUSTER)
 @click.version_option(__version__)
-def main(warehouse: Path | None) -> None:
+def main(warehouse: Path | None, cluster: str | None) -> None:
     """Mine the biomedical literature with SQL. Start with `biowarehouse demo`."""
 
 
@@ -67,7 +70,7 @@ def open_warehouse(*, create: bool = False, default: Path | None = None) -> "War
     from biowarehouse.warehouse import Warehouse
 
     context = click.get_current_context().find_root()
-    warehouse = Warehouse(context.params["warehouse"] or default, create=create)
+    warehouse = Warehouse(context.params["warehouse"] or default, create=create, cluster=context.params["cluster"])
     _on_interrupt(warehouse.interrupt)
     return context.with_resource(warehouse)
 
@@ -94,6 +97,14 @@ def _to_settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) 
         if "=" not in pair:
             raise click.BadParameter(f"{pair!r} is not KEY=VALUE.")
     return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def _to_group(context: click.Context, _: click.Parameter, address: str | None) -> None:
+    if address:
+        context.find_root().params["cluster"] = address
+
+
+cluster_option = click.option("--cluster", metavar="ADDRESS", expose_value=False, callback=_to_group, help=_CLUSTER)
 
 
 def set_option(meaning: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from biowarehouse.cli.group import main, open_warehouse, set_option
+from biowarehouse.cli.group import cluster_option, main, open_warehouse, set_option
 
 _VIEW = "A view or table with a doc_id column."
 _where = click.option("--where", metavar="EXPR", help="Only its rows that meet this SQL condition.")
@@ -17,6 +17,7 @@ _name = click.option("--name", metavar="RUN", help="Name of the new run. Default
 @click.option("--model", default="word2vec", show_default=True, help="One that `models` lists.")
 @_name
 @set_option("A setting of the model.")
+@cluster_option
 def train(view: str, where: str | None, model: str, name: str | None, settings: dict[str, str]) -> None:
     """Train a model on a view, and print the run's name."""
     click.echo(open_warehouse().train(view, model, settings, where=where, name=name))
@@ -32,17 +33,16 @@ def train(view: str, where: str | None, model: str, name: str | None, settings: 
 )
 @_where
 @_name
-@set_option("A setting of the prediction.")
+@cluster_option
 def predict(
     run: str,
     view: str | None,
     species: Path | None,
     where: str | None,
     name: str | None,
-    settings: dict[str, str],
 ) -> None:
     """Apply the trained RUN to a view or a list of species, and print the new run's name."""
-    click.echo(open_warehouse().predict(run, view, settings, where=where, species=species, name=name))
+    click.echo(open_warehouse().predict(run, view, where=where, species=species, name=name))
 
 
 @main.command()

@@ -10,9 +10,9 @@ either way, so the memory limit and the number of threads change nothing in the 
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple
 
 import numpy as np
@@ -57,8 +57,13 @@ class _Segment(NamedTuple):
     places: NDArray[np.int32]
 
 
-def count(corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progress) -> None:
-    """Write the corpus's counts into the empty `folder`. They depend only on the corpus and the window."""
+def count(
+    corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progress, share: int = 0, shares: int = 1
+) -> None:
+    """Write the corpus's counts, or one of several equal shares of their bands, into the empty `folder`.
+
+    They depend only on the corpus and the window.
+    """
     window = settings.window
     size = min(max(int(settings.memory_mb * 2**20) // _BYTES_PER_ID, 1), _LONGEST_SEGMENT)
     starts = range(0, corpus.length, size)
@@ -66,6 +71,7 @@ def count(corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progr
     visits = corpus.counts * 2 * window
     most_cells = np.minimum(visits, np.arange(1, len(visits) + 1))
     bands = _bands(np.maximum(most_cells / _BAND_CELLS, visits / _BAND_VISITS))
+    bands = bands[len(bands) * share // shares : len(bands) * (share + 1) // shares]
 
     def count_band(segment: _Segment, is_last: bool, band: tuple[int, int]) -> pa.Table | None:
         path = Path(spill) / str(band[0])
@@ -79,7 +85,7 @@ def count(corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progr
 
     with (
         TemporaryDirectory(dir=folder) as spill,
-        pq.ParquetWriter(folder / _FILE, _SCHEMA, compression="lz4", use_dictionary=["row"]) as writer,
+        _writer(folder) as writer,
         Workers(settings.threads) as workers,
     ):
         for number, start in enumerate(starts):
@@ -89,6 +95,23 @@ def count(corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progr
                     writer.write_table(table.cast(_SCHEMA), row_group_size=len(table))
                 progress((number + done / len(bands)) / len(starts))
             del work  # Otherwise two segments are in memory while the next is read.
+
+
+def count_share(corpus: Corpus, settings: GloveSettings, scratch: Path, shares: int, share: int) -> Path:
+    """Count one share into a new folder under `scratch`."""
+    count(corpus, settings, folder := Path(mkdtemp(dir=scratch)), lambda _: None, share, shares)
+    return folder
+
+
+def join(shares: Iterable[Path], folder: Path) -> None:
+    """Write what `count` would have, from the folders of all the shares in order."""
+    with _writer(folder) as writer:
+        for cells in chain.from_iterable(map(read, shares)):
+            writer.write_table(pa.table(list(cells), schema=_SCHEMA), row_group_size=len(cells[0]))
+
+
+def _writer(folder: Path) -> pq.ParquetWriter:
+    return pq.ParquetWriter(folder / _FILE, _SCHEMA, compression="lz4", use_dictionary=["row"])
 
 
 def block_sizes(folder: Path) -> list[int]:

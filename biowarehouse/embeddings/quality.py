@@ -1,8 +1,8 @@
 """How well word vectors agree with human judgements."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,7 @@ NEAR_RANKS = 100
 Pairs = NDArray[np.int64]
 
 
-@dataclass(frozen=True)
-class GroupPairs:
+class GroupPairs(NamedTuple):
     """Pairs of terms, by frequency rank, whose similarities the word-group AUC compares."""
 
     within: Pairs
@@ -23,27 +22,26 @@ class GroupPairs:
     matched: Pairs  # A member, and an outside term about as frequent as one of its fellow members.
 
 
-def group_pairs(groups: Sequence[Sequence[int]], vocabulary_size: int, seed: int = 1) -> GroupPairs:
+def group_pairs(groups: Mapping[str, Sequence[int]], vocabulary_size: int, seed: int = 1) -> dict[str, GroupPairs]:
     """Groups with fewer than two members take no part."""
     random = np.random.default_rng(seed)
-    within, uniform, matched = ([np.empty((0, 2), np.int64)] for _ in range(3))
-    for members in (np.unique(group) for group in groups):
-        if len(members) < 2:
+    found = {}
+    for name, group in groups.items():
+        if len(members := np.unique(group)) < 2:
             continue
-        within.append(np.array(list(combinations(members, 2))))
         own = np.repeat(np.arange(len(members)), DRAWS)
         fellows = members[(own + random.integers(1, len(members), len(own))) % len(members)]
         # Ranks follow Zipf's law, so the window narrows towards the top, where frequencies differ most.
         reach = np.clip(fellows // 10, 5, NEAR_RANKS)
         near = random.integers(np.maximum(fellows - reach, 0), np.minimum(fellows + reach + 1, vocabulary_size))
-        for found, drawn in ((uniform, random.integers(0, vocabulary_size, len(own))), (matched, near)):
-            found.append(np.column_stack([members[own], drawn])[~np.isin(drawn, members)])
-    return GroupPairs(np.concatenate(within), np.concatenate(uniform), np.concatenate(matched))
+        draws = random.integers(0, vocabulary_size, len(own)), near
+        others = (np.column_stack([members[own], drawn])[~np.isin(drawn, members)] for drawn in draws)
+        found[name] = GroupPairs(np.array(list(combinations(members, 2))), *others)
+    return found
 
 
-def cosines(pairs: Pairs, ranks: NDArray[np.int64], vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """`vectors` are those of the sorted `ranks`."""
-    unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+def cosines(pairs: Pairs, ranks: NDArray[np.int64], unit: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`unit` has the vectors of the sorted `ranks`, at length 1."""
     first, second = np.searchsorted(ranks, pairs).T
     return np.einsum("ij,ij->i", unit[first], unit[second])
 

@@ -4,6 +4,7 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,14 @@ import pyarrow.parquet as pq
 from xxhash import xxh3_64_hexdigest
 
 from biowarehouse import __version__
+from biowarehouse.embeddings.corpus import Corpus, Progress
 from biowarehouse.embeddings.settings import GloveSettings, Word2VecSettings
 from biowarehouse.errors import SettingError
-from biowarehouse.jobs import runs
+from biowarehouse.jobs import cluster, runs
 from biowarehouse.jobs.corpus import encode, read_words, vector_ranks
 from biowarehouse.jobs.job import DOCUMENTS, Job
 from biowarehouse.jobs.vectors import ROWS_A_GROUP, StoredVectors, embedding_table, vector_column
+from biowarehouse.jobs.workers import Workers
 from biowarehouse.store.folder import held, sync
 
 _CACHED_COUNTS = 8
@@ -49,10 +52,8 @@ def train(job: Job, settings: Word2VecSettings | GloveSettings) -> None:
 @contextmanager
 def _counts(job: Job, settings: GloveSettings) -> Iterator[Path]:
     """A folder with the documents' vocabulary and co-occurrence counts, kept for runs of other sizes."""
-    from biowarehouse.embeddings import cooccurrence
-
     store = job.snapshot.folder
-    inputs = (__version__, job.fingerprint, settings.profile, settings.min_count, settings.window)
+    inputs = (__version__, job.results.fingerprint, settings.profile, settings.min_count, settings.window)
     cached = store.cache / xxh3_64_hexdigest(repr(inputs).encode())
     with ExitStack() as stack:
 
@@ -70,7 +71,7 @@ def _counts(job: Job, settings: GloveSettings) -> Iterator[Path]:
             (fresh := job.workspace / "cached" / "counts").mkdir(parents=True)
             with job.reporter.bar("Counting co-occurrences") as progress:
                 corpus, vocabulary = encode(job, settings.profile, settings.min_count)
-                cooccurrence.count(corpus, settings, fresh, progress)
+                _count(corpus, settings, fresh, progress)
             pq.write_table(vocabulary, fresh.parent / "vocabulary.parquet")
             for path in fresh.parent.rglob("*"):
                 sync(path)
@@ -81,6 +82,18 @@ def _counts(job: Job, settings: GloveSettings) -> Iterator[Path]:
                     hold()
                 store.trim_cache(_CACHED_COUNTS)
         yield cached
+
+
+def _count(corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progress) -> None:
+    """Here, threads share the rows of the matrix. On a cluster, its workers do."""
+    from biowarehouse.embeddings import cooccurrence
+
+    if not cluster.IN_USE.get():
+        return cooccurrence.count(corpus, settings, folder, progress)
+    with Workers(0) as workers:
+        count = partial(cooccurrence.count_share, corpus, settings, corpus.path.parent, workers.count)
+        shares = workers.run([partial(count, share) for share in range(workers.count)], progress)
+    return cooccurrence.join(shares, folder)
 
 
 def predict(job: Job, trained: runs.Run, _: object) -> None:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from biowarehouse.embeddings import quality
 from biowarehouse.jobs.job import Job
@@ -44,17 +45,20 @@ def measure_groups(job: Job, stored: StoredVectors) -> Iterator[dict[str, Any]]:
     for name, found in groupby(listed, itemgetter(0)):
         members = [(group, stems.get(word.lower()) if is_stem else rank) for _, group, word, is_stem, rank in found]
         covered = [(group, rank) for group, rank in members if rank is not None]
-        groups = [[rank for _, rank in group] for _, group in groupby(covered, itemgetter(0))]
+        groups = {group: [rank for _, rank in ranked] for group, ranked in groupby(covered, itemgetter(0))}
         pairs = quality.group_pairs(groups, stored.count)
-        ranks = np.unique(np.concatenate([pairs.within, pairs.uniform, pairs.matched]))
+        ranks = np.unique(np.concatenate([np.empty((0, 2), np.int64), *chain.from_iterable(pairs.values())]))
         vectors = stored.take(ranks)
-        within, uniform, matched = (quality.cosines(side, ranks, vectors) for side in vars(pairs).values())
-        yield from _metrics(
-            name,
-            group_auc=quality.auc(within, uniform),
-            group_auc_matched=quality.auc(within, matched),
-            coverage=len(covered) / len(members),
-        )
+        unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+        cosines = {group: [quality.cosines(side, ranks, unit) for side in sides] for group, sides in pairs.items()}
+        whole = [np.concatenate([[], *(sides[i] for sides in cosines.values())]) for i in range(3)]
+        yield from _metrics(name, **_aucs(*whole), coverage=len(covered) / len(members))
+        for group, sides in cosines.items():
+            yield from (row | {"unit": group} for row in _metrics(name, **_aucs(*sides)))
+
+
+def _aucs(within: NDArray[Any], uniform: NDArray[Any], matched: NDArray[Any]) -> dict[str, float | None]:
+    return {"group_auc": quality.auc(within, uniform), "group_auc_matched": quality.auc(within, matched)}
 
 
 def _stem_ranks(stored: StoredVectors, stems: set[str]) -> dict[str, int]:

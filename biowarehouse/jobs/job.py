@@ -26,6 +26,30 @@ _METRICS = pa.schema(
     [(name, pa.string()) for name in ("run", "metric", "subject", "split")]
     + [("fold", pa.int32()), ("epoch", pa.int32()), ("value", pa.float64())]
 )
+_UNIT_METRICS = pa.schema([*((name, pa.string()) for name in ("run", "metric", "subject", "unit")), _METRICS[-1]])
+
+
+@dataclass
+class Results:
+    """What a job has made so far, and from what."""
+
+    change: Change = field(default_factory=Change)
+    n_documents: int = 0
+    fingerprint: str = ""  # Of those documents.
+    dependencies: dict[str, str] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def note_versions(self) -> None:
+        self.versions |= runs.versions()
+
+    def include(self, other: "Results") -> None:
+        self.change.extend(other.change)
+        self.n_documents, self.fingerprint = (
+            self.n_documents or other.n_documents,
+            self.fingerprint or other.fingerprint,
+        )
+        self.dependencies |= other.dependencies
+        self.versions |= other.versions
 
 
 @dataclass
@@ -35,9 +59,7 @@ class Job:
     workspace: Path
     reporter: Reporter
     tags: dict[str, str] = field(default_factory=dict)
-    change: Change = field(default_factory=Change)
-    fingerprint: str = ""  # Of its documents.
-    dependencies: dict[str, str] = field(default_factory=dict)
+    results: Results = field(default_factory=Results)
     has_species_list: bool = False
 
     @property
@@ -46,7 +68,7 @@ class Job:
 
     def depends_on(self, query: str) -> None:
         """Make the run turn stale when this query's rows change, as it does when its documents do."""
-        self.dependencies[query] = rows_fingerprint(self.db, query)
+        self.results.dependencies[query] = rows_fingerprint(self.db, query)
 
     def model_folder(self) -> Path:
         """Becomes `models/<run>` when the run is committed."""
@@ -60,11 +82,14 @@ class Job:
         self.add(write_part(self.workspace, table, batches))
 
     def add(self, parts: Iterable[Part]) -> None:
-        self.change.parts += [replace(part, owner=run_key(self.name), **self.tags) for part in parts]  # type: ignore[arg-type]
+        tags: dict[str, Any] = {"owner": run_key(self.name), **self.tags}
+        self.results.change.parts += [replace(part, **tags) for part in parts]
 
     def measure(self, metrics: Iterable[dict[str, Any]]) -> None:
-        """Store rows of `metrics`; columns that a row lacks are null."""
-        self.write("metrics", [pa.Table.from_pylist([row | {"run": self.name} for row in metrics], _METRICS)])
+        """Store rows of `metrics`, or of `unit_metrics` if they have a unit. Columns that a row lacks are null."""
+        rows = [row | {"run": self.name} for row in metrics]
+        self.write("metrics", [pa.Table.from_pylist([row for row in rows if "unit" not in row], _METRICS)])
+        self.write("unit_metrics", [pa.Table.from_pylist([row for row in rows if "unit" in row], _UNIT_METRICS)])
 
     def record_losses(self, losses: Iterable[float], split: str = "train") -> None:
         self.measure({"metric": "loss", "split": split, "epoch": i, "value": loss} for i, loss in enumerate(losses, 1))

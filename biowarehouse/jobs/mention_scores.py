@@ -18,7 +18,7 @@ from biowarehouse.tagging.ontology import Ontology
 from biowarehouse.tagging.scope import Scope
 from biowarehouse.tagging.settings import EvaluationSettings
 from biowarehouse.tagging.span_scores import Reference, craft_scorer, exact_scorer, pair_up
-from biowarehouse.tagging.tallies import figures
+from biowarehouse.tagging.tallies import by_unit, figures
 from biowarehouse.tagging.token_scores import token_scorer
 
 
@@ -105,9 +105,12 @@ class _Scoring:
         if seen is not None:
             metrics["n_unseen"] = sum(m.concept_id not in seen for found in gold for m in found)
         exact = exact_scorer(list(zip(gold, predicted, strict=True)), seen)
-        for scorer in (exact, craft_scorer(pairs), token_scorer(tags, reference.ontology)):
+        doc_ids = [text.doc_id for text, _ in documents]
+        scorers = (exact, craft_scorer(pairs), token_scorer(tags, reference.ontology))
+        job.measure(row | {"subject": subject} for scorer in scorers for row in by_unit(scorer, doc_ids))
+        for scorer in scorers:
             metrics |= figures(scorer, len(documents), self.settings.resamples, self.settings.seed)
-        split = self._split([text.doc_id for text, _ in documents])
+        split = self._split(doc_ids)
         job.measure({"metric": name, "subject": subject, "split": split, "value": v} for name, v in metrics.items())
         if len(sets) == 1:
             job.write("mention_errors", [error_table(job.name, subject, zip(documents, pairs, strict=True), seen)])

@@ -1,7 +1,6 @@
 """Train, apply and measure the phenotype models."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -132,20 +131,15 @@ def _require_inputs(job: Job, study: Study, learner: Learner, settings: TraitSet
 
 def _run(job: Job, tasks: list[Callable[[], Any]], learner: Learner, species: Species[Any], threads: int) -> list[Any]:
     """The tasks' results, in order, from as many processes as the cores and the memory allow."""
-    is_apart = learner.is_isolated or (learner.reads_text and len(species.terms) > _TERMS_FOR_WORKERS)
+    is_large = learner.is_isolated or (learner.reads_text and len(species.terms) > _TERMS_FOR_WORKERS)
     each = _IDLE_BYTES + learner.bytes_a_term * int(np.diff(species.text_bounds).clip(max=2000).sum())
     affordable = max(1, _WORKERS_BYTES // each) if each > 2 * _IDLE_BYTES else len(tasks)
-    count = min(threads or cores(), cores(), affordable) if is_apart else 1
-    futures: list[Future[Any]] = []
-    with Workers(max(2, min(count, len(tasks))) if is_apart else 1) as workers, job.reporter.bar(job.name) as progress:
-        while (running := [future for future in futures if not future.done()]) or len(futures) < len(tasks):
-            if len(running) < count and len(futures) < len(tasks):
-                futures.append(workers.submit(tasks[len(futures)]))
-            else:
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    future.result()  # A failure stops the rest at once.
-            progress(sum(future.done() for future in futures) / len(tasks))
-        return [future.result() for future in futures]
+    count = min(threads or cores(), cores(), affordable) if is_large else 1
+    with (
+        Workers(max(1, min(count, len(tasks))), is_apart=learner.is_isolated) as workers,
+        job.reporter.bar(job.name) as bar,
+    ):
+        return workers.run(tasks, bar)
 
 
 def _held_out_scores(study: Study, answered: list[Answered]) -> dict[str, Arrays]:

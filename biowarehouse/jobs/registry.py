@@ -1,6 +1,7 @@
 """Every model that a job can run. A new model is one module and one line here."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -27,8 +28,9 @@ class Model:
     module: str
     """In this package. It has `train(job, settings)`, and `predict` and `evaluate(job, run, settings)`."""
     needs: tuple[str, ...] = ("doc_id",)
-    prediction_settings: type[Any] = NoSettings
     evaluation_settings: type[Any] = NoSettings
+    by_document: tuple[str, ...] = ("predict",)
+    """The tasks in which each document stands alone, so that a cluster's workers can share them."""
 
     def function(self, task: str) -> Any:
         module = import_module(f"biowarehouse.jobs.{self.module}")
@@ -37,12 +39,14 @@ class Model:
         return getattr(module, task)
 
 
-def _tagging(summary: str, settings: type, module: str) -> Model:
-    return Model(summary, settings, module, evaluation_settings=EvaluationSettings)
-
-
-def _traits(summary: str, settings: type) -> Model:
-    return Model(summary, settings, "phenotype_jobs", ("doc_id", "tax_id"), evaluation_settings=TraitEvaluationSettings)
+_tagging = partial(Model, evaluation_settings=EvaluationSettings)
+_traits = partial(
+    Model,
+    module="phenotype_jobs",
+    needs=("doc_id", "tax_id"),
+    evaluation_settings=TraitEvaluationSettings,
+    by_document=(),
+)
 
 
 MODELS = {
@@ -54,9 +58,16 @@ MODELS = {
     "pooled": _traits("Traits from pooled word vectors", PooledSettings),
     "lstm": _traits("Traits by an LSTM over word vectors", LstmSettings),
     "taxonomy": _traits("Traits from relatives' labels alone", TaxonomySettings),
-    "taxon-finder": Model("Mentions of taxa, and a text for each species", TaxonFinderSettings, "taxon_jobs"),
+    "taxon-finder": Model(
+        "Mentions of taxa, and a text for each species", TaxonFinderSettings, "taxon_jobs", by_document=()
+    ),
     "tagger": _tagging("Concept mentions, learnt from annotations; the most accurate", TaggerSettings, "tagger_jobs"),
-    "dictionary": _tagging("Concept mentions from an ontology's names alone", DictionarySettings, "dictionary_jobs"),
+    "dictionary": _tagging(
+        "Concept mentions from an ontology's names alone",
+        DictionarySettings,
+        "dictionary_jobs",
+        by_document=("train", "predict"),
+    ),
     "rnn-tagger": _tagging("Concept mentions by a GRU or LSTM", RnnTaggerSettings, "rnn_jobs"),
 }
 

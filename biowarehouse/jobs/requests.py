@@ -32,6 +32,11 @@ class Request:
     species: tuple[str, ...] | None = None
     salt: str = ""  # Tells a trained run from an earlier one of the same name.
 
+    def runs_read(self) -> list[str]:
+        """The names, as given, of any runs that it builds on."""
+        named = (getattr(self.settings, setting, None) for setting in ("embedding", "encoding"))
+        return list(filter(None, [self.trained_run, *named]))
+
     def row(self) -> runs.Run:
         """Its columns of `runs`."""
         return {
@@ -46,14 +51,15 @@ class Request:
 class Queue:
     """Requests in the order in which they were made. Each method returns the name of the run."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, *, any_name: bool = False) -> None:
+        """With `any_name`, an unnamed request is served even by a run to which a user gave a name."""
+        self._snapshot, self._any_name = snapshot, any_name
         self.requests: list[Request] = []
         self.reused: list[str] = []
 
     def train(self, view: str, model: str, where: str | None, name: str | None, given: Mapping[str, object]) -> str:
         settings = settings_module.parse(registry.trainable(model).settings, given)
-        return self._add(Request("train", "", model, settings, self._view(view, where, model), where), name)
+        return self._add(Request("train", "", model, settings, self.checked_view(view, where, model), where), name)
 
     def predict(
         self,
@@ -67,7 +73,7 @@ class Queue:
         trained = self._run(run)
         if trained["trained_run"]:
             raise SettingError(f"Run {run!r} holds predictions. Predict with {trained['trained_run']!r} instead.")
-        settings = settings_module.parse(registry.of_run(trained["model"]).prediction_settings, given)
+        settings = settings_module.parse(settings_module.NoSettings, given)
         if species is not None:
             if "tax_id" not in registry.of_run(trained["model"]).needs:
                 raise SettingError(f"Run {run!r} does not predict for species. Give it a view.")
@@ -78,7 +84,7 @@ class Queue:
             view, where = view or "species_texts", f"({where}) AND {listed}" if where else listed
         if view is None:
             raise SettingError("Say what to predict for: a view, or a list of species.")
-        view = self._view(view, where, trained["model"])
+        view = self.checked_view(view, where, trained["model"])
         salt = str(trained.get("started", ""))
         return self._add(
             Request("predict", "", trained["model"], settings, view, where, trained["run"], species, salt),
@@ -98,7 +104,8 @@ class Queue:
         request = next(queued, None)
         return request.row() | {"run": name} if request else runs.finished(self._snapshot, name)
 
-    def _view(self, view: str, where: str | None, model: str) -> str:
+    def checked_view(self, view: str, where: str | None, model: str) -> str:
+        """The view's name as it is stored, if the model can read it."""
         known = {name.lower(): name for name in relation_names(self._snapshot.db)}
         if view.lower() not in known:
             raise unknown("view", view, known.values())
@@ -133,10 +140,18 @@ class Queue:
         label = names.from_text(f"{request.trained_run or request.model}_{request.view}")
         base = f"{label}_{xxh3_64_hexdigest(json.dumps([asked, request.species, request.salt]).encode())[:6]}"
         existing = runs.all_runs(self._snapshot)
+        read = [existing[name.lower()] for name in request.runs_read() if name.lower() in existing]
+
+        def serves(run: runs.Run) -> bool:
+            is_same = run["status"] == "done" and not run["stale"] and asked.items() <= run.items()
+            return is_same and all(source["started"] < run["started"] for source in read)
+
+        if self._any_name and (twin := next(filter(serves, existing.values()), None)):
+            return twin["run"], True
         for name in (base if number == 1 else f"{base}_{number}" for number in count(1)):
             run = existing.get(name.lower())
             if not run or run["status"] != "done":
                 return name, False
-            if not run["stale"] and asked.items() <= run.items():
+            if serves(run):
                 return name, True
         raise AssertionError

@@ -18,8 +18,8 @@ from biowarehouse.tagging.neural.settings import NeuralSettings
 @contextmanager
 def monitored(job: Job, settings: NeuralSettings, *other_inputs: str) -> Iterator[Monitor]:
     """The state is known by all that the training reads, not by the run's name. Success removes it."""
-    store = job.snapshot.folder
-    inputs = (__version__, job.fingerprint, job.dependencies, replace(settings, threads=0), other_inputs)
+    store, read = job.snapshot.folder, job.results
+    inputs = (__version__, read.fingerprint, read.dependencies, replace(settings, threads=0), other_inputs)
     folder = store.cache / f"training-{xxh3_64_hexdigest(repr(inputs).encode())}"
     with ExitStack() as stack:
         with store.locked():

@@ -30,13 +30,13 @@ def new_row(name: str, model: str) -> Run:
         "status": "running",
         "stale": False,
         "started": started,
-        "versions": versions(),
+        "versions": json.dumps(versions()),
     }
 
 
-def versions() -> str:
+def versions() -> dict[str, str]:
     used = {package: version(package) for module, package in _LIBRARIES.items() if module in sys.modules}
-    return json.dumps({"biowarehouse": __version__, "python": platform.python_version()} | used)
+    return {"biowarehouse": __version__, "python": platform.python_version()} | used
 
 
 def all_runs(snapshot: Snapshot) -> dict[str, Run]:

@@ -85,7 +85,7 @@ def train(job: Job, settings: TaxonFinderSettings) -> None:
         raise SettingError("No taxonomy is loaded, so there are no names to find. Ingest NCBI's taxdump.tar.gz.")
     job.depends_on("SELECT max(release) FROM stored.taxon_nodes")
     job.write("taxon_mentions", _mentions(job, TaxonFinder(listed)))
-    written = [part for part in job.change.parts if part.table_name == "taxon_mentions"]
+    written = [part for part in job.results.change.parts if part.table_name == "taxon_mentions"]
     if written and settings.most_passages:
         mentions = file_literal(job.workspace / written[0].path.rpartition("/")[2])
         _write_texts(job, _TEXTS.format(mentions=mentions, most=settings.most_passages))

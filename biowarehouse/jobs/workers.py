@@ -1,4 +1,4 @@
-"""Run task functions on every core, in processes that never outlive the one that started them."""
+"""Run task functions on a cluster, or on every core in processes that never outlive the one that started them."""
 
 import gc
 import os
@@ -6,12 +6,14 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from importlib import import_module
+from multiprocessing import current_process
 from typing import Any, Self, TypeVar
 
 from biowarehouse.errors import WarehouseError
+from biowarehouse.jobs import cluster
 
 T = TypeVar("T")
 
@@ -41,19 +43,26 @@ def _load(module: str) -> None:
 
 
 class Workers:
-    """A pool of `count` processes; with 1, tasks run in this process as they are submitted."""
+    """The cluster, if one is in use. Else a pool of `count` processes; with 1, tasks run here as they are submitted.
 
-    def __init__(self, count: int, preload: str | None = None) -> None:
-        self.count = count
+    `is_apart` keeps even one task at a time out of this process.
+    """
+
+    def __init__(self, count: int, preload: str | None = None, *, is_apart: bool = False) -> None:
+        self.count, self._cluster = count or cores(), cluster.IN_USE.get()
         self._running: deque[Future[Any]] = deque()
-        self._pool = None
-        if count > 1:
+        self._pool: Any = None
+        if self._cluster:
+            self._pool, self.count = self._cluster.executor(), max(self._cluster.size(), 2)
+        elif current_process().daemon:  # As a cluster's worker is. It may start no process.
+            self.count = 1
+        elif self.count > 1 or is_apart:
             import loky  # Unlike multiprocessing, it neither forks threads nor runs the user's script again.
 
             self._pool = loky.ProcessPoolExecutor(
-                count, initializer=_prepare, initargs=(os.getpid(),), env=_ENVIRONMENT
+                self.count, initializer=_prepare, initargs=(os.getpid(),), env=_ENVIRONMENT
             )
-            for _ in range(count if preload else 0):
+            for _ in range(self.count if preload else 0):
                 self._pool.submit(_load, preload)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
@@ -62,16 +71,39 @@ class Workers:
             future: Future[T] = Future()
             future.set_result(function(*arguments))
             return future
+        if self._cluster:
+            function, self.count = self._cluster.checked(function), max(self._cluster.size(), 2)
         while len(self._running) >= 2 * self.count:
             self._running.popleft().result()
         self._running.append(self._pool.submit(function, *arguments))
         return self._running[-1]
 
+    def run(self, tasks: Sequence[Callable[[], T]], progress: Callable[[float], None]) -> list[T]:
+        """The tasks' results, in order. A failure stops the rest at once."""
+        futures: list[Future[T]] = []
+        while (running := [future for future in futures if not future.done()]) or len(futures) < len(tasks):
+            if len(running) < self.count and len(futures) < len(tasks):
+                futures.append(self.start(tasks[len(futures)]))
+            else:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    future.result()
+            progress(sum(future.done() for future in futures) / len(tasks))
+        return [future.result() for future in futures]
+
+    def start(self, task: Callable[[], T]) -> Future[T]:
+        """As `submit`, for a caller that keeps to `count` tasks at a time by itself. It never waits."""
+        self._running.clear()
+        return self.submit(task)
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if self._pool:
+        if self._cluster:
+            self._pool.shutdown(wait=False)
+            if explained := self._cluster.explain(error):
+                raise explained from error
+        elif self._pool:
             self._pool.shutdown(kill_workers=True)
         if isinstance(error, BrokenExecutor):
             raise WarehouseError(

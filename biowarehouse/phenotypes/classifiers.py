@@ -1,6 +1,7 @@
 """Classifiers of dense vectors. Each fits one trait, and returns plain arrays and held-out scores."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from scipy.special import logit
 
 from biowarehouse.phenotypes import linear_svm
 from biowarehouse.phenotypes.folds import FOLDS
+from biowarehouse.phenotypes.forest import Binned
 from biowarehouse.phenotypes.kernels import sum_leaves
 from biowarehouse.phenotypes.metrics import best_of
 from biowarehouse.phenotypes.settings import PooledSettings
-from biowarehouse.phenotypes.species import Array, Arrays, batches, bounds_of
+from biowarehouse.phenotypes.species import Array, Arrays, batches
 
 COSTS, GAMMAS = linear_svm.powers_of_two(-5, 15), linear_svm.powers_of_two(-15, 5)
 
@@ -42,21 +44,10 @@ def _held_out(
 
 
 def _fit_forest(vectors: Array, truth: Array, folds: Array, settings: PooledSettings) -> tuple[Arrays, Array]:
-    from sklearn.ensemble import RandomForestClassifier
-
-    def grow(rows: Array, count: int) -> Arrays:
-        forest = RandomForestClassifier(count, random_state=settings.seed).fit(vectors[rows], truth[rows])
-        trees = [estimator.tree_ for estimator in forest.estimators_]
-        return {
-            "roots": bounds_of(np.array([tree.node_count for tree in trees]))[:-1],
-            "children": np.vstack([np.c_[t.children_left, t.children_right] for t in trees]).astype(np.int32),
-            "features": np.concatenate([tree.feature for tree in trees]).astype(np.int32),
-            "values": np.concatenate([np.where(t.feature < 0, t.value[:, 0, 1], t.threshold) for t in trees]),
-        }
-
+    grow = partial(Binned(vectors).grow, truth=truth, seed=settings.seed)
     # These forests only calibrate, so between them they get as many trees as the one that is kept.
-    held_out = _held_out(lambda rows: grow(rows, settings.trees // FOLDS), _score_forest, vectors, truth, folds)
-    return grow(np.arange(len(truth)), settings.trees), held_out
+    held_out = _held_out(partial(grow, n_trees=settings.trees // FOLDS), _score_forest, vectors, truth, folds)
+    return grow(np.arange(len(truth)), n_trees=settings.trees), held_out
 
 
 def _score_forest(model: Arrays, vectors: Array) -> Array:

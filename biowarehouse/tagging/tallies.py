@@ -1,7 +1,7 @@
 """Counts by document, from which any score can be derived for any resample of the documents."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -13,6 +13,7 @@ Scorer = Callable[[Floats], dict[str, Floats]]
 """From weights, with a row a resample and a column a document, to each metric's value in each resample."""
 
 _RESAMPLES_AT_ONCE = 100
+_HEADLINES = ("craft_f1", "exact_f1", "token_f1", "top2_token_f1", "jaccard")
 
 
 class Tally:
@@ -70,3 +71,13 @@ def figures(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1)
             if len(defined := values[~np.isnan(values)]):
                 found[f"{name}_low"], found[f"{name}_high"] = np.quantile(defined, [0.025, 0.975]).tolist()
     return {name: None if np.isnan(value) else value for name, value in found.items()}
+
+
+def by_unit(scorer: Scorer, units: Sequence[str]) -> Iterator[dict[str, object]]:
+    """Rows of `unit_metrics`: the headline scores of each document alone."""
+    for start in range(0, len(units), _RESAMPLES_AT_ONCE):
+        names = units[start : start + _RESAMPLES_AT_ONCE]
+        for metric, values in scorer(np.eye(len(names), len(units), start)).items():
+            for unit, value in zip(names, values.tolist(), strict=True):
+                if metric in _HEADLINES and not np.isnan(value):
+                    yield {"metric": metric, "unit": unit, "value": value}

@@ -19,11 +19,13 @@ from biowarehouse.tagging.neural.runtime import Indices, Learner, reseed, tensor
 from biowarehouse.tagging.neural.settings import RnnTaggerSettings
 from biowarehouse.tagging.neural.tagger import PREDICTION_WORDS, Known, Tagger
 from biowarehouse.tagging.ontology import Ontology
-from biowarehouse.tagging.token_scores import token_scores
+from biowarehouse.tagging.tallies import by_unit
+from biowarehouse.tagging.token_scores import token_scorer
 
 Metric = dict[str, Any]
 
 _SAMPLE = 5000  # Tokens from which an encoder's mean and spread are estimated.
+_BLOCKS = 20  # The test sentences are also scored in this many parts, so that runs can be compared.
 _RARITY = 0.25  # A word seen n times passes for unknown with probability _RARITY / (_RARITY + n).
 
 
@@ -85,10 +87,10 @@ class Training:
         monitor.resume(learner)
         notes = learner.notes
         while not notes["stopped_at"] or notes["epoch"] < notes["stopped_at"] + settings.final_epochs:
-            figures = self._final_epoch(monitor) if notes["stopped_at"] else self._early_epoch(monitor)
-            notes["metrics"] += [row | {"epoch": notes["epoch"]} for row in figures]
+            rows = self._final_epoch(monitor) if notes["stopped_at"] else self._early_epoch(monitor)
+            notes["metrics"] += [row | {"epoch": notes["epoch"]} for row in rows]
             monitor.keep(learner)
-            shown = (row for row in figures if row["metric"] in ("loss", "token_f1"))
+            shown = (row for row in rows if row["metric"] in ("loss", "token_f1"))
             described = ", ".join(f"{row['split']} {row['metric']} {row['value']:.4f}" for row in shown)
             monitor.note(f"Epoch {notes['epoch']}: {described}")
         return notes["metrics"] + (self._measure(self.split.test, "test") if len(self.split.test) else [])
@@ -140,10 +142,10 @@ class Training:
 
     def _early_epoch(self, monitor: Monitor) -> list[Metric]:
         learner, notes, settings = self.learner, self.learner.notes, self.settings
-        figures = [self._pass(self._sample, lambda _: 1, monitor)]
+        rows = [self._pass(self._sample, lambda _: 1, monitor)]
         if len(self.split.validation):
-            figures += self._measure(self.split.validation, "validation")
-            score = next(row["value"] for row in figures if row["metric"] == "token_f1")
+            rows += self._measure(self.split.validation, "validation")
+            score = next(row["value"] for row in rows if row["metric"] == "token_f1")
             # At first a network tags nothing, for longer than `patience` if the corpus is small.
             if not notes["best"] or not notes["best"]["score"] or score > notes["best"]["score"]:
                 notes["best"] = {"score": score, "epoch": notes["epoch"]}
@@ -154,7 +156,7 @@ class Training:
             if learner.best:
                 learner.network.load_state_dict(learner.best)
                 learner.best = {}
-        return figures
+        return rows
 
     def _final_epoch(self, monitor: Monitor) -> list[Metric]:
         before = self.learner.notes["epoch"] - self.learner.notes["stopped_at"]
@@ -162,11 +164,16 @@ class Training:
         return [self._pass(lambda _: self.split.known, lambda done: 1 - (before + done) / n_epochs, monitor)]
 
     def _measure(self, chosen: Indices, split: str) -> list[Metric]:
-        batches, tokens = self.sentences.batches(PREDICTION_WORDS, chosen), self.sentences.tokens(chosen)
+        batches = self.sentences.batches(PREDICTION_WORDS, chosen)
         tags, _ = self.tagger.predict(map(self.inputs, batches), len(self._gold), raw=split == "validation")
-        first, second = np.array(self.tagger.tags, object)[tags[tokens].T].tolist()
-        scores = token_scores(self.examples.tags[tokens].tolist(), first, second, self.ontology)
-        return [{"metric": metric, "split": split, "value": value} for metric, value in scores.items()]
+        names = np.array(self.tagger.tags, object)
+        blocks = [self.sentences.tokens(block) for block in np.array_split(chosen, min(_BLOCKS, len(chosen)))]
+        scorer = token_scorer(
+            [(self.examples.tags[b].tolist(), *names[tags[b].T].tolist()) for b in blocks], self.ontology
+        )
+        whole = [{"metric": metric, "split": split, "value": v} for metric, v in rows(scorer, len(blocks)).items()]
+        units = [f"seed {self.settings.seed}, block {number}" for number in range(1, len(blocks) + 1)]
+        return [*whole, *by_unit(scorer, units)] if split == "test" else whole
 
 
 def _numbered(values: Sequence[str | None], names: Sequence[str], other: int) -> Indices:

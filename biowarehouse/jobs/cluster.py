@@ -1,0 +1,85 @@
+"""A dask.distributed cluster that shares the warehouse's folder. While one is in use, `Workers` sends tasks to it."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from biowarehouse import __version__
+from biowarehouse.errors import WarehouseError, require_extra
+
+T = TypeVar("T")
+
+_CONNECT_SECONDS = 10
+
+IN_USE: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
+
+
+class Cluster:
+    """It connects when it is first given a task, so that plain queries never need it."""
+
+    def __init__(self, address: str, catalog: Path, note: Callable[[str], None]) -> None:
+        self.address, self._catalog, self._note = address, catalog, note
+
+    @cached_property
+    def _client(self) -> Any:
+        require_extra("distributed", "cluster")
+        from distributed import Client
+
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Failures reach us as errors.
+        warnings.filterwarnings("ignore", "Sending large graph")  # Such as the texts that a fold learns from.
+        try:
+            return Client(self.address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise WarehouseError(
+                f"No dask scheduler answers at {self.address!r}. Start one, and give its address as tcp://HOST:PORT."
+            ) from error
+
+    def size(self) -> int:
+        """How many tasks it can run at once, now."""
+        return sum(self._client.nthreads().values())
+
+    def executor(self) -> Executor:
+        if not self.size():
+            self._note(f"Waiting for a worker to join {self.address}.")
+        return self._client.get_executor(pure=False)
+
+    def checked(self, function: Callable[..., T]) -> Callable[..., T]:
+        """Workers may join at any time, so each task makes sure of the one that it lands on."""
+        return partial(_checked, __version__, self._catalog, function)
+
+    def explain(self, error: BaseException | None) -> WarehouseError | None:
+        """Our error for one of dask's own."""
+        from distributed import KilledWorker
+
+        if isinstance(error, KilledWorker):
+            return WarehouseError("A task killed several of the cluster's workers in turn. Give them more memory.")
+        if isinstance(error, Exception) and self._client.status != "running":
+            return WarehouseError(f"The scheduler at {self.address} has gone. Run the command again when it is back.")
+        return None
+
+    def close(self) -> None:
+        if client := vars(self).pop("_client", None):
+            client.close()
+
+
+@contextmanager
+def using(cluster: Cluster | None) -> Iterator[None]:
+    token = IN_USE.set(cluster)
+    try:
+        yield
+    finally:
+        IN_USE.reset(token)
+
+
+def _checked(version: str, catalog: Path, function: Callable[..., T], *arguments: Any) -> T:
+    if version != __version__:
+        raise WarehouseError(f"A worker has biowarehouse {__version__}, not {version}. Install the same on all.")
+    if not catalog.exists():
+        raise WarehouseError(f"A worker cannot see {catalog.parent}. Keep the warehouse where all have it at one path.")
+    return function(*arguments)

@@ -1,0 +1,103 @@
+"""Make the runs that a plan lacks. Each is committed by itself, so an interrupted study resumes by reusing them."""
+
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from functools import partial
+
+from biowarehouse.errors import CatalogBusyError, WarehouseError
+from biowarehouse.jobs import cluster, delegation
+from biowarehouse.jobs.job import Job
+from biowarehouse.jobs.requests import Queue
+from biowarehouse.jobs.runner import perform, recorded, run_all
+from biowarehouse.jobs.workers import Workers
+from biowarehouse.progress import Reporter
+from biowarehouse.store.connection import column
+from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.studies.cells import Recipe
+from biowarehouse.studies.estimate import spoken
+from biowarehouse.studies.plan import Plan, ask
+
+
+def execute(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> dict[Recipe, str]:
+    """Move recipes from `waiting` to `done`, and evaluate the cells that ask for it. Returns why any failed."""
+    execution = _Execution(plan, snapshot, reporter)
+    execution.make_runs()
+    execution.evaluate()
+    return execution.failures
+
+
+class _Execution:
+    """Here, runs take turns and each uses every core. On a cluster, each goes whole to a worker."""
+
+    def __init__(self, plan: Plan, snapshot: Snapshot, reporter: Reporter) -> None:
+        self.plan, self.snapshot, self.reporter = plan, snapshot, reporter
+        self.failures: dict[Recipe, str] = {}
+        self._running: dict[Future[delegation.Delegated], tuple[Recipe, Job, ExitStack]] = {}
+        self._costs, self._started = dict(plan.waiting), time.monotonic()
+
+    def make_runs(self) -> None:
+        if not self.plan.waiting:
+            return
+        with Workers(1) as workers, ExitStack() as unfinished:
+            while self.plan.waiting or self._running:
+                ready = next(filter(self._is_ready, self.plan.waiting), None)
+                if ready and len(self._running) < workers.count:
+                    del self.plan.waiting[ready]
+                    self._guarded(ready, partial(self._start, ready, workers, unfinished))
+                else:
+                    for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                        self._guarded(self._running[future][0], partial(self._finish, future))
+
+    def _is_ready(self, recipe: Recipe) -> bool:
+        return all(needed in self.plan.done or needed in self.failures for needed in recipe.inputs())
+
+    def _guarded(self, recipe: Recipe, step: partial[None]) -> None:
+        try:
+            step()
+        except CatalogBusyError:  # Every later run would meet it too.
+            raise
+        except WarehouseError as error:
+            self.failures[recipe] = str(error)
+            self.reporter.note(f"A run of {recipe.trained_model()} failed: {error}")
+
+    def _start(self, recipe: Recipe, workers: Workers, unfinished: ExitStack) -> None:
+        if failed := [needed for needed in recipe.inputs() if needed in self.failures]:
+            self.failures[recipe] = self.failures[failed[0]]
+            return
+        self.snapshot.refresh()
+        name = ask(queue := Queue(self.snapshot, any_name=True), recipe, self.plan.done)
+        for request in queue.requests:
+            with ExitStack() as stack:
+                job = stack.enter_context(recorded(self.snapshot.folder, request, self.reporter))
+                if cluster.IN_USE.get():
+                    future = workers.start(delegation.task(job, partial(perform, request)))
+                    self._running[future] = recipe, job, unfinished.enter_context(stack.pop_all())
+                    return
+                perform(request, job)
+        self._mark_done(recipe, name)
+
+    def _finish(self, future: Future[delegation.Delegated]) -> None:
+        recipe, job, stack = self._running.pop(future)
+        with stack:
+            future.result().join(job)
+        self._mark_done(recipe, job.name)
+
+    def _mark_done(self, recipe: Recipe, name: str) -> None:
+        """The time left is the estimate, corrected by how this machine has kept to it so far."""
+        self.plan.done[recipe] = name
+        made = [cost for found, cost in self._costs.items() if found in self.plan.done]
+        if self.plan.waiting:
+            left = sum(self.plan.waiting.values()) * (time.monotonic() - self._started) / sum(made)
+            self.reporter.note(f"{len(made)} of {len(self._costs)} runs made; about {spoken(left)} to go.")
+
+    def evaluate(self) -> None:
+        self.snapshot.refresh()
+        measured = set(column(self.snapshot.db, "SELECT DISTINCT run FROM stored.unit_metrics"))
+        for recipe in dict.fromkeys(cell.recipe for cell in self.plan.cells if cell.is_evaluated):
+            if (run := self.plan.done.get(recipe)) and run not in measured:
+                self._guarded(recipe, partial(self._evaluate, run))
+
+    def _evaluate(self, run: str) -> None:
+        (queue := Queue(self.snapshot)).evaluate(run, {})
+        run_all(self.snapshot.folder, queue.requests, self.reporter)

@@ -1,0 +1,88 @@
+"""What a study will run, what it can reuse, and how long that should take. Nothing is written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+
+from biowarehouse import settings as settings_module
+from biowarehouse.errors import EmptySubsetError
+from biowarehouse.jobs import cluster, registry
+from biowarehouse.jobs.requests import Queue
+from biowarehouse.jobs.workers import cores
+from biowarehouse.store.connection import value
+from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.studies import estimate
+from biowarehouse.studies.cells import Cell, Recipe, expand
+from biowarehouse.studies.grid import Grid, load
+
+
+@dataclass
+class Plan:
+    """Print it for a summary."""
+
+    name: str
+    grid: Grid
+    cells: list[Cell]
+    done: dict[Recipe, str] = field(default_factory=dict)
+    """The runs that exist."""
+    waiting: dict[Recipe, float] = field(default_factory=dict)
+    """Those that do not, each after its inputs, with its estimated seconds on one core."""
+    cores: int = 1
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.waiting.values()) / self.cores
+
+    def __str__(self) -> str:
+        lines = [f"{self.name}: {self.grid.question}"]
+        for role, block in self.grid.cells.items():
+            cells = [cell for cell in self.cells if cell.role == role]
+            axes = dict.fromkeys(
+                axis for cell in cells for axis in cell.factors if axis not in block.get("factors", ())
+            )
+            entries = {axis: dict.fromkeys(str(c.factors[axis]) for c in cells if axis in c.factors) for axis in axes}
+            listed = "; ".join(f"{axis} {', '.join(found)}" for axis, found in entries.items())
+            lines.append(f"  {role}: {len(cells)} {'cell' if len(cells) == 1 else 'cells'}{listed and f' ({listed})'}")
+        time = f", in about {estimate.spoken(self.seconds)} on {self.cores} cores" if self.waiting else ""
+        return "\n".join(
+            [*lines, f"Runs, inputs included: {len(self.done)} to reuse, {len(self.waiting)} to make{time}."]
+        )
+
+
+def ask(queue: Queue, recipe: Recipe, done: Mapping[Recipe, str]) -> str:
+    """Queue a recipe whose inputs are done, unless its run exists. Returns the run's name."""
+    settings = {key: done[given] if isinstance(given, Recipe) else given for key, given in recipe.settings}
+    if recipe.predict:
+        trained = done[recipe.predict] if isinstance(recipe.predict, Recipe) else recipe.predict
+        return queue.predict(trained, recipe.view, recipe.where, None, settings)
+    return queue.train(recipe.view, str(recipe.model), recipe.where, None, settings)
+
+
+def make_plan(snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, object]) -> Plan:
+    """Every model, setting and view is checked here, before any work."""
+    name, grid = load(study, quick, given)
+    for what, need in grid.requires.items():
+        if not value(snapshot.db, "SELECT EXISTS (FROM query(?))", need["sql"]):
+            raise EmptySubsetError(f"The study {name} needs {what}, and there are none. {need['remedy']}")
+    plan = Plan(name, grid, expand(grid, snapshot.db))
+    if not plan.cells:
+        raise EmptySubsetError(f"The grid of {name} has no cell: one of its lists, or of its queries, is empty.")
+    queue, size_of = Queue(snapshot, any_name=True), cache(partial(estimate.Size.of, snapshot.db))
+    for recipe in dict.fromkeys(found for cell in plan.cells for found in cell.recipe.with_inputs()):
+        if (
+            all(needed in plan.done for needed in recipe.inputs())
+            and (run := ask(queue, recipe, plan.done)) in queue.reused
+        ):
+            plan.done[recipe] = run
+            continue
+        model, settings, has_species = recipe.trained_model(), None, False
+        if model:
+            queue.checked_view(recipe.view, recipe.where, model)
+            has_species = "tax_id" in registry.of_run(model).needs
+        if recipe.model:
+            settings = settings_module.parse(registry.trainable(model).settings, dict(recipe.settings))
+        size = size_of(recipe.view, recipe.where, has_species)
+        plan.waiting[recipe] = estimate.core_seconds(model, settings, size)
+    in_use = cluster.IN_USE.get()
+    plan.cores = max(in_use.size(), 1) if in_use and plan.waiting else cores()
+    return plan
