@@ -5,6 +5,7 @@ split, no pruning), except that thresholds lie between 256 quantiles. So a split
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from biowarehouse.phenotypes.kernels import kernel
 from biowarehouse.phenotypes.species import Array, Arrays, bounds_of
@@ -41,12 +42,13 @@ def _tree(codes: Array, edges: Array, rows: Array, packed: Array, state: np.uint
     n_features, most = len(codes), 2 * len(rows)
     children, features, values = np.full((most, 2), -1, np.int32), np.full(most, -1, np.int32), np.zeros(most)
     spans, order, histogram = np.zeros((most, 2), np.int64), np.arange(n_features), np.zeros(_BINS, np.int64)
-    spans[0, 1], node, n_nodes = len(rows), -1, 1
-    while (node := node + 1) < n_nodes:
+    spans[0, 1], n_nodes, used = len(rows), 1, np.zeros(_BINS // 64, np.int64)
+    for node in range(most):
+        if node == n_nodes:
+            break
         start, end = spans[node, 0], spans[node, 1]
-        whole = 0
-        for i in range(start, end):
-            whole += packed[i]
+        own_rows, own_packed = rows[start:end], packed[start:end]
+        whole = own_packed.sum()
         total, positives = whole & 0xFFFFFFFF, whole >> 32
         values[node] = positives / total
         best, cut, drawn, usable = -1.0, 0, 0, 0
@@ -54,7 +56,7 @@ def _tree(codes: Array, edges: Array, rows: Array, packed: Array, state: np.uint
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             other = drawn + np.int64(state >> np.uint64(33)) % (n_features - drawn)
             order[drawn], order[other] = order[other], order[drawn]
-            purity, at = _best_cut(codes[order[drawn]], rows, packed, start, end, whole, histogram)
+            purity, at = _best_cut(codes[order[drawn]], own_rows, own_packed, whole, histogram, used)
             if purity > best:
                 best, cut, features[node] = purity, at, order[drawn]
             drawn, usable = drawn + 1, usable + (purity >= 0)
@@ -72,24 +74,25 @@ def _tree(codes: Array, edges: Array, rows: Array, packed: Array, state: np.uint
 
 
 @kernel
-def _best_cut(
-    codes: Array, rows: Array, packed: Array, start: int, end: int, whole: int, histogram: Array
-) -> tuple[float, int]:
-    """The purest split's score, or -1 for a constant feature, and its last bin on the left. Empties `histogram`."""
-    low, high = _BINS, 0
-    for i in range(start, end):
-        at = np.uintp(i)  # An unsigned index needs no test for being negative.
-        found = codes[np.uintp(rows[at])]
-        histogram[found] += packed[at]
-        low, high = min(low, np.int64(found)), max(high, np.int64(found))
-    best, cut, left, previous = -1.0, 0, histogram[low], low
-    histogram[low] = 0
-    for code in range(low + 1, high + 1):
-        count = histogram[code]
-        if count:
-            right = whole - left
-            a, n, b, m = float(left >> 32), float(left & 0xFFFFFFFF), float(right >> 32), float(right & 0xFFFFFFFF)
-            if (purity := (a * a * m + b * b * n) / (n * m)) > best:  # Greatest where Gini impurity is least.
-                best, cut = purity, (previous + code - 1) // 2
-            left, previous, histogram[code] = left + count, code, 0
+def _best_cut(codes: Array, rows: Array, packed: Array, whole: int, histogram: Array, used: Array) -> tuple[float, int]:
+    """The purest split's score, or -1 for a constant feature, and its last bin on the left.
+
+    Most nodes are small, so `used` has a bit for each bin that is not empty. Both arrays are left at zero.
+    """
+    for i in range(len(rows)):
+        found = codes[np.uintp(rows[i])]  # An unsigned index needs no test for being negative.
+        histogram[found] += packed[i]
+        used[found >> 6] |= 1 << (found & 63)
+    best, cut, left, previous = -1.0, 0, 0, 0
+    for word in range(len(used)):
+        bits, used[word] = used[word], 0
+        while bits:
+            code, bits = 64 * word + trailing_zeros(bits), bits & (bits - 1)
+            if left:
+                right = whole - left
+                a, n, b, m = float(left >> 32), float(left & 0xFFFFFFFF), float(right >> 32), float(right & 0xFFFFFFFF)
+                purity = (a * a * m + b * b * n) / (n * m)  # Greatest where Gini impurity is least.
+                cut = (previous + code - 1) // 2 if purity > best else cut
+                best = max(best, purity)
+            left, previous, histogram[np.uintp(code)] = left + histogram[np.uintp(code)], code, 0
     return best, cut

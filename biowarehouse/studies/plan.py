@@ -43,7 +43,8 @@ class Plan:
             entries = {axis: dict.fromkeys(str(c.factors[axis]) for c in cells if axis in c.factors) for axis in axes}
             listed = "; ".join(f"{axis} {', '.join(found)}" for axis, found in entries.items())
             lines.append(f"  {role}: {len(cells)} {'cell' if len(cells) == 1 else 'cells'}{listed and f' ({listed})'}")
-        time = f", in about {estimate.spoken(self.seconds)} on {self.cores} cores" if self.waiting else ""
+        plural = "s" * (self.cores > 1)
+        time = f", in about {estimate.spoken(self.seconds)} on {self.cores} core{plural}" if self.waiting else ""
         return "\n".join(
             [*lines, f"Runs, inputs included: {len(self.done)} to reuse, {len(self.waiting)} to make{time}."]
         )
