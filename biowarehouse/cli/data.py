@@ -13,7 +13,7 @@ _FORMATS = ("table", "csv", "tsv", "json", "parquet")
 
 @main.command()
 def demo() -> None:
-    """Load a small invented sample, train on it, and try some queries.
+    """Load a small invented sample, train on it, try some queries, and write a report.
 
     It uses ./demo-warehouse unless you name an empty one, so that it never mixes with real data.
     """
@@ -26,6 +26,7 @@ def demo() -> None:
         click.echo(f'\n$ biowarehouse -w {quote(str(warehouse.path))} sql "{query}"')
         print_table(warehouse.sql(query))
     click.echo("\nThe sample's sentences are invented: these results say nothing about biology or accuracy.")
+    click.echo(f"Open the report in a browser: {warehouse.report(warehouse.path / 'report.html')}")
 
 
 @main.command()

@@ -1,0 +1,1 @@
+"""The HTML report, and displays for notebooks."""

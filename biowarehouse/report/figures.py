@@ -1,0 +1,91 @@
+"""What a report is made of. A figure is one query, and a way to draw its rows and nothing else."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from biowarehouse.store.quoting import literal
+
+Row = dict[str, Any]
+
+_LONGEST_TEXT = 400
+
+
+@dataclass(frozen=True)
+class Drawing:
+    macro: str  # In templates/drawings.html.
+    content: object
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    sql: str
+    draw: Callable[[list[Row]], Drawing]
+    note: str = ""
+    width: float = 1 / 2  # Of the page. Figures grow to fill their row.
+    limit: int | None = None  # The query's LIMIT, where reaching it leaves out rows that a reader would expect.
+
+
+@dataclass(frozen=True)
+class Group:
+    """Sets of figures, of which the reader picks one to see. A group with one unnamed choice has no picker."""
+
+    title: str
+    choices: dict[str, Sequence[Figure]]
+    note: str = ""
+
+
+def always(*figures: Figure) -> Group:
+    return Group("", {"": figures})
+
+
+def query(name: str, **values: str | int | list[str]) -> str:
+    """A file of queries/, with a literal in place of each $name, so that the text runs as it stands."""
+    text = (Path(__file__).with_name("queries") / f"{name}.sql").read_text("utf-8")
+    return Template(text).substitute({key: _as_sql(given) for key, given in values.items()}).strip()
+
+
+def _as_sql(given: str | int | Iterable[str]) -> str:
+    if isinstance(given, int):
+        return str(given)
+    return literal(given) if isinstance(given, str) else ", ".join(map(literal, given))
+
+
+def is_number(cell: object) -> bool:
+    return isinstance(cell, int | float | Decimal) and not isinstance(cell, bool)
+
+
+def number(cell: Any) -> float | None:
+    """A value that can be plotted: neither null, nor NaN, nor as good as infinite."""
+    return float(f"{cell:.9g}") if cell is not None and abs(cell) < 1e300 else None
+
+
+def shown(cell: Any, column: str = "") -> str:
+    """A value as people read it. Years and identifiers have no separators."""
+    if cell is None:
+        return ""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if isinstance(cell, int):
+        return str(cell) if column.endswith(("year", "id")) else f"{cell:,}"
+    if is_number(cell):
+        size = abs(cell := float(cell))
+        return f"{cell:,.0f}" if size >= 1000 else f"{cell:.1e}" if 0 < size < 0.001 else f"{cell:.3f}"
+    if isinstance(cell, dict):
+        cell = [f"{key}={shown(inner)}" for key, inner in cell.items()]
+    text = ", ".join(map(shown, cell)) if isinstance(cell, list | tuple) else str(cell)
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+
+
+def table(rows: list[Row]) -> Drawing:
+    numeric = {name: any(is_number(row[name]) for row in rows) for name in rows[0]}
+    return Drawing("table", {"numeric": numeric, "rows": rows})
+
+
+def tiles(rows: list[Row]) -> Drawing:
+    """The first row's counts, but for those that are zero."""
+    return Drawing("tiles", {name: count for name, count in rows[0].items() if count})

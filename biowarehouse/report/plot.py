@@ -1,0 +1,99 @@
+"""Scales, axes and marks. Across a plot, places are percentages, so that it fits any width without a script."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from biowarehouse.report.figures import Drawing, Row, shown
+
+PALETTE = ("#2f6fb0", "#e8883a", "#2a9d8f", "#c8475b", "#8367c7", "#8aa832", "#d36fb0", "#8d6e55", "#4db4d7", "#c9a227")
+
+
+@dataclass(frozen=True)
+class Scale:
+    least: float
+    most: float
+    ticks: dict[float, str]
+
+    def share(self, value: float) -> float:
+        return (value - self.least) / (self.most - self.least)
+
+
+def scale(values: Sequence[float], *, is_whole: bool = False, margin: float | None = None) -> Scale:
+    """Ticks at 1, 2 or 5 times a power of ten. It ends at a tick, unless it is given a margin around the values."""
+    least, most = min(values), max(values)
+    if least == most:
+        least, most = (least - 1, most + 1) if is_whole and least else (min(least, 0), max(most, 0 if least else 1))
+    rough = max((most - least) / 6, is_whole)
+    power = math.floor(math.log10(rough))
+    step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= rough)
+    first, last = math.floor(least / step + 1e-9), math.ceil(most / step - 1e-9)
+    ends = (first * step, last * step) if margin is None else (least - margin, most + margin)
+    ticks = [tick for tick in (i * step for i in range(first, last + 1)) if ends[0] <= tick <= ends[1]]
+    style = f",.{max(0, -math.floor(math.log10(step)))}f" if 1e-4 <= step < 1e12 else ".6g"
+    return Scale(*ends, {tick: f"{tick:{style}}" for tick in ticks})
+
+
+def tip(row: Row) -> str:
+    """A line for each value, with a tab after its name."""
+    pairs = ((name, shown(cell, name)) for name, cell in row.items() if cell is not None)
+    return "\n".join("\t".join(" ".join(text.split()) for text in pair) for pair in pairs)
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.2f}%"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An SVG element."""
+
+    tag: str
+    attributes: dict[str, object]
+    inside: "str | Sequence[Mark]" = ""
+
+
+def mark(tag: str, inside: str | Sequence[Mark] = "", /, **attributes: object) -> Mark:
+    """`data_tip` stands for data-tip, and `class_` for class."""
+    rounded = {name: round(given, 1) if isinstance(given, float) else given for name, given in attributes.items()}
+    return Mark(tag, {name.rstrip("_").replace("_", "-"): given for name, given in rounded.items()}, inside)
+
+
+@dataclass
+class Plot:
+    """Marks, with a column of labels to either side. Each label is its text and its height in pixels."""
+
+    height: float
+    marks: list[Mark] = field(default_factory=list)
+    left: list[tuple[str, float]] = field(default_factory=list)
+    right: list[tuple[str, float]] = field(default_factory=list)
+    x_title: str = ""
+    y_title: str = ""
+    headroom: int = 0
+
+    def x_axis(self, across: Scale, title: str, *, has_grid: bool = True) -> None:
+        self.x_title = title
+        for tick, label in across.ticks.items():
+            x = percent(across.share(tick))
+            self.marks.append(mark("text", label, x=x, y=self.height + 16, class_="tick"))
+            top = 0 if has_grid else self.height + 4
+            self.marks.append(mark("line", x1=x, x2=x, y1=top, y2=self.height, class_="grid"))
+
+    def y_axis(self, up: Scale, title: str) -> None:
+        self.y_title = title
+        self.left = [(label, self.height / (len(up.ticks) - 1)) for label in reversed(up.ticks.values())]
+        levels = (self.y(up, tick) for tick in up.ticks)
+        self.marks += (mark("line", x1=0, x2="100%", y1=y, y2=y, class_="grid") for y in levels)
+
+    def y(self, up: Scale, value: float) -> float:
+        return self.height * (1 - up.share(value))
+
+    def path(self, tag: str, across: Scale, up: Scale, points: Iterable[tuple[float, float]], **style: object) -> Mark:
+        """A polyline or polygon. Those take no percentages, so it lies in a frame that stretches."""
+        listed = " ".join(f"{100 * across.share(x):.2f},{self.y(up, y):.1f}" for x, y in points)
+        inside = [mark(tag, points=listed, **style)]
+        return mark("svg", inside, viewBox=f"0 0 100 {self.height}", preserveAspectRatio="none")
+
+
+def plots(panels: dict[str, Plot], legend: dict[str, str] | None = None, omitted: int = 0) -> Drawing:
+    return Drawing("plots", {"panels": panels, "legend": legend or {}, "omitted": omitted})

@@ -1,0 +1,7 @@
+WITH calls AS (
+    SELECT tax_id, trait, probability, relatives_positive, relatives, relatives_rank
+    FROM phenotype_predictions
+    WHERE run = $run AND label IS NULL AND probability > 0.5
+    ORDER BY dense_rank() OVER (PARTITION BY trait ORDER BY probability DESC, tax_id), probability DESC, trait
+    LIMIT 60
+)

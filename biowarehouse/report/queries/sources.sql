@@ -1,0 +1,5 @@
+SELECT source, count(*) AS documents, sum(n_words) AS tokens
+FROM documents
+GROUP BY source
+ORDER BY documents DESC, source
+LIMIT 10

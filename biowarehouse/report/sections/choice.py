@@ -1,0 +1,35 @@
+"""Which runs get figures of their own, when there are too many for all to."""
+
+from collections.abc import Callable, Sequence
+
+from biowarehouse.report.figures import Figure, Group, Row
+from biowarehouse.store.changes import run_key
+from biowarehouse.store.connection import column, dicts, relation_names
+from biowarehouse.store.snapshot import Snapshot
+
+
+def has_studies(snapshot: Snapshot) -> bool:
+    """A read-only warehouse from before studies cannot be given their views."""
+    return "study_runs" in relation_names(snapshot.db)
+
+
+def runs_with(snapshot: Snapshot, table: str) -> list[Row]:
+    """The runs that have rows in a stored table: a user's own before a study's, and the newest first."""
+    owners = {part.owner for part in snapshot.parts(table) if part.n_rows}
+    in_studies = set(column(snapshot.db, "SELECT run FROM study_runs") if has_studies(snapshot) else ())
+    runs = dicts(snapshot.db, "FROM meta.runs WHERE status = 'done' ORDER BY started DESC, run")
+    return sorted((run for run in runs if run_key(run["run"]) in owners), key=lambda run: run["run"] in in_studies)
+
+
+def varied(runs: Sequence[Row], most: int) -> list[Row]:
+    """The first runs, but with the first of each model among them."""
+    firsts = {run["model"]: run["run"] for run in reversed(runs)}
+    kept = {run["run"] for run in sorted(runs, key=lambda run: firsts[run["model"]] != run["run"])[:most]}
+    return [run for run in runs if run["run"] in kept]
+
+
+def for_each(title: str, runs: Sequence[Row], most: int, figures: Callable[[Row], Sequence[Figure]]) -> Group:
+    chosen = varied(runs, most)
+    note = f"{len(chosen)} of {len(runs):,} runs. For another, put its name in a figure's SQL."
+    choices = {f"{run['run']} ({run['model']})": figures(run) for run in chosen}
+    return Group(title, choices, note if len(chosen) < len(runs) else "")

@@ -1,0 +1,89 @@
+"""The accuracy of phenotype models, and what each run predicts."""
+
+from collections.abc import Container, Iterator
+
+from biowarehouse.report.charts import Chart
+from biowarehouse.report.figures import Figure, Group, Row, always, query, table
+from biowarehouse.report.sections.choice import for_each, runs_with, varied
+from biowarehouse.report.trait_charts import calibration, heatmap
+from biowarehouse.store.connection import column, dicts
+from biowarehouse.store.snapshot import Snapshot
+
+_MOST_RUNS, _MOST_BOXES, _MOST_TRAITS = 6, 10, 100
+_CHANCE_TO_PERFECT = (0.5, 1)
+
+# Runs can be compared when they share their species, labels and kind of fold.
+_COMPARABLE = """
+SELECT view_name, view_filter, nullif(settings ->> 'labels', '') AS labels, settings ->> 'folds' AS folds,
+    list({run: run, model: model} ORDER BY value DESC, run) AS runs
+FROM runs JOIN metrics USING (run)
+WHERE metric = 'mean_auc' AND value IS NOT NULL AND trained_run IS NULL
+GROUP BY ALL ORDER BY count(*) DESC, view_name, view_filter, labels, folds LIMIT 8"""
+
+
+def groups(snapshot: Snapshot) -> Iterator[Group]:
+    yield always(*map(_distributions, dicts(snapshot.db, _COMPARABLE)))
+    measured = set(column(snapshot.db, "SELECT DISTINCT run FROM metrics WHERE metric = 'auc'"))
+    runs = runs_with(snapshot, "phenotype_predictions")
+    yield for_each("Predictions of", runs, _MOST_RUNS, lambda run: _one_run(run, measured))
+
+
+def _distributions(alike: Row) -> Figure:
+    chosen = [run["run"] for run in varied(alike["runs"], _MOST_BOXES)]
+    data = " ".join(filter(None, [alike["view_name"], alike["view_filter"] and f"where {alike['view_filter']}"]))
+    note = f"On {data}" + (f", with the labels {alike['labels']}" if alike["labels"] else "")
+    note += f", in folds by {alike['folds']}. A point is a trait, and the median is marked."
+    if len(chosen) < len(alike["runs"]):
+        note += f" The best {len(chosen)} of {len(alike['runs']):,} runs, with each model's best among them."
+    chart = Chart("box", "run", "auc", "model", covers=_CHANCE_TO_PERFECT)
+    return Figure("AUC by model", query("auc_by_model", runs=chosen), chart, note)
+
+
+def _with_evidence(calls: str, run: str) -> str:
+    """It reads the stored tables, since phenotype_evidence would first work out the reasons for every prediction."""
+    return f"{query(calls, run=run)}\n{query('with_evidence', run=run)}"
+
+
+def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
+    name = run["run"]
+    scored = name if name in measured else run["trained_run"] or name
+    accuracy = Chart("dot", "trait", "auc", low="worst_fold", high="best_fold", covers=_CHANCE_TO_PERFECT)
+    return [
+        Figure(
+            "AUC by trait" if scored == name else f"AUC by trait, of the model {scored}",
+            query("auc_by_trait", run=scored, limit=_MOST_TRAITS),
+            accuracy,
+            "With cross-validation, the mean over folds, and the range from the worst to the best.",
+            width=0.45,
+            limit=_MOST_TRAITS,
+        ),
+        Figure(
+            "Traits across the taxonomy",
+            query("traits_by_phylum", run=name),
+            heatmap,
+            "The mean predicted probability in the largest phyla.",
+            width=0.55,
+        ),
+        Figure(
+            "Calibration",
+            query("calibration", run=name),
+            calibration,
+            "Held-out labels of all traits, in ten bins. On the diagonal, the probabilities are right.",
+            width=1 / 3,
+        ),
+        Figure(
+            "Predictions with their evidence",
+            _with_evidence("new_calls", name),
+            table,
+            "For each trait, the likeliest species that have no label, with how many labelled relatives have it, and "
+            "the sentence that counted most.",
+            width=2 / 3,
+        ),
+        Figure(
+            "Labels that the model contradicts",
+            _with_evidence("contradicted", name),
+            table,
+            "For each trait, the labels that it doubts most. Either may be wrong.",
+            width=2 / 3,
+        ),
+    ]

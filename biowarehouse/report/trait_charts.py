@@ -1,0 +1,44 @@
+"""Charts of predicted probabilities."""
+
+import numpy as np
+
+from biowarehouse.report.figures import Drawing, Row
+from biowarehouse.report.plot import PALETTE, Plot, mark, percent, plots, scale, tip
+
+_SHADES = np.array([(240, 245, 250), (107, 163, 212), (18, 63, 110)])  # At probabilities of 0, 0.5 and 1.
+_ROW = 21
+
+
+def calibration(rows: list[Row]) -> Drawing:
+    """From the columns predicted, observed and labels. A circle's area grows with its labels."""
+    plot, unit = Plot(360), scale([0, 1])
+    plot.x_axis(unit, "predicted probability")
+    plot.y_axis(unit, "share that have the trait")
+    plot.marks.append(mark("line", x1=0, y1=plot.height, x2="100%", y2=0, class_="diagonal"))
+    marks = [plot.path("polyline", unit, unit, [(row["predicted"], row["observed"]) for row in rows])]
+    most = max(row["labels"] for row in rows)
+    for row in rows:
+        place = {"cx": percent(row["predicted"]), "cy": plot.y(unit, row["observed"])}
+        marks.append(mark("circle", **place, r=3 + 7 * (row["labels"] / most) ** 0.5, data_tip=tip(row)))
+    plot.marks.append(mark("g", marks, color=PALETTE[0]))
+    return plots({"": plot})
+
+
+def heatmap(rows: list[Row]) -> Drawing:
+    """From the columns phylum, trait and probability."""
+    phyla, traits = list(dict.fromkeys(row["phylum"] for row in rows)), sorted({row["trait"] for row in rows})
+    plot = Plot(_ROW * len(traits), left=[(trait, _ROW) for trait in traits], headroom=100)
+    for i, phylum in enumerate(phyla):
+        slanted = mark("text", phylum[:22], transform="translate(2 -5) rotate(-50)")
+        plot.marks.append(mark("svg", [slanted], x=percent((i + 0.5) / len(phyla))))
+    for row in rows:
+        place = {"x": percent(phyla.index(row["phylum"]) / len(phyla)), "y": _ROW * traits.index(row["trait"])}
+        size = {"width": percent(1 / len(phyla)), "height": _ROW}
+        plot.marks.append(
+            mark("rect", **place, **size, color=_shade(row["probability"]), class_="cell", data_tip=tip(row))
+        )
+    return plots({"": plot}, {f"{share:g}": _shade(share) for share in (0, 0.25, 0.5, 0.75, 1)})
+
+
+def _shade(probability: float) -> str:
+    return "#" + "".join(f"{round(np.interp(probability, (0, 0.5, 1), channel)):02x}" for channel in _SHADES.T)
