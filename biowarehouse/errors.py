@@ -37,7 +37,7 @@ def is_interruption(error: BaseException) -> bool:
 
 def require_extra(module: str, extra: str) -> None:
     if find_spec(module) is None:
-        raise WarehouseError(f'This needs {module}. Install it from a clone with: pip install ".[{extra}]"')
+        raise WarehouseError(f'This needs {module}. Install it with: pip install "biowarehouse[{extra}]"')
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> SettingError:

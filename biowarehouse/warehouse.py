@@ -34,6 +34,18 @@ StrPath = str | PathLike[str]
 _BYTES_FOR_WORKERS = 1 << 21  # Less than this is done before a second process could start.
 
 
+class RunName(str):
+    """A run's name. A notebook shows the run's settings and figures in its place."""
+
+    folder: Folder
+
+    def _repr_html_(self) -> str:
+        from biowarehouse.report.notebook import run_html
+
+        with Snapshot(self.folder) as snapshot:
+            return run_html(snapshot, str(self))
+
+
 class Warehouse:
     """A folder of literature, runs and your own SQL objects. Use one object from one thread at a time.
 
@@ -311,9 +323,10 @@ class Warehouse:
         from biowarehouse.jobs.runner import run_all
 
         with Snapshot(self._folder) as snapshot:
-            name = ask(queue := Queue(snapshot))
+            name = RunName(ask(queue := Queue(snapshot)))
         if queue.reused:
             self._reporter.note(f"Run {name} is the same and up to date. Give a name to make another.")
         with using(self._cluster):
             run_all(self._folder, queue.requests, self._reporter)
+        name.folder = self._folder
         return name

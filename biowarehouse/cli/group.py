@@ -2,17 +2,15 @@
 
 import gc
 import os
-import signal
 import sys
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from biowarehouse import __version__
+from biowarehouse.cli.interrupts import INTERRUPTED, on_interrupt
 from biowarehouse.errors import WarehouseError, is_interruption
 
 if TYPE_CHECKING:
@@ -44,7 +42,7 @@ class _Group(click.Group):
                 error.__traceback__ = error.__context__ = error.__cause__ = None
                 gc.collect()
                 click.echo("Interrupted.", err=True)
-                ctx.exit(130)
+                ctx.exit(INTERRUPTED)
             if message := describe_error(error):
                 raise click.ClickException(message) from error
             raise
@@ -71,25 +69,8 @@ def open_warehouse(*, create: bool = False, default: Path | None = None) -> "War
 
     context = click.get_current_context().find_root()
     warehouse = Warehouse(context.params["warehouse"] or default, create=create, cluster=context.params["cluster"])
-    _on_interrupt(warehouse.interrupt)
+    on_interrupt(warehouse.interrupt)
     return context.with_resource(warehouse)
-
-
-def _on_interrupt(action: Callable[[], None]) -> None:
-    """Python handles Ctrl-C on the main thread, which a long query may keep inside DuckDB. So another listens."""
-    if threading.current_thread() is not threading.main_thread():
-        return
-    reading, writing = os.pipe()
-    os.set_blocking(writing, False)
-    signal.set_wakeup_fd(writing)
-
-    def listen() -> None:
-        while number := os.read(reading, 1):
-            if number[0] == signal.SIGINT:
-                with suppress(Exception):  # The warehouse may be closed by now.
-                    action()
-
-    threading.Thread(target=listen, daemon=True).start()
 
 
 def _to_settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

@@ -12,8 +12,9 @@ from biowarehouse.store import names
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.connection import Connection
-from biowarehouse.store.parts import USER_PREFIX, write_part
+from biowarehouse.store.parts import USER_PREFIX
 from biowarehouse.store.quoting import identifier
+from biowarehouse.store.resolve import copy_part
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies.grid import is_axis
 from biowarehouse.studies.plan import Plan
@@ -80,7 +81,10 @@ def store(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> list[str]:
     ]
     tables |= {"study_tables": pa.Table.from_pylist(listed, _TABLES), "study_runs": pa.Table.from_pylist(placed, _RUNS)}
     with workspace(snapshot.folder) as scratch:
-        parts = [part for name, rows in tables.items() for part in write_part(scratch, name, [rows])]
+        parts = []
+        for name, rows in tables.items():
+            snapshot.db.register("stored_rows", rows)
+            parts += copy_part(snapshot.db, scratch, name, "FROM stored_rows")
         change = Change(parts=[replace(part, owner=_owner(plan)) for part in parts], drop=[{"owner": _owner(plan)}])
         commit(snapshot.folder, change, scratch)
     return [str(row["view_name"]) for row in listed]

@@ -19,7 +19,7 @@ from biowarehouse.tagging.neural.runtime import Indices, Learner, reseed, tensor
 from biowarehouse.tagging.neural.settings import RnnTaggerSettings
 from biowarehouse.tagging.neural.tagger import PREDICTION_WORDS, Known, Tagger
 from biowarehouse.tagging.ontology import Ontology
-from biowarehouse.tagging.tallies import by_unit
+from biowarehouse.tagging.tallies import by_unit, figures
 from biowarehouse.tagging.token_scores import token_scorer
 
 Metric = dict[str, Any]
@@ -171,7 +171,7 @@ class Training:
         scorer = token_scorer(
             [(self.examples.tags[b].tolist(), *names[tags[b].T].tolist()) for b in blocks], self.ontology
         )
-        whole = [{"metric": metric, "split": split, "value": v} for metric, v in rows(scorer, len(blocks)).items()]
+        whole = [{"metric": metric, "split": split, "value": v} for metric, v in figures(scorer, len(blocks)).items()]
         units = [f"seed {self.settings.seed}, block {number}" for number in range(1, len(blocks) + 1)]
         return [*whole, *by_unit(scorer, units)] if split == "test" else whole
 
