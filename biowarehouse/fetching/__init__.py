@@ -1,0 +1,1 @@
+"""From a source's name to loaded tables: download, verify, ingest."""

@@ -1,0 +1,152 @@
+"""What every source's fetch shares: its folder of downloads, saying the size, ingesting, and the report."""
+
+import fcntl
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from biowarehouse.errors import WarehouseError
+from biowarehouse.ingest.report import Entry, IngestError, IngestReport
+from biowarehouse.progress import Reporter
+from biowarehouse.remote.client import Client
+from biowarehouse.store.connection import Connection, limit_memory
+from biowarehouse.store.folder import Folder, held
+from biowarehouse.store.snapshot import Snapshot
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+LARGE_BYTES = 10**9  # From here on, or from an hour of requests, a fetch is confirmed.
+_LONG_SECONDS = 3600
+_SHOWN = 5
+
+
+@dataclass
+class FetchReport(IngestReport):
+    planned: list[str] = field(default_factory=list)  # What there was to download, with its size.
+    planned_bytes: int = 0  # An estimate.
+    remarks: list[str] = field(default_factory=list)  # What was there already, or was left out.
+    is_dry_run: bool = False
+
+    def __str__(self) -> str:
+        if self.is_dry_run:
+            planned = [f"Would download {plan}." for plan in self.planned]
+            return "\n".join(self.remarks + (planned or ["Nothing to download."]))
+        return "\n".join([super().__str__(), *self.remarks])
+
+
+@dataclass
+class Transfer:
+    """One fetch command."""
+
+    folder: Folder
+    client: Client
+    reporter: Reporter
+    ingest: Callable[..., IngestReport]
+    keep: bool
+    confirm: Callable[[], bool] | None
+    report: FetchReport
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """The warehouse as it now stands. It is let go between queries, since a fetch may last for days."""
+        with Snapshot(self.folder) as snapshot:
+            limit_memory(snapshot.db)
+            yield snapshot.db
+
+    @contextmanager
+    def downloads(self, source: str) -> Iterator[Path]:
+        """A source's folder, for one fetch at a time. After a failure, what is in it stays for the next."""
+        path = self.folder.work / "downloads" / source
+        self._make_own(path)
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(held(path, fcntl.LOCK_EX | fcntl.LOCK_NB))
+            except BlockingIOError:
+                raise WarehouseError(f"Another fetch of {source} is at work on this warehouse. Wait for it.") from None
+            _clear(path, Path.is_symlink)
+            yield path
+            if not self.report.is_dry_run:
+                _clear(path, Path.is_file)
+
+    def _make_own(self, path: Path) -> None:
+        """A link in someone else's warehouse must not lead our writes and deletions outside."""
+        if path.resolve() != path:
+            raise WarehouseError(f"{path} leads through a link to {path.resolve()}. Remove the link.")
+        path.mkdir(parents=True, exist_ok=True)
+
+    def goes_ahead(self, what: str, n_bytes: float | None, *, seconds: float = 0) -> bool:
+        """Say what is about to be downloaded, and ask if it is much. False in a dry run."""
+        plan = f"{what}: {'size unknown' if n_bytes is None else f'about {_size(n_bytes)}'}"
+        if seconds > 90:
+            plan += f", in {f'{seconds / 3600:.1f} hours' if seconds > 5400 else f'{seconds / 60:.0f} minutes'} or more"
+        self.report.planned.append(plan)
+        self.report.planned_bytes += int(n_bytes or 0)
+        if self.report.is_dry_run:
+            return False
+        self.reporter.note(f"To download: {plan}.")
+        if self.confirm and ((n_bytes or 0) >= LARGE_BYTES or seconds >= _LONG_SECONDS) and not self.confirm():
+            raise WarehouseError("Stopped before that download. Take a part of it with --limit.")
+        return True
+
+    def each(self, label: str, work: Callable[[Item], T], items: Sequence[Item], threads: int) -> list[T]:
+        """Work on several items at once, under a progress bar."""
+        with self.reporter.bar(label) as progress:
+            return self.client.each(work, items, threads, progress)
+
+    def load(
+        self, files: Sequence[Path], kind: str | None = None, options: Mapping[str, str] | None = None, **more: Any
+    ) -> bool:
+        """Ingest files, then delete or keep them. Returns whether all was read; the report has what was not."""
+        if not files:
+            return True
+        try:
+            done = self.ingest(files, kind, options, **more)
+        except IngestError as error:
+            done = error.report
+        self.report.loaded.update(done.loaded)
+        self.report.notes += done.notes
+        self.report.failures += done.failures
+        self.put_away(files)
+        return not done.failures
+
+    def put_away(self, files: Sequence[Path]) -> None:
+        for file in files:
+            if self.keep:
+                self._make_own(kept := self.folder.root / "downloads" / file.parent.name)
+                file.replace(kept / file.name)
+            else:
+                file.unlink()
+
+    def note_done(self, n_done: int, total: int, noun: str) -> None:
+        """After each batch but the last, for a log that shows no progress bars."""
+        if n_done < total:
+            self.reporter.note(f"Done: {n_done:,} of {counted(total, noun)}.")
+
+    def remark(self, text: str, examples: Sequence[object] = ()) -> None:
+        shown = ", ".join(map(str, examples[:_SHOWN])) + (", ..." if len(examples) > _SHOWN else "")
+        self.report.remarks.append(f"{text}: {len(examples):,} ({shown})." if len(examples) else text)
+
+    def fail(self, what: str, error: WarehouseError) -> None:
+        """One item could not be downloaded. The rest goes on, and the command fails at its end."""
+        self.report.failures.append(Entry(what, None, None, "failed", str(error)))
+
+
+def _clear(folder: Path, is_unwanted: Callable[[Path], bool]) -> None:
+    for path in filter(is_unwanted, list(folder.iterdir())):
+        path.unlink()
+
+
+def _size(n_bytes: float) -> str:
+    unit, scale = next((pair for pair in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6)) if n_bytes >= pair[1]), ("kB", 1e3))
+    return f"{max(1, n_bytes / scale):.{int(n_bytes < 10 * scale and scale > 1e3)}f} {unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[at : at + size] for at in range(0, len(items), size)]

@@ -1,0 +1,119 @@
+"""PMC's open bucket: an article's versions, their metadata and text, and the daily inventory."""
+
+import html
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import httpx
+
+from biowarehouse.formats import identifiers
+from biowarehouse.remote.addresses import address
+from biowarehouse.remote.client import Client, MissingError, PassingError
+from biowarehouse.remote.files import RemoteFile
+
+T = TypeVar("T")
+
+THREADS = 16  # S3 allows thousands of requests a second.
+
+_INVENTORIES = "inventory-reports/pmc-oa-opendata/metadata/"
+
+
+@dataclass(frozen=True)
+class Version:
+    """One version of an article, such as its author manuscript."""
+
+    pmcid: str
+    number: int
+    etag: str  # Of its metadata, which changes whenever the text does.
+    pmid: int | None
+    doi: str | None
+    license: str
+    is_manuscript: bool
+    is_retracted: bool
+    md5: str | None
+
+    @property
+    def filename(self) -> str:
+        return f"{self.pmcid}.{self.number}.xml"
+
+    @property
+    def text(self) -> RemoteFile:
+        """Not the address in the metadata, which would lead past a mirror."""
+        return RemoteFile(address("pmc", f"{self.pmcid}.{self.number}/{self.filename}"), self.md5)
+
+
+def versions(client: Client, pmcid: str, numbers: Sequence[int] | None = None) -> list[Version]:
+    """Those that the bucket has now, in order. `numbers`, from an inventory, saves listing them."""
+    if numbers is None:
+        listed = (re.fullmatch(rf"{pmcid}\.(\d{{1,6}})/", folder) for folder in _folders(client, f"{pmcid}."))
+        numbers = [int(found[1]) for found in listed if found]
+    found = []
+    for number in sorted(numbers):
+        with suppress(MissingError):  # Versions can vanish.
+            found.append(_version(client, pmcid, number))
+    return found
+
+
+def _version(client: Client, pmcid: str, number: int) -> Version:
+    def read(fields: Any, response: httpx.Response) -> Version:
+        md5 = re.search(r"[?&]md5=([0-9a-f]{32})", fields["xml_url"] or "")
+        return Version(
+            pmcid,
+            number,
+            response.headers.get("ETag", "").removeprefix("W/").strip('"'),
+            identifiers.pmid(str(fields.get("pmid"))),
+            identifiers.doi(str(fields.get("doi"))),
+            str(fields.get("license_code") or "").strip().upper(),
+            fields.get("is_manuscript") in (True, "yes"),
+            fields.get("is_retracted") in (True, "yes"),
+            md5[1] if md5 else None,
+        )
+
+    return _json(client, f"metadata/{pmcid}.{number}.json", read)
+
+
+def newest_inventory(client: Client) -> tuple[str, list[RemoteFile]]:
+    """Its time, and its gzipped CSV files."""
+
+    def read(manifest: Any, _: httpx.Response) -> list[RemoteFile]:
+        if not all(re.fullmatch(r"[\w-]+(/[\w=-][\w.=-]*)+", file["key"]) for file in manifest["files"]):
+            raise ValueError
+        return [
+            RemoteFile(address("pmc", file["key"]), file.get("MD5checksum"), int(file.get("size", 0)))
+            for file in manifest["files"]
+        ]
+
+    dated = (re.search(r"/(\d{4}-\d\d-\d\dT\d\d-\d\dZ)/$", folder) for folder in _folders(client, _INVENTORIES))
+    for made in sorted((found[1] for found in dated if found), reverse=True):
+        with suppress(MissingError):  # The manifest is written last.
+            return made, _json(client, f"{_INVENTORIES}{made}/manifest.json", read)
+    raise MissingError("PMC's bucket lists no inventory. Try again tomorrow, or select articles by a search.")
+
+
+def _json(client: Client, key: str, read: Callable[[Any, httpx.Response], T]) -> T:
+    def checked(response: httpx.Response) -> T:
+        try:
+            return read(response.json(), response)
+        except (ValueError, KeyError, TypeError):
+            raise PassingError("the answer is not the JSON that PMC documents") from None
+
+    return client.get(address("pmc", key), checked)
+
+
+def _folders(client: Client, prefix: str) -> Iterator[str]:
+    def read(response: httpx.Response) -> str:
+        if "</ListBucketResult>" not in response.text:
+            raise PassingError("the answer is not a listing of the bucket")
+        return response.text
+
+    parameters = {"list-type": "2", "prefix": prefix, "delimiter": "/"}
+    while True:
+        page = client.get(address("pmc"), read, **parameters)
+        yield from re.findall(r"<CommonPrefixes>\s*<Prefix>([^<]*)", page)
+        more = re.search(r"<NextContinuationToken>([^<]+)", page)
+        if not more or parameters.get("continuation-token") == (token := html.unescape(more[1])):
+            return
+        parameters["continuation-token"] = token

@@ -1,0 +1,54 @@
+"""NLM's numbered PubMed files: the yearly baseline, and the daily updates to it."""
+
+import re
+from dataclasses import dataclass
+
+import httpx
+
+from biowarehouse.remote.addresses import address, public
+from biowarehouse.remote.client import Client, ServiceError
+
+THREADS = 3
+
+_LINK = re.compile(r'href="(?:[^"]*/)?pubmed(\d\d)n(\d{4})\.xml\.gz"(.*?)(?=<a |\n|\Z)')
+_SIZE = re.compile(r"(?:\s|>)(\d+(?:\.\d+)?)([KMG]?)\s*(?:<|$)")
+_USUAL_BYTES = 38_000_000
+
+
+@dataclass(frozen=True, order=True)
+class NumberedFile:
+    year: int  # Its last two digits.
+    number: int
+    folder: str
+    size: int  # Roughly.
+
+    @property
+    def name(self) -> str:
+        return f"pubmed{self.year:02}n{self.number:04}.xml.gz"
+
+    @property
+    def url(self) -> str:
+        return address("pubmed", f"{self.folder}/{self.name}")
+
+
+def current_files(client: Client) -> tuple[list[NumberedFile], list[NumberedFile]]:
+    """The newest baseline and its updates, in order."""
+    baseline = _listing(client, "baseline")
+    if not baseline:
+        raise ServiceError(f"{public(address('pubmed', 'baseline/'))} lists no PubMed files. Try again later.")
+    year = baseline[-1].year  # While NLM changes over, a folder may hold another year's files too.
+    updates = _listing(client, "updatefiles")
+    return [file for file in baseline if file.year == year], [file for file in updates if file.year == year]
+
+
+def _listing(client: Client, folder: str) -> list[NumberedFile]:
+    def read(response: httpx.Response) -> list[NumberedFile]:
+        sizes = {(int(year), int(number)): _size(rest) for year, number, rest in _LINK.findall(response.text)}
+        return sorted(NumberedFile(*key, folder, size) for key, size in sizes.items())
+
+    return client.get(address("pubmed", f"{folder}/"), read)
+
+
+def _size(rest_of_line: str) -> int:
+    found = _SIZE.search(rest_of_line)
+    return int(float(found[1]) * 1024 ** " KMG".index(found[2] or " ")) if found else _USUAL_BYTES
