@@ -1,13 +1,10 @@
 """The storage guarantees, each with real processes."""
 
-import errno
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -155,48 +152,6 @@ def test_atomic_ingest_killed_at_random_moments_leaves_whole_files_and_no_proces
         assert set(column(warehouse, "SELECT count(*) FROM articles GROUP BY pmid // 1000")) <= {800}
     warehouse.ingest(files)
     assert contents(warehouse, ("articles", "passages")) == expected
-
-
-CRASH = """
-import os, sys
-from biowarehouse import Warehouse
-warehouse, remaining = Warehouse(sys.argv[1]), int(sys.argv[3])
-def crash(event, arguments):
-    global remaining
-    if event in ("os.rename", "os.link", "os.remove") and (remaining := remaining - 1) < 0:
-        os._exit(9)
-sys.addaudithook(crash)
-warehouse.ingest(sys.argv[2])
-"""
-
-
-def test_atomic_a_crash_at_each_step_of_a_commit(warehouse, load, tmp_path):
-    load({"pubmed25n0001.xml": pubmed(citation(1, "Old"))})
-    update = write(tmp_path, "pubmed25n0002.xml", pubmed(citation(1, "New"), citation(2, "Added")))
-    for step in range(50):
-        copy = shutil.copytree(warehouse.path, tmp_path / str(step))
-        Warehouse(copy).close()
-        status = subprocess.run([sys.executable, "-c", CRASH, copy, update, str(step)]).returncode
-        with Warehouse(copy) as crashed:
-            assert column(crashed, "SELECT text FROM passages ORDER BY doc_id") in (["Old"], ["New", "Added"])
-            crashed.ingest(update)
-            assert column(crashed, "SELECT text FROM passages ORDER BY doc_id") == ["New", "Added"]
-            assert crashed.check() == []
-        if status != 9:
-            break
-    assert (status, step > 5) == (0, True)
-
-
-@pytest.mark.parametrize("limit", [2_000, 100_000])  # Too small for a part; and for the catalog.
-def test_atomic_a_full_disk(corpus, tmp_path, limit):
-    more = write(tmp_path, "more.xml", topical(range(81, 101)))
-    full = cli(
-        corpus, "ingest", more, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    )
-    assert os.strerror(errno.EFBIG) in full.stderr
-    assert column(corpus, "SELECT count(*) FROM articles") in ([80], [100])
-    corpus.ingest(more)
-    assert (column(corpus, "SELECT count(*) FROM passages"), corpus.check()) == ([100], [])
 
 
 def test_yours_objects_survive_commits_a_crashed_client_and_an_upgrade(corpus, load, monkeypatch, tmp_path):

@@ -3,15 +3,14 @@
 import fcntl
 import json
 import secrets
-import shutil
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from biowarehouse.store.folder import Folder, held, replacing, sync
+from biowarehouse.store.folder import Folder, held, is_held, remove, replacing, sync
 from biowarehouse.store.parts import Part
 
 
@@ -46,11 +45,12 @@ def workspace(folder: Folder, path: Path | None = None) -> Iterator[Path]:
     path = path or folder.staging / secrets.token_hex(8)
     with ExitStack() as stack:
         with folder.locked():
-            path.mkdir(exist_ok=True)
-            stack.enter_context(held(path, fcntl.LOCK_EX | fcntl.LOCK_NB))
-            for left in list(path.iterdir()):  # By a job that was killed.
-                shutil.rmtree(left) if left.is_dir() else left.unlink()
-        stack.callback(shutil.rmtree, path, ignore_errors=True)
+            if is_held(path):
+                raise BlockingIOError(f"Another job is at work in {path}")
+            remove(path)  # What a killed job left.
+            path.mkdir()
+            stack.enter_context(held(path, fcntl.LOCK_EX))
+        stack.callback(remove, path)
         yield path
 
 
@@ -66,7 +66,7 @@ def hand_over(folder: Folder, change: Change, source: Path | None) -> None:
             if run["status"] == "done" and (model := source / "model").exists():
                 for file in [*model.rglob("*"), model]:
                     sync(file)
-                shutil.rmtree(folder.models / run["run"], ignore_errors=True)
+                remove(folder.models / run["run"])
                 moves.append((model, folder.models / run["run"]))
         for origin, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -83,6 +83,7 @@ def pending_changes(folder: Folder) -> dict[str, Change]:
     """By file name, oldest first."""
     changes = {}
     for file in sorted(folder.pending.glob("[0-9]*.json")):
-        fields = json.loads(file.read_text())
-        changes[file.name] = Change(**fields | {"parts": [Part(**part) for part in fields["parts"]]})
+        with suppress(FileNotFoundError):  # Another process has just published it.
+            fields = json.loads(file.read_text())
+            changes[file.name] = Change(**fields | {"parts": [Part(**part) for part in fields["parts"]]})
     return changes

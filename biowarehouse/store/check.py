@@ -11,10 +11,10 @@ from biowarehouse.store.resolve import RESOLVED
 from biowarehouse.store.snapshot import Snapshot
 
 # What is left of a document must not outrank the whole copy that a new ingest brings.
-_WHOLE = """record IN (
-    SELECT record FROM stored.records
+_INCOMPLETE = """SELECT record FROM stored.records
     LEFT JOIN (SELECT record, sum(n_words) AS found FROM stored.passages GROUP BY record) USING (record)
-    WHERE n_words = coalesce(found, 0))"""
+    WHERE n_words <> coalesce(found, 0)
+    UNION ALL (SELECT record FROM stored.passages EXCEPT SELECT record FROM stored.records)"""
 
 
 @dataclass(frozen=True)
@@ -60,4 +60,4 @@ def repair(folder: Folder, damages: list[Damage]) -> None:
         change.drop.append({"table_name": "ingest_log"})  # So that no file is skipped as already loaded.
     commit(folder, change)
     if shared & {"records", "passages"}:
-        rewrite(folder, {"records": _WHOLE, "passages": _WHOLE})
+        rewrite(folder, _INCOMPLETE)

@@ -30,6 +30,7 @@ def connect(root: Path) -> Connection:
         }
     )
     db.execute(f"SET VARIABLE root = {literal(root)}; SET enable_progress_bar = false")
+    db.execute("SET parquet_metadata_cache = true")  # Parts never change, and many queries read one several times.
     return db
 
 

@@ -63,19 +63,23 @@ def point_at(db: Connection, root: Path) -> None:
         )""")
 
 
+def source(table: str, paths: list[str]) -> str:
+    """For a FROM clause: some parts of a stored table."""
+    if not paths:
+        return f"shape.{identifier(table)}"
+    options = f"hive_partitioning = false, union_by_name = {table.startswith(USER_PREFIX)}"
+    return f"read_parquet(stored.files({literal(','.join(paths))}), {options})"
+
+
 def list_parts(db: Connection, table: str) -> None:
     """Make `stored.<table>` read the parts that the catalog now lists."""
     paths = column(db, f"SELECT path FROM meta.parts WHERE table_name = {literal(table)} ORDER BY rowid")
     name, is_users = f"stored.{identifier(table)}", table.startswith(USER_PREFIX)
     public = identifier(table.removeprefix(USER_PREFIX))
-    if paths:
-        options = f"hive_partitioning = false, union_by_name = {is_users}"
-        source = f"read_parquet(stored.files({literal(','.join(paths))}), {options})"
-        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source}")
-    elif is_users:
-        db.execute(f"DROP VIEW IF EXISTS {name}")
+    if paths or not is_users:
+        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(table, paths)}")
     else:
-        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM shape.{identifier(table)}")
+        db.execute(f"DROP VIEW IF EXISTS {name}")
     if is_users and not is_replaced(db, table):
         db.execute(f"CREATE OR REPLACE VIEW {public} AS FROM {name}" if paths else f"DROP VIEW IF EXISTS {public}")
 

@@ -2,9 +2,10 @@
 
 import fcntl
 import os
+import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from biowarehouse.errors import WarehouseError
@@ -20,6 +21,7 @@ class Folder:
         self.cache = root / "cache"
         self.work = root / ".work"
         self.staging = self.work / "staging"  # A folder for each job under way.
+        self.draft = self.work / "draft.duckdb"  # The next catalog, during a commit.
         self.pending = self.work / "pending"  # Finished changes that the catalog does not list yet.
         self.retired = self.work / "retired"  # Replaced catalogs, which readers may still hold.
         self.stamp = self.work / "published"
@@ -48,12 +50,16 @@ class Folder:
     def trim_cache(self, keep: int) -> None:
         """Remove all but the most recently used caches. The caller holds the lock."""
         for path in sorted(self.cache.glob("*"), key=lambda path: -path.stat().st_mtime)[keep:]:
-            if path.is_dir() and path == path.resolve() and not is_held(path):
-                shutil.rmtree(path)
+            if path.is_dir() and path == path.resolve() and not is_held(path, shared=True):
+                # Moved first: a kill must not leave half a cache, which a job would take for a whole one.
+                remove(path.rename(self.staging / secrets.token_hex(8)))
 
     def identity(self) -> tuple[int, ...]:
         """Changes whenever any client changes the catalog."""
-        stats = [path.stat() for path in (self.catalog, self.wal) if path.exists()]
+        stats = []
+        for path in (self.catalog, self.wal):
+            with suppress(FileNotFoundError):
+                stats.append(path.stat())
         return tuple(value for stat in stats for value in (stat.st_ino, stat.st_size, stat.st_mtime_ns))
 
 
@@ -68,14 +74,23 @@ def held(path: Path, operation: int) -> Iterator[int]:
         os.close(descriptor)
 
 
-def is_held(path: Path) -> bool:
+def is_held(path: Path, *, shared: bool = False) -> bool:
+    """Whether someone has it to themselves; with `shared`, whether anyone has it at all, if only to ask this."""
     try:
-        with held(path, fcntl.LOCK_EX | fcntl.LOCK_NB):
+        with held(path, (fcntl.LOCK_EX if shared else fcntl.LOCK_SH) | fcntl.LOCK_NB):
             return False
     except FileNotFoundError:
         return False
     except BlockingIOError:
         return True
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there. A link is not followed."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def sync(path: Path) -> None:

@@ -1,6 +1,7 @@
 """Which documents a view holds, and whether a run's view still holds what the run read."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -8,6 +9,9 @@ import duckdb
 
 from biowarehouse.store.connection import Connection, rows, value
 from biowarehouse.store.quoting import identifier
+
+_DEFINITIONS = """SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'warehouse'
+    UNION ALL SELECT function_name, macro_definition FROM duckdb_functions() WHERE database_name = 'warehouse'"""
 
 
 def view_query(view: str, where: str | None) -> str:
@@ -36,18 +40,40 @@ def _summed(db: Connection, digest: str, query: str) -> str:
     return value(db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed")
 
 
-def mark_stale(db: Connection) -> None:
+def mark_stale(db: Connection, changed: set[str] | None) -> None:
+    """Look again at the runs that read any of the `changed` stored tables; or at all, if anything may have changed."""
+
     @cache
     def now(measure: Callable[[Connection, str], str], query: str) -> str | None:
         try:
             return measure(db, query)
+        except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+            raise
         except duckdb.Error:  # The view has been dropped or broken.
             return None
 
     listed = "SELECT run, view_name, view_filter, fingerprint, dependencies, stale FROM meta.runs"
-    for run, view, where, then, dependencies, was_stale in rows(db, f"{listed} WHERE fingerprint IS NOT NULL"):
-        stale = now(fingerprint, documents_query(view_query(view, where))) != then or any(
-            now(rows_fingerprint, query) != found for query, found in json.loads(dependencies).items()
-        )
-        if stale != was_stale:
-            db.execute("UPDATE meta.runs SET stale = ? WHERE run = ?", [stale, run])
+    runs = rows(db, f"{listed} WHERE fingerprint IS NOT NULL") if changed is None or changed else []
+    affected = _built_on(db, changed) if runs and changed else set()
+    for run, view, where, then, dependencies, was_stale in runs:
+        read = [(fingerprint, documents_query(view_query(view, where)), then)]
+        read += [(rows_fingerprint, query, found) for query, found in json.loads(dependencies).items()]
+        if changed is None or any(_words(query) & affected for _, query, _ in read):
+            stale = any(now(measure, query) != found for measure, query, found in read)
+            if stale != was_stale:
+                db.execute("UPDATE meta.runs SET stale = ? WHERE run = ?", [stale, run])
+
+
+def _built_on(db: Connection, tables: set[str]) -> set[str]:
+    """Words, one of which is in any query that reads the tables. A chance match costs only a needless look."""
+    defined = [(_words(name), _words(text or "")) for name, text in rows(db, _DEFINITIONS)]
+    found: set[str] = set()
+    more = _words(" ".join(tables))
+    while more - found:
+        found |= more
+        more = {word for name, used in defined if used & found for word in name}
+    return found
+
+
+def _words(sql: str) -> set[str]:
+    return set(re.findall(r"\w+", sql.lower()))

@@ -1,7 +1,7 @@
 """Tables that are computed once, at commit, rather than in every query."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from biowarehouse.store import definitions
@@ -13,6 +13,7 @@ from biowarehouse.store.quoting import literal
 # Each file of sql/resolve, in order, with the stored tables whose changes outdate it.
 _INPUTS = {
     "superseded": {"records"},
+    "indexed_terms": {"records"},
     "papers": {"records", "id_links"},
     "mesh": {"mesh_records"},
     "taxon_keys": {"taxon_nodes", "taxon_labels"},
@@ -25,6 +26,19 @@ RESOLVED = frozenset(_INPUTS)
 
 _NAMES_ONLY = """SELECT count(ui) = 0 FROM stored.mesh_records WHERE coalesce(ui, 'D') LIKE 'D%'
     GROUP BY release ORDER BY release DESC LIMIT 1"""
+
+
+@dataclass
+class Difference:
+    """What a commit does to the stored rows. Merging parts does nothing to them."""
+
+    added: list[Part] = field(default_factory=list)
+    removed: list[Part] = field(default_factory=list)
+    is_upgrade: bool = False
+
+    @property
+    def tables(self) -> set[str]:
+        return {part.table_name for part in self.added + self.removed} | (RESOLVED if self.is_upgrade else set())
 
 
 def copy_part(db: Connection, workspace: Path, table: str, query: str, options: str = "") -> list[Part]:
@@ -44,15 +58,42 @@ def add_parts(db: Connection, parts: Iterable[Part]) -> None:
         db.execute(f"INSERT INTO meta.parts VALUES ({'), ('.join(listed)})")
 
 
-def resolve(db: Connection, folder: Folder, changed: set[str]) -> None:
+def resolve(db: Connection, folder: Folder, difference: Difference) -> set[str]:
+    """Bring the resolved tables up to date. Returns those that it has computed."""
+    changed = difference.tables
     names_only = bool(changed & {"records", "mesh_records"} and value(db, _NAMES_ONLY))
     db.execute(f"SET VARIABLE names_only = {names_only}")
-    for table, inputs in _INPUTS.items():
-        if changed & (inputs | {table}) or (table == "mesh" and names_only):
-            target = folder.data / table
-            target.mkdir(parents=True, exist_ok=True)
-            parts = copy_part(db, target, table, definitions.read("sql/resolve")[table])
-            sync(target)
-            db.execute(f"DELETE FROM meta.parts WHERE table_name = {literal(table)}")
-            add_parts(db, parts)
-            definitions.list_parts(db, table)
+    outdated = [
+        table for table, inputs in _INPUTS.items() if changed & {*inputs, table} or (table == "mesh" and names_only)
+    ]
+    for table in outdated:
+        builds_on = table in ("superseded", "indexed_terms") and _offer_new_records(db, table, difference)
+        target = folder.data / table
+        target.mkdir(parents=True, exist_ok=True)
+        parts = copy_part(db, target, table, definitions.read("sql/resolve")[table])
+        sync(target)
+        if not (builds_on and table == "indexed_terms"):
+            _forget(db, table)
+        add_parts(db, parts)
+        definitions.list_parts(db, table)
+    return set(outdated)
+
+
+def _offer_new_records(db: Connection, table: str, difference: Difference) -> bool:
+    """Define `new_records` and `from_scratch` for a table that can build on what it holds. Returns whether it does.
+
+    It cannot when records have gone, except that records with an owner have no MeSH terms.
+    """
+    gone = {part.table_name for part in difference.removed if table == "superseded" or not part.owner}
+    from_scratch = difference.is_upgrade or bool(gone & {"records", table})
+    added = sorted(part.path for part in {*difference.added} - {*difference.removed} if part.table_name == "records")
+    if from_scratch:
+        _forget(db, table)
+        definitions.list_parts(db, table)
+    source = "stored.records" if from_scratch else definitions.source("records", added)
+    db.execute(f"CREATE OR REPLACE TEMP VIEW new_records AS FROM {source}; SET VARIABLE from_scratch = {from_scratch}")
+    return not from_scratch
+
+
+def _forget(db: Connection, table: str) -> None:
+    db.execute(f"DELETE FROM meta.parts WHERE table_name = {literal(table)}")

@@ -38,7 +38,7 @@ class Snapshot:
             self._attach()  # First, so that a format from a newer release is refused before anything is written.
             if self.folder.wal.exists():
                 self.release()
-        catch_up(self.folder)
+        catch_up(self.folder, self.db if self._identity else None)
         while self._identity != self.folder.identity() and self._attach():
             pass
 

@@ -7,7 +7,8 @@ corpus AS (
     SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM stored.searched_passages
 ),
 matches AS MATERIALIZED (
-    SELECT doc_id, passage, section_type, text, n_words, term,
+    -- Without the text, or a common word would fill the memory.
+    SELECT record, doc_id, passage, n_words, term,
         len(list_filter(flatten(words), lambda word: lower(word) = term)) AS frequency
     FROM (SELECT *, lower(text) AS lowered FROM stored.searched_passages) JOIN given ON contains(lowered, term)
     WHERE frequency > 0
@@ -16,14 +17,15 @@ weights AS (
     SELECT term, ln(1 + (n_passages - count(*) + 0.5) / (count(*) + 0.5)) AS idf, mean_words
     FROM matches, corpus
     GROUP BY term, n_passages, mean_words
+),
+best AS (
+    SELECT record, doc_id, passage,
+        sum(idf * frequency * 2.2 / (frequency + 1.2 * (0.25 + 0.75 * n_words / mean_words))) AS score
+    FROM matches JOIN weights USING (term)
+    GROUP BY record, doc_id, passage
+    ORDER BY round(score, 9) DESC, doc_id, passage
+    LIMIT k
 )
-SELECT
-    doc_id,
-    passage,
-    sum(idf * frequency * 2.2 / (frequency + 1.2 * (0.25 + 0.75 * n_words / mean_words))) AS score,
-    any_value(section_type) AS section_type,
-    any_value(text) AS text
-FROM matches JOIN weights USING (term)
-GROUP BY doc_id, passage
-ORDER BY round(score, 9) DESC, doc_id, passage
-LIMIT k;
+SELECT doc_id, passage, score, section_type, text
+FROM stored.passages JOIN best USING (record, doc_id, passage)
+ORDER BY round(score, 9) DESC, doc_id, passage;

@@ -1,8 +1,29 @@
 -- Which records are out of date. Only their content decides, never the order in which files arrived.
-WITH contested AS (
-    SELECT record, doc_id, kind, version, sequence, revised, has_full_text, retracted, n_words, origin, position
+WITH files AS (
+    SELECT sequence // 100000 AS year, sequence % 100000 AS number, bool_or(kind = 'deletion') AS is_update
     FROM stored.records
-    WHERE doc_id IN (SELECT doc_id FROM stored.records GROUP BY doc_id HAVING count(*) > 1)
+    WHERE sequence > 0
+    GROUP BY sequence
+),
+baseline AS MATERIALIZED (
+    -- A baseline replaces all earlier years, once it is whole. No file says that it is a baseline's last, but only
+    -- updates have deletions: so it is whole when a year's files run without a gap from the first to an update.
+    SELECT coalesce(max(year), 0) * 100000 AS replaced_until
+    FROM (
+        SELECT year
+        FROM (FROM files QUALIFY number = row_number() OVER (PARTITION BY year ORDER BY number))
+        GROUP BY year
+        HAVING min(number) FILTER (is_update) > 1
+    )
+),
+touched AS (
+    SELECT doc_id FROM stored.records WHERE getvariable('from_scratch') GROUP BY doc_id HAVING count(*) > 1
+    UNION ALL SELECT doc_id FROM new_records WHERE NOT getvariable('from_scratch')
+    UNION ALL SELECT doc_id FROM stored.current_records JOIN baseline ON sequence <= replaced_until WHERE sequence > 0
+),
+contested AS MATERIALIZED (
+    SELECT record, doc_id, kind, version, sequence, revised, has_full_text, retracted, n_words, origin, position
+    FROM stored.records SEMI JOIN touched USING (doc_id)
 ),
 deletions AS (
     -- A deletion from a file without a number has no place in the sequence, so it is final.
@@ -14,8 +35,8 @@ deletions AS (
 finalists AS (
     -- The best of NLM's numbered files, and the best of all other files.
     SELECT contested.*
-    FROM contested LEFT JOIN deletions USING (doc_id)
-    WHERE kind <> 'deletion' AND sequence > coalesce(deleted_until, -1)
+    FROM contested LEFT JOIN deletions USING (doc_id), baseline
+    WHERE kind <> 'deletion' AND sequence > coalesce(deleted_until, -1) AND sequence NOT BETWEEN 1 AND replaced_until
     QUALIFY row_number() OVER (
         PARTITION BY doc_id, sequence = 0
         ORDER BY
@@ -26,4 +47,6 @@ finalists AS (
 winners AS (
     SELECT arg_max(record, (version, coalesce(revised, ''), sequence)) AS record FROM finalists GROUP BY doc_id
 )
-SELECT record FROM contested ANTI JOIN winners USING (record) WHERE kind <> 'deletion' ORDER BY record
+SELECT record FROM contested ANTI JOIN winners USING (record) WHERE kind <> 'deletion'
+UNION ALL FROM stored.superseded ANTI JOIN contested USING (record)
+ORDER BY record

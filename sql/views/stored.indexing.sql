@@ -1,5 +1,5 @@
 -- One row per article with a PubMed record: what NLM indexed it under.
 CREATE OR REPLACE VIEW stored.indexing AS
-SELECT coalesce(papers.doc_id, c.doc_id) AS doc_id, headings, supplements
+SELECT coalesce(papers.doc_id, c.doc_id) AS doc_id, headings
 FROM stored.current_records AS c LEFT JOIN stored.papers ON citation_record = record
 WHERE kind = 'citation';
