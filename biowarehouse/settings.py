@@ -30,6 +30,11 @@ def parse(kind: type[T], given: Mapping[str, object]) -> T:
     return kind(**{name: _checked(fields[name], str(value)) for name, value in given.items()})
 
 
+def listed(text: str) -> list[str]:
+    """The entries of a setting that has commas between them."""
+    return [entry.strip() for entry in text.split(",") if entry.strip()]
+
+
 def _checked(field: dataclasses.Field[Any], text: str) -> object:
     limits = field.metadata
     if isinstance(field.default, str):

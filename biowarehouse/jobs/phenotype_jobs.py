@@ -36,7 +36,7 @@ from biowarehouse.phenotypes.species import GENUS, Arrays, Species, find
 from biowarehouse.phenotypes.taxonomy import Taxonomy
 from biowarehouse.phenotypes.tfidf_svm import TfidfSvm
 from biowarehouse.phenotypes.training import Study, cross_validate
-from biowarehouse.settings import parse
+from biowarehouse.settings import listed, parse
 from biowarehouse.store.connection import column, value
 
 FEWEST_LABELS = 10
@@ -96,7 +96,7 @@ def _learner(settings: TraitSettings) -> Learner:
 
 def _trainable_traits(job: Job, study: Study, given: str) -> list[int]:
     """The wanted traits that have enough of both labels. The others are listed in `metrics`."""
-    names = [given] if given in study.traits else [name.strip() for name in given.split(",") if name.strip()]
+    names = [given] if given in study.traits else listed(given)
     for name in names:
         if name not in study.traits:
             raise unknown("trait", name, study.traits)
@@ -104,14 +104,14 @@ def _trainable_traits(job: Job, study: Study, given: str) -> list[int]:
     fewest = np.minimum((labels == 1).sum(axis=0), (labels == 0).sum(axis=0))
     wanted = [i for i, trait in enumerate(study.traits) if not names or trait in names]
     skipped = {study.traits[i]: int(fewest[i]) for i in wanted if fewest[i] < FEWEST_LABELS}
-    listed = ", ".join(f"{trait} ({count})" for trait, count in skipped.items())
+    counted = ", ".join(f"{trait} ({count})" for trait, count in skipped.items())
     if len(skipped) == len(wanted):
         raise EmptySubsetError(
             f"No trait has {FEWEST_LABELS} positive and {FEWEST_LABELS} negative labels among the view's "
-            f"{len(labels):,} species. The rarer label counts: {listed}. Choose a larger view, or other labels."
+            f"{len(labels):,} species. The rarer label counts: {counted}. Choose a larger view, or other labels."
         )
     if skipped:
-        job.reporter.note(f"Skipped, with under {FEWEST_LABELS} of one label: {listed}.")
+        job.reporter.note(f"Skipped, with under {FEWEST_LABELS} of one label: {counted}.")
         job.measure({"metric": "skipped", "subject": name, "split": "train", "value": n} for name, n in skipped.items())
     return [i for i in wanted if fewest[i] >= FEWEST_LABELS]
 
@@ -153,8 +153,8 @@ def _held_out_scores(study: Study, answered: list[Answered]) -> dict[str, Arrays
             labels = study.labels[rows[here], study.traits.index(trait)] == 1
             found.setdefault(trait, []).append((answers.pairs["score"][here], labels, np.full(len(labels), fold)))
     return {
-        trait: dict(zip(("score", "label", "fold"), map(np.concatenate, zip(*listed, strict=True)), strict=True))
-        for trait, listed in found.items()
+        trait: dict(zip(("score", "label", "fold"), map(np.concatenate, zip(*folds, strict=True)), strict=True))
+        for trait, folds in found.items()
     }
 
 
@@ -243,6 +243,6 @@ def evaluate(job: Job, run: runs.Run, settings: TraitEvaluationSettings) -> None
         raise SettingError(f"Run {run['run']!r} has no score for a label that it did not learn from. {remedy}")
     names, starts = np.unique(found["trait"], return_index=True)
     split = {key: np.split(values, starts[1:]) for key, values in found.items()}
-    traits = {name: {key: listed[i] for key, listed in split.items()} for i, name in enumerate(names)}
+    traits = {name: {key: parts[i] for key, parts in split.items()} for i, name in enumerate(names)}
     ranking = [] if is_trained else phenotype_metrics.ranking_rows(traits)
     job.measure([*ranking, *phenotype_metrics.calibration_rows(traits)])

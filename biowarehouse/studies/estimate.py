@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from biowarehouse.settings import listed
 from biowarehouse.store.connection import Connection, rows
 from biowarehouse.store.inputs import documents_query, view_query
 
@@ -30,7 +31,7 @@ class Size:
 
     def thousands(self, settings: Any) -> list[float]:
         """Of labels, for each trait that these settings learn."""
-        wanted = [name.strip() for name in settings.traits.split(",") if name.strip()] or self.labels
+        wanted = listed(settings.traits) or self.labels
         return [self.labels.get(name, 0) / 1000 for name in wanted]
 
 

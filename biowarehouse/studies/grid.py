@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from biowarehouse.errors import FormatError, SettingError, unknown
+from biowarehouse.settings import listed
 from biowarehouse.store import names
 
 _SHIPPED = Path(__file__).with_name("grids")
@@ -69,7 +70,7 @@ def label(entry: Any) -> Any:
 def _split(value: object) -> object:
     if not isinstance(value, str):
         return list(value) if isinstance(value, tuple | range) else value
-    return [_typed(text.strip()) for text in value.split(",") if text.strip()]
+    return list(map(_typed, listed(value)))
 
 
 def _typed(text: str) -> object:
