@@ -1,10 +1,13 @@
 """Print results. Every format streams, so a result may be larger than memory."""
 
+import csv
+import io
 import os
 import re
 import shutil
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -36,31 +39,34 @@ def emit(result: "DuckDBPyRelation", format: str, output: Path | None) -> None:
     elif format == "table":
         _table(result, sys.stdout)
     else:
-        _to_stdout(lambda path: write_rows(result, format, path))
+        sys.stdout.flush()
+        _piped(
+            lambda path: write_rows(result, format, path),
+            lambda pipe: shutil.copyfileobj(pipe, sys.stdout.buffer),
+        )
+        sys.stdout.flush()
 
 
-def _to_stdout(write: Callable[[Path], None]) -> None:
+def _piped(produce: Callable[[Path], None], consume: Callable[[IO[bytes]], None]) -> None:
     """DuckDB writes only to paths, so it is given a pipe's. It stays on this thread, where Ctrl-C reaches it."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    sys.stdout.flush()
     reading, writing = os.pipe()
 
     def drain() -> None:
         with os.fdopen(reading, "rb") as pipe:
-            shutil.copyfileobj(pipe, sys.stdout.buffer)
-        sys.stdout.flush()
+            consume(pipe)
 
     with ThreadPoolExecutor(1) as pool:
         drained = pool.submit(drain)
         try:
-            write(Path(f"/dev/fd/{writing}"))
+            produce(Path(f"/dev/fd/{writing}"))
         finally:
             os.close(writing)
             drained.result()  # If the reader went away, that is the error to report.
 
 
 def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
+    from biowarehouse.store.files import write_rows
+
     header, kinds = result.columns, list(map(str, result.types))
     cells = (
         f"CASE WHEN abs(#{i}) >= 1 THEN round(#{i}, 4)::VARCHAR ELSE printf('%.4g', #{i}) END"
@@ -70,7 +76,19 @@ def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
     )
     shown = result.select(", ".join(f"coalesce({cell}, 'NULL') AS c{i}" for i, cell in enumerate(cells)))
     right = [i for i, kind in enumerate(kinds) if _NUMBERS.fullmatch(kind)]
-    print_rows(header, chain.from_iterable(iter(lambda: shown.fetchmany(_ROWS_FOR_WIDTHS), [])), right, file)
+    csv.field_size_limit(sys.maxsize)
+
+    def consume(pipe: IO[bytes]) -> None:
+        rows = csv.reader(io.TextIOWrapper(pipe, "utf-8", newline=""), delimiter="\t")
+        next(rows, None)
+        if first := next(rows, None):
+            print_rows(header, chain([first], rows), right, file)
+            printed.append(True)
+
+    printed: list[bool] = []
+    _piped(lambda path: write_rows(shown, "tsv", path), consume)
+    if not printed:  # Only now is it known that the query did not fail.
+        print_rows(header, [], right, file)
 
 
 def print_rows(
