@@ -65,8 +65,6 @@ def _piped(produce: Callable[[Path], None], consume: Callable[[IO[bytes]], None]
 
 
 def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
-    from biowarehouse.store.files import write_rows
-
     header, kinds = result.columns, list(map(str, result.types))
     cells = (
         f"CASE WHEN abs(#{i}) >= 1 THEN round(#{i}, 4)::VARCHAR ELSE printf('%.4g', #{i}) END"
@@ -86,7 +84,7 @@ def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
             printed.append(True)
 
     printed: list[bool] = []
-    _piped(lambda path: write_rows(shown, "tsv", path), consume)
+    _piped(lambda path: shown.write_csv(str(path), sep="\t", header=True, use_tmp_file=False), consume)
     if not printed:  # Only now is it known that the query did not fail.
         print_rows(header, [], right, file)
 
