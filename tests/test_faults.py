@@ -124,7 +124,8 @@ class Trials:
         assert status != CRASHED
         with Warehouse(path, progress=False) as warehouse:
             assert warehouse.check() == []
-            assert (found := state(warehouse)) in ([self.after] if status == DONE else [self.before, self.after])
+            found = state(warehouse)
+            assert found in ([self.after] if status == DONE else [self.before, self.after])
             with suppress(*[SettingError] * (found == self.after)):  # The run exists by now, or has gone.
                 self.task(warehouse)
             assert state(warehouse) == self.after

@@ -13,7 +13,7 @@ import pytest
 
 from biowarehouse import Warehouse, WarehouseError
 from biowarehouse.store import definitions
-from tests.samples import COMMAND, citation, cli, column, contents, pubmed, python, rows, topical, write
+from tests.samples import COMMAND, cli, column, contents, python, rows, topical, write
 
 PLAIN = """
 import duckdb, sys
