@@ -55,6 +55,15 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
 
 
+def test_each_recipe_of_the_cookbook_is_one_query_with_an_answer(demo):
+    page = ROOT / "docs/cookbook.md"
+    queries = blocks(page, "sql")
+    assert len(queries) == page.read_text("utf-8").count("\n### ") == 12
+    with Warehouse(demo, progress=False) as warehouse:
+        for query in queries:
+            assert query.count(";") == 1 and warehouse.sql(query).fetchall(), query
+
+
 def test_the_reference_is_current():
     assert (ROOT / "docs/reference.md").read_text("utf-8") == reference(), "Run: make reference"
 
@@ -68,5 +77,8 @@ def test_the_demo_prints_its_queries_and_stays_out_of_real_data(demo, corpus):
     assert all(text in printed for text in ("neighbors(", "Bacillus cereus", "biofilm formation", "invented"))
     assert (
         len(re.findall("(?m)^(endospores|forespore|spo0a|coat|cortex|dormancy|starvation|germination) ", printed)) == 5
+    )
+    assert printed.endswith(f"{demo / 'report.html'}\n") and "Tagged passages" in (demo / "report.html").read_text(
+        "utf-8"
     )
     assert "holds real data" in cli(corpus, "demo", status=1).stderr

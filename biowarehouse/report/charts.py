@@ -49,7 +49,9 @@ class Chart:
         values = [value for point in points for value in (point.y, point.low, point.high) if value is not None]
         if self.kind == "column":
             values = [sum(p.y for p in stack) for found in facets.values() for stack in _by(found, "x").values()]
-        values += [*self.covers, *[0] * (self.kind in ("bar", "column"))]
+        values += self.covers
+        if self.kind in ("bar", "column") or min(values) < 0:  # Negative figures are usually differences.
+            values.append(0)
         is_whole = all(isinstance(point.row[self.y], int) for point in points)
         painter = _Painter(self, scale(values, is_whole=is_whole), colours, len(points) <= _MOST_DOTS)
         panels = {name: painter.paint(found) for name, found in list(facets.items())[:_MOST_PANELS]}

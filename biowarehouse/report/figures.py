@@ -61,7 +61,7 @@ def is_number(cell: object) -> bool:
 
 def number(cell: Any) -> float | None:
     """A value that can be plotted: neither null, nor NaN, nor as good as infinite."""
-    return float(f"{cell:.9g}") if cell is not None and abs(cell) < 1e300 else None
+    return round(float(f"{cell:.9g}"), 300) if cell is not None and abs(cell) < 1e300 else None
 
 
 def shown(cell: Any, column: str = "") -> str:
@@ -82,8 +82,10 @@ def shown(cell: Any, column: str = "") -> str:
 
 
 def table(rows: list[Row]) -> Drawing:
-    numeric = {name: any(is_number(row[name]) for row in rows) for name in rows[0]}
-    return Drawing("table", {"numeric": numeric, "rows": rows})
+    def style(cells: list[object]) -> str:
+        return "n" if any(map(is_number, cells)) else "long" if max(len(shown(cell)) for cell in cells) > 80 else ""
+
+    return Drawing("table", {"styles": {name: style([row[name] for row in rows]) for name in rows[0]}, "rows": rows})
 
 
 def tiles(rows: list[Row]) -> Drawing:

@@ -22,10 +22,10 @@ from biowarehouse.store.snapshot import Snapshot
 _SECTIONS: tuple[tuple[str, Callable[[Snapshot], Iterable[Group]], int], ...] = (
     ("Corpus", corpus.groups, 400_000),
     ("Studies", studies.groups, 3_000_000),
-    ("Word vectors", vectors.groups, 1_900_000),
+    ("Word vectors", vectors.groups, 1_300_000),
     ("Phenotypes", phenotypes.groups, 2_400_000),
     ("Mentions", tagging.groups, 500_000),
-    ("Runs", runs.groups, 1_700_000),
+    ("Runs", runs.groups, 2_300_000),
 )
 _BYTES_AROUND_A_CHOICE = 400
 

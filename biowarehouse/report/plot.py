@@ -23,7 +23,8 @@ def scale(values: Sequence[float], *, is_whole: bool = False, margin: float | No
     """Ticks at 1, 2 or 5 times a power of ten. It ends at a tick, unless it is given a margin around the values."""
     least, most = min(values), max(values)
     if least == most:
-        least, most = (least - 1, most + 1) if is_whole and least else (min(least, 0), max(most, 0 if least else 1))
+        room = max(abs(least) / 1000, 1) if is_whole else abs(least) / 2
+        least, most = (least - room, most + room) if least else (0, 1)
     rough = max((most - least) / 6, is_whole)
     power = math.floor(math.log10(rough))
     step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= rough)
@@ -77,13 +78,14 @@ class Plot:
             x = percent(across.share(tick))
             self.marks.append(mark("text", label, x=x, y=self.height + 16, class_="tick"))
             top = 0 if has_grid else self.height + 4
-            self.marks.append(mark("line", x1=x, x2=x, y1=top, y2=self.height, class_="grid"))
+            self.marks.append(mark("line", x1=x, x2=x, y1=top, y2=self.height, class_=_line_at(tick, across)))
 
     def y_axis(self, up: Scale, title: str) -> None:
         self.y_title = title
         self.left = [(label, self.height / (len(up.ticks) - 1)) for label in reversed(up.ticks.values())]
-        levels = (self.y(up, tick) for tick in up.ticks)
-        self.marks += (mark("line", x1=0, x2="100%", y1=y, y2=y, class_="grid") for y in levels)
+        for tick in up.ticks:
+            y = self.y(up, tick)
+            self.marks.append(mark("line", x1=0, x2="100%", y1=y, y2=y, class_=_line_at(tick, up)))
 
     def y(self, up: Scale, value: float) -> float:
         return self.height * (1 - up.share(value))
@@ -93,6 +95,10 @@ class Plot:
         listed = " ".join(f"{100 * across.share(x):.2f},{self.y(up, y):.1f}" for x, y in points)
         inside = [mark(tag, points=listed, **style)]
         return mark("svg", inside, viewBox=f"0 0 100 {self.height}", preserveAspectRatio="none")
+
+
+def _line_at(tick: float, along: Scale) -> str:
+    return "zero" if tick == 0 and along.least < 0 else "grid"
 
 
 def plots(panels: dict[str, Plot], legend: dict[str, str] | None = None, omitted: int = 0) -> Drawing:

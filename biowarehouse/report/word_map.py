@@ -9,7 +9,7 @@ from biowarehouse.report.plot import PALETTE, mark, tip
 Matrix = NDArray[np.float32]
 
 _STEPS, _EXAGGERATED_STEPS = 300, 80
-_WIDTH, _MARGIN, _LETTER, _LINE = 1180, np.array([80, 30]), 6.6, 13  # In pixels.
+_WIDTH, _MARGIN, _LETTER, _LINE = 1180, np.array([60, 24]), 6.6, 13  # In pixels.
 
 
 def word_map(rows: list[Row]) -> Drawing:
@@ -20,11 +20,11 @@ def word_map(rows: list[Row]) -> Drawing:
     np.fill_diagonal(cosines, -np.inf)
     nearest = np.argsort(-cosines, axis=1, kind="stable")[:, : min(len(rows) - 1, 12, max(2, len(rows) // 10))]
     places, words = _lay_out(nearest), [row["word"][:30] for row in rows]
-    size = np.array([_WIDTH, 640 if len(rows) > 150 else 400])
+    size = np.array([_WIDTH, min(620, 240 + 2 * len(rows))])
     pixels = _MARGIN + (size - 2 * _MARGIN) * (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     marks = []
     for row, word, (x, y), near, region in zip(
-        rows, words, _apart(pixels, words), nearest, _regions(places), strict=True
+        rows, words, _apart(pixels, words, size), nearest, _regions(places), strict=True
     ):
         about = tip({"word": row["word"], "count": row["count"], "nearest": [words[i] for i in near[:4]]})
         marks.append(mark("text", word, x=round(x), y=round(y), color=PALETTE[region], data_tip=about))
@@ -61,13 +61,14 @@ def _regions(places: Matrix) -> NDArray[np.intp]:
     return regions
 
 
-def _apart(pixels: Matrix, words: list[str]) -> Matrix:
+def _apart(pixels: Matrix, words: list[str], size: NDArray[np.intp]) -> Matrix:
     """Move each word to the nearest place, on a spiral, at which it hides no earlier one."""
-    turns = np.arange(250)
-    spiral = np.sqrt(turns)[:, None] * np.column_stack([7 * np.cos(turns * 2.4), 4 * np.sin(turns * 2.4)])
+    turns = np.arange(400)
+    spiral = np.sqrt(turns)[:, None] * np.column_stack([7 * np.cos(turns * 2.4), 4.5 * np.sin(turns * 2.4)])
     halves = np.array([len(word) * _LETTER / 2 + 3 for word in words])
     for i in range(len(words)):
-        tried = pixels[i] + spiral
+        edge = np.array([halves[i], _LINE])
+        tried = np.clip(pixels[i] + spiral, edge, size - edge)
         apart = np.abs(tried[:, :1] - pixels[:i, 0]) >= halves[i] + halves[:i]
         apart |= np.abs(tried[:, 1:] - pixels[:i, 1]) >= _LINE
         pixels[i] = tried[apart.sum(axis=1).argmax()]

@@ -7,10 +7,10 @@ WITH marks AS (
     FROM mention_errors WHERE run = $run
 ),
 chosen AS (
-    SELECT doc_id FROM marks GROUP BY doc_id ORDER BY bool_or(verdict <> 'mention') DESC, md5(doc_id) LIMIT 6
+    SELECT doc_id FROM marks GROUP BY doc_id ORDER BY bool_or(verdict <> 'mention') DESC, md5(doc_id) LIMIT 30
 ),
 marked AS (
-    SELECT doc_id, passage, text[:900] || if(length(text) > 900, '…', '') AS text, list({
+    SELECT doc_id, passage, text[:800] || if(length(text) > 800, '…', '') AS text, list({
         start: span.start_char - start_char,
         stop: span.end_char - start_char,
         verdict: verdict,
@@ -20,10 +20,11 @@ marked AS (
     JOIN marks USING (doc_id)
     LEFT JOIN concepts AS found USING (concept_id)
     LEFT JOIN concepts AS wanted ON wanted.concept_id = wanted_id
-    WHERE span.start_char - start_char BETWEEN 0 AND least(length(text), 900) - 1
+    WHERE span.start_char - start_char BETWEEN 0 AND least(length(text), 800) - 1
     GROUP BY doc_id, passage, passages.text
 )
 SELECT doc_id, title, text, marks
 FROM marked JOIN documents USING (doc_id)
 QUALIFY row_number() OVER (PARTITION BY doc_id ORDER BY variety DESC, len(marks) DESC, passage) = 1
-ORDER BY variety DESC, doc_id
+ORDER BY variety DESC, len(marks) DESC, doc_id
+LIMIT 6

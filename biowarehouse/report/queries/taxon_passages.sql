@@ -5,7 +5,7 @@ chosen AS (
     GROUP BY doc_id, passage
     QUALIFY row_number() OVER (PARTITION BY doc_id ORDER BY count(DISTINCT tax_id) DESC, passage) = 1
     ORDER BY md5(doc_id)
-    LIMIT 3
+    LIMIT 30
 )
 SELECT doc_id, title, p.text[:600] || if(length(p.text) > 600, '…', '') AS text, list({
     start: marks.start_char - p.start_char,
@@ -15,5 +15,7 @@ SELECT doc_id, title, p.text[:600] || if(length(p.text) > 600, '…', '') AS tex
 } ORDER BY marks.start_char) AS marks
 FROM chosen JOIN passages AS p USING (doc_id, passage) JOIN marks USING (doc_id, passage)
 JOIN documents USING (doc_id) LEFT JOIN taxa USING (tax_id)
+WHERE marks.start_char - p.start_char < 600
 GROUP BY doc_id, title, p.text
-ORDER BY doc_id
+ORDER BY count(*) DESC, doc_id
+LIMIT 3

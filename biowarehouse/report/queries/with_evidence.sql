@@ -1,6 +1,6 @@
 SELECT
     coalesce(name, tax_id::VARCHAR) AS species,
-    calls.* EXCLUDE (tax_id, relatives_positive, relatives, relatives_rank),
+    calls.* EXCLUDE (tax_id, relatives_positive, relatives, relatives_rank) REPLACE (round(probability, 3) AS probability),
     relatives_positive || ' of ' || relatives || ' in ' || relatives_rank AS relatives,
     text || ' [' || doc_id || ']' AS sentence
 FROM calls
@@ -12,4 +12,4 @@ LEFT JOIN (
 ) USING (tax_id, trait)
 LEFT JOIN (SELECT doc_id, sentence AS number, text FROM stored.phenotype_quotes WHERE run = $run) USING (doc_id, number)
 QUALIFY row_number() OVER (PARTITION BY tax_id, trait ORDER BY support DESC, doc_id, number) = 1
-ORDER BY abs(probability - 0.5) DESC, trait, species
+ORDER BY abs(calls.probability - 0.5) DESC, trait, species

@@ -18,7 +18,8 @@ def runs_with(snapshot: Snapshot, table: str) -> list[Row]:
     owners = {part.owner for part in snapshot.parts(table) if part.n_rows}
     in_studies = set(column(snapshot.db, "SELECT run FROM study_runs") if has_studies(snapshot) else ())
     runs = dicts(snapshot.db, "FROM meta.runs WHERE status = 'done' ORDER BY started DESC, run")
-    return sorted((run for run in runs if run_key(run["run"]) in owners), key=lambda run: run["run"] in in_studies)
+    found = [run | {"in_study": run["run"] in in_studies} for run in runs if run_key(run["run"]) in owners]
+    return sorted(found, key=lambda run: run["in_study"])
 
 
 def varied(runs: Sequence[Row], most: int) -> list[Row]:

@@ -12,13 +12,14 @@ from biowarehouse.store.snapshot import Snapshot
 _MOST_RUNS, _MOST_BOXES, _MOST_TRAITS = 6, 10, 100
 _CHANCE_TO_PERFECT = (0.5, 1)
 
-# Runs can be compared when they share their species, labels and kind of fold.
+# Runs can be compared when they share their species, labels, traits and kind of fold.
 _COMPARABLE = """
 SELECT view_name, view_filter, nullif(settings ->> 'labels', '') AS labels, settings ->> 'folds' AS folds,
-    list({run: run, model: model} ORDER BY value DESC, run) AS runs
+    nullif(settings ->> 'traits', '') AS traits, list({run: run, model: model} ORDER BY value DESC, run) AS runs
 FROM runs JOIN metrics USING (run)
 WHERE metric = 'mean_auc' AND value IS NOT NULL AND trained_run IS NULL
-GROUP BY ALL ORDER BY count(*) DESC, view_name, view_filter, labels, folds LIMIT 8"""
+GROUP BY view_name, view_filter, labels, folds, traits
+ORDER BY traits IS NOT NULL, count(*) DESC, view_name, view_filter, labels, folds, traits LIMIT 8"""
 
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
@@ -32,6 +33,7 @@ def _distributions(alike: Row) -> Figure:
     chosen = [run["run"] for run in varied(alike["runs"], _MOST_BOXES)]
     data = " ".join(filter(None, [alike["view_name"], alike["view_filter"] and f"where {alike['view_filter']}"]))
     note = f"On {data}" + (f", with the labels {alike['labels']}" if alike["labels"] else "")
+    note += f", for {alike['traits'][:80]}" if alike["traits"] else ""
     note += f", in folds by {alike['folds']}. A point is a trait, and the median is marked."
     if len(chosen) < len(alike["runs"]):
         note += f" The best {len(chosen)} of {len(alike['runs']):,} runs, with each model's best among them."
@@ -50,11 +52,11 @@ def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
     accuracy = Chart("dot", "trait", "auc", low="worst_fold", high="best_fold", covers=_CHANCE_TO_PERFECT)
     return [
         Figure(
-            "AUC by trait" if scored == name else f"AUC by trait, of the model {scored}",
+            "AUC by trait" if scored == name else f"AUC by trait, from training {scored}",
             query("auc_by_trait", run=scored, limit=_MOST_TRAITS),
             accuracy,
-            "With cross-validation, the mean over folds, and the range from the worst to the best.",
-            width=0.45,
+            "The mean over any folds, and their range.",
+            width=1 / 2,
             limit=_MOST_TRAITS,
         ),
         Figure(
@@ -62,7 +64,7 @@ def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
             query("traits_by_phylum", run=name),
             heatmap,
             "The mean predicted probability in the largest phyla.",
-            width=0.55,
+            width=1 / 2,
         ),
         Figure(
             "Calibration",

@@ -17,9 +17,10 @@ _SCORED = "SELECT subject, count(*) FROM metrics WHERE metric = 'craft_f1' GROUP
 def groups(snapshot: Snapshot) -> Iterator[Group]:
     yield always(*(_scores(*found) for found in rows(snapshot.db, _SCORED)))
     scored = set(column(snapshot.db, "SELECT run FROM metrics WHERE metric = 'craft_f1'"))
+    runs = sorted(runs_with(snapshot, "mentions"), key=lambda run: (run["in_study"], run["run"] not in scored))
     yield for_each(
         "Concepts found by",
-        runs_with(snapshot, "mentions"),
+        runs,
         _MOST_RUNS,
         lambda run: _concepts(run["run"], run["run"] in scored),
     )
@@ -31,12 +32,12 @@ def groups(snapshot: Snapshot) -> Iterator[Group]:
 def _scores(subject: str, n_runs: int) -> Figure:
     note = "CRAFT's F1, with its 95% interval. Runs may have been scored on different documents."
     note += f" The best {_MOST_RANKED} of {n_runs:,}." if n_runs > _MOST_RANKED else ""
-    chart = Chart("dot", "run", "craft_f1", "split", low="low", high="high")
+    chart = Chart("dot", "run", "craft_f1", "split", low="low", high="high", covers=(0.5, 1))
     return Figure(f"Scores on {subject}", query("tagging_scores", subject=subject, limit=_MOST_RANKED), chart, note)
 
 
 def _concepts(run: str, is_scored: bool) -> list[Figure]:
-    note = "From a sample of documents, the passage with the most to see. Point at a mark for its concept. "
+    note = "Passages with many marks, from a sample of documents. Point at a mark for its concept. "
     note += "Errors are commoner here than elsewhere." if is_scored else "Errors are marked once a run is evaluated."
     return [
         Figure("Commonest concepts", query("concepts", run=run), Chart("bar", "concept", "mentions")),
@@ -46,7 +47,7 @@ def _concepts(run: str, is_scored: bool) -> list[Figure]:
 
 
 def _taxa(run: str) -> list[Figure]:
-    note = "From a sample of documents, the passage that names the most taxa."
+    note = "Passages that name many, from a sample of documents."
     return [
         Figure("Commonest taxa", query("taxa", run=run), Chart("bar", "taxon", "documents"), width=0.4),
         Figure("Taxa in passages", query("taxon_passages", run=run), marked_passages, note, width=0.6),

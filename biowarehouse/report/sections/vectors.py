@@ -9,11 +9,12 @@ from biowarehouse.report.word_map import word_map
 from biowarehouse.store.connection import rows
 from biowarehouse.store.snapshot import Snapshot
 
-_MOST_MAPS, _MOST_RANKED, _WORDS = 20, 12, 400
+_MOST_MAPS, _MOST_RANKED, _WORDS = 20, 12, 300
 
+# What each metric is, and its value by chance.
 _MEASURES = {
-    "group_auc": "AUC for telling words of one group from random pairs.",
-    "spearman": "Spearman's correlation with judged similarity.",
+    "group_auc": ("AUC for telling words of one group from random pairs.", 0.5),
+    "spearman": ("Spearman's correlation with judged similarity.", 0),
 }
 _MEASURED = "SELECT metric, subject, count(*) FROM metrics WHERE metric IN ? GROUP BY ALL ORDER BY ALL LIMIT 12"
 
@@ -25,7 +26,7 @@ def groups(snapshot: Snapshot) -> Iterator[Group]:
 
 def _map(run: Row) -> list[Figure]:
     note = (
-        f"The first {_WORDS} terms, laid out by t-SNE so that close vectors lie close. Long distances and colours "
+        f"Up to {_WORDS} terms, laid out by t-SNE so that close vectors lie close. Long distances and colours "
         "carry no meaning. Point at a word for its nearest on the map."
     )
     sql = query("word_map", run=run["run"], words=_WORDS)
@@ -34,5 +35,7 @@ def _map(run: Row) -> list[Figure]:
 
 def _quality(metric: str, subject: str, n_runs: int) -> Figure:
     sql = query("vector_quality", metric=metric, subject=subject, limit=_MOST_RANKED)
-    note = _MEASURES[metric] + (f" The best {_MOST_RANKED} of {n_runs:,} runs." if n_runs > _MOST_RANKED else "")
-    return Figure(f"Quality on {subject}", sql, Chart("dot", "run", "value", "model"), note, width=1 / 3)
+    note, chance = _MEASURES[metric]
+    note += f" The best {_MOST_RANKED} of {n_runs:,} runs." if n_runs > _MOST_RANKED else ""
+    chart = Chart("dot", "run", metric, "model", covers=(chance, 1))
+    return Figure(f"Quality on {subject}", sql, chart, note, width=1 / 3)
