@@ -161,6 +161,7 @@ def test_yours_objects_survive_commits_a_crashed_client_and_an_upgrade(corpus, l
     client("CREATE TYPE mood AS ENUM ('ok'); CREATE SEQUENCE s; CREATE MACRO twice(x) AS 2 * x")
     client("CREATE TABLE mine (id INT PRIMARY KEY DEFAULT nextval('s'), m mood); INSERT INTO mine (m) VALUES ('ok')")
     client("CREATE OR REPLACE VIEW nitrogen_corpus AS FROM articles WHERE pmid < 3; CREATE VIEW novelty AS SELECT 5")
+    client("CREATE OR REPLACE VIEW taxa AS SELECT 1 AS mine; CREATE OR REPLACE VIEW ontologies AS SELECT 2 AS mine")
     client.process.kill()
     client.process.wait()
     assert Path(corpus.path, "warehouse.duckdb.wal").exists()

@@ -173,12 +173,11 @@ def _update(db: Connection, folder: Folder, changes: dict[str, Change]) -> set[s
             difference.added += added
             difference.removed += removed
     db.execute(f"UPDATE meta.format SET applied = [{', '.join(map(literal, changes))}]")
-    relisted = merged | difference.tables
     # Only now: it reads the parts, and a repair has just forgotten the damaged ones.
     difference.is_upgrade = definitions.install(db)
-    for table in sorted(relisted):
+    for table in sorted(merged | difference.tables):
         definitions.list_parts(db, table)
-    changed = difference.tables | resolve(db, folder, difference)
+    changed = resolve(db, folder, difference)
     for run in _dead_runs(db, folder):
         reason = "Its process ended before it finished."
         db.execute("UPDATE meta.runs SET status = 'interrupted', reason = ? WHERE run = ?", [reason, run])

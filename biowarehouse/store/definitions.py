@@ -1,10 +1,13 @@
 """Install the tables, views and macros that the files in `schemas/` and `sql/` define."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import duckdb
 from xxhash import xxh3_64_hexdigest
 
 from biowarehouse.store.connection import FORMAT_VERSION, Connection, column, relation_names, rows, value
@@ -110,12 +113,26 @@ def install(db: Connection) -> bool:
     theirs = _users_objects(db) if installed else set()
     files = read("sql/views") | read("sql/macros")
     uses = {name: _names_in(text) & files.keys() - {name} for name, text in files.items()}
-    db.execute("DELETE FROM meta.builtins")
+    built_on_theirs = set(theirs)
     for name in TopologicalSorter({name: sorted(used) for name, used in uses.items()}).static_order():
-        if name not in theirs:
+        if name in theirs:
+            db.execute(f"DELETE FROM meta.builtins WHERE name = {literal(name)}")
+            continue
+        if uses[name] & built_on_theirs:
+            built_on_theirs.add(name)
+        with if_it_fits(db) if name in built_on_theirs else nullcontext():
             _install_object(db, name, files, comments)
     db.execute(f"UPDATE meta.format SET definitions = {literal(digest())}")
-    return installed is not None
+    return installed not in (None, digest())
+
+
+@contextmanager
+def if_it_fits(db: Connection) -> Iterator[None]:
+    """Skip a step of an upgrade that needs a column which a user's replacement lacks. What there was stays."""
+    db.execute("COMMIT")  # An error would abort the transaction, which is there only for speed.
+    with suppress(duckdb.CatalogException, duckdb.BinderException):
+        yield
+    db.execute("BEGIN")
 
 
 def _has_every_view(db: Connection) -> bool:
@@ -132,9 +149,10 @@ def _names_in(text: str) -> set[str]:
 def _install_object(db: Connection, name: str, files: dict[str, str], comments: dict[str, dict[str, str]]) -> None:
     text = files[name]
     kind = "VIEW" if name in read("sql/views") else "MACRO TABLE" if ") AS TABLE" in text else "MACRO"
-    statements = [text, f"COMMENT ON {kind} {name} IS {literal(summary(text))};"]
-    statements.append(f"INSERT INTO meta.builtins VALUES ({literal(name)}, {literal(summary(text))});")
-    db.execute("\n".join(statements))
+    db.execute(f"""{text}
+        COMMENT ON {kind} {name} IS {literal(summary(text))};
+        DELETE FROM meta.builtins WHERE name = {literal(name)};
+        INSERT INTO meta.builtins VALUES ({literal(name)}, {literal(summary(text))})""")
     # A column keeps the comment that it has where it comes from, unless the view gives its own.
     comments[name] = {}
     for source in sorted(_names_in(text)):

@@ -1,6 +1,7 @@
 """Tables that are computed once, at commit, rather than in every query."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
@@ -38,7 +39,7 @@ class Difference:
 
     @property
     def tables(self) -> set[str]:
-        return {part.table_name for part in self.added + self.removed} | (RESOLVED if self.is_upgrade else set())
+        return {part.table_name for part in self.added + self.removed}
 
 
 def copy_part(db: Connection, workspace: Path, table: str, query: str, options: str = "") -> list[Part]:
@@ -59,24 +60,29 @@ def add_parts(db: Connection, parts: Iterable[Part]) -> None:
 
 
 def resolve(db: Connection, folder: Folder, difference: Difference) -> set[str]:
-    """Bring the resolved tables up to date. Returns those that it has computed."""
+    """Bring the resolved tables up to date. Returns the stored tables whose rows may have changed."""
     changed = difference.tables
-    names_only = bool(changed & {"records", "mesh_records"} and value(db, _NAMES_ONLY))
+    names_only = bool((difference.is_upgrade or changed & {"records", "mesh_records"}) and value(db, _NAMES_ONLY))
     db.execute(f"SET VARIABLE names_only = {names_only}")
-    outdated = [
-        table for table, inputs in _INPUTS.items() if changed & {*inputs, table} or (table == "mesh" and names_only)
-    ]
-    for table in outdated:
-        builds_on = table in ("superseded", "indexed_terms") and _offer_new_records(db, table, difference)
-        target = folder.data / table
-        target.mkdir(parents=True, exist_ok=True)
-        parts = copy_part(db, target, table, definitions.read("sql/resolve")[table])
-        sync(target)
-        if not (builds_on and table == "indexed_terms"):
-            _forget(db, table)
-        add_parts(db, parts)
-        definitions.list_parts(db, table)
-    return set(outdated)
+    outdated = {table for table, inputs in _INPUTS.items() if changed & {*inputs, table}}
+    if names_only:  # Then identifiers come from the records' headings.
+        outdated.add("mesh")
+    for table in _INPUTS:
+        if table in outdated or difference.is_upgrade:
+            with nullcontext() if table in outdated else definitions.if_it_fits(db):
+                _compute(db, folder.data / table, table, difference)
+    return changed | (RESOLVED if difference.is_upgrade else outdated)
+
+
+def _compute(db: Connection, target: Path, table: str, difference: Difference) -> None:
+    builds_on = table in ("superseded", "indexed_terms") and _offer_new_records(db, table, difference)
+    target.mkdir(parents=True, exist_ok=True)
+    parts = copy_part(db, target, table, definitions.read("sql/resolve")[table])
+    sync(target)
+    if not (builds_on and table == "indexed_terms"):  # That one's query gives only the rows to add.
+        _forget(db, table)
+    add_parts(db, parts)
+    definitions.list_parts(db, table)
 
 
 def _offer_new_records(db: Connection, table: str, difference: Difference) -> bool:
