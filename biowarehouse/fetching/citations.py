@@ -16,13 +16,13 @@ from biowarehouse.store.folder import replacing
 BYTES_A_RECORD = 12_000  # With its references, as EFetch sends it.
 
 _OWN_PMID = re.compile(rb"<(?:MedlineCitation|BookDocument)\b[^>]*>\s*<PMID\b[^>]*>\s*(\d+)")
-_LACKING = "SELECT pmid FROM wanted WHERE 'pubmed:' || pmid NOT IN (SELECT doc_id FROM documents) ORDER BY place"
+_LACKING = "SELECT pmid FROM pmids WHERE 'pubmed:' || pmid NOT IN (SELECT doc_id FROM documents) ORDER BY place"
 
 
 def not_loaded(transfer: Transfer, pmids: Ids | Sequence[int]) -> Ids:
-    with transfer.reading() as db:
-        db.register("wanted", pa.table({"pmid": pa.array(pmids, pa.int64()), "place": np.arange(len(pmids))}))
-        return db.sql(_LACKING).fetchnumpy()["pmid"]
+    db = transfer.current().db
+    db.register("pmids", pa.table({"pmid": pa.array(pmids, pa.int64()), "place": np.arange(len(pmids))}))
+    return db.sql(_LACKING).fetchnumpy()["pmid"]
 
 
 def download(

@@ -23,7 +23,6 @@ from biowarehouse.store.changes import Change
 from biowarehouse.store.commit import commit
 from biowarehouse.store.connection import value
 from biowarehouse.store.parts import Part
-from biowarehouse.store.snapshot import Snapshot
 
 # Hundreds of thousands to millions of terms, twice over. They would take many gigabytes of memory to read.
 _HUGE_ONTOLOGY = re.compile(r"/concept-annotation/(NCBITaxon|PR|CHEBI)/.*\.obo(\.\w+)?$")
@@ -82,12 +81,11 @@ _ONE_IN_FORCE = ("mesh", "taxonomy")
 def ensure(transfer: Transfer, source: str) -> bool:
     """Fetch MeSH or the taxonomy, unless some release is loaded. Returns whether one now is."""
     check = f"SELECT EXISTS (FROM stored.{_DATASETS[source].table})"
-    with transfer.reading() as db:
-        if value(db, check):
-            return True
+    db = transfer.current().db
+    if value(db, check):
+        return True
     fetch_dataset(transfer, Options(source))
-    with transfer.reading() as db:
-        return value(db, check)
+    return value(transfer.current().db, check)
 
 
 def fetch_dataset(transfer: Transfer, options: Options) -> None:
@@ -101,31 +99,33 @@ def fetch_dataset(transfer: Transfer, options: Options) -> None:
     name = names.require_valid(options.name) if options.name else dataset.name
     places = list(dataset.places(options.release))
     with transfer.downloads(f"obo-{source}" if is_ontology else source) as downloads:
-        release = _Release(transfer, source, dataset, name)
+        release = _Release(transfer, source, dataset, name, downloads)
         located = releases.locate(transfer.client, places, release.is_loaded)
         if not located or release.is_unchanged(located[1]):
             release.say_loaded()
         else:
-            release.replace(*located, downloads)
+            release.replace(*located)
 
 
 class _Release:
     """The release that one set holds, and replacing it."""
 
-    def __init__(self, transfer: Transfer, source: str, dataset: Dataset, name: str | None) -> None:
+    def __init__(self, transfer: Transfer, source: str, dataset: Dataset, name: str | None, downloads: Path) -> None:
+        self._downloads = downloads
         self._transfer, self._source, self._dataset, self._name = transfer, source, dataset, name
-        with Snapshot(transfer.folder) as snapshot:
-            self._before = [part for part in snapshot.parts(dataset.table) if self._may_own(part)]
-            self._old: _Fetched | None = None
-            for part in filter(self._may_own, snapshot.parts("releases")):
-                columns = ["source", "release", "address", "stamp", "checksum"]
-                (row,) = pq.ParquetFile(transfer.folder.root / part.path).read(columns).to_pylist()
-                if row["source"] == source:
-                    self._old = _Fetched(part, **row)
-        rivals = [part for part in self._before if name and not self._old]
-        if rivals:
+        snapshot = transfer.current()
+        self._before = [part for part in snapshot.parts(dataset.table) if self._may_own(part)]
+        self._old: _Fetched | None = None
+        for part in filter(self._may_own, snapshot.parts("releases")):
+            columns = ["source", "release", "address", "stamp", "checksum"]
+            (row,) = pq.ParquetFile(transfer.folder.root / part.path).read(columns).to_pylist()
+            if row["source"] == source:
+                self._old = _Fetched(part, **row)
+        # By their folder and not by `releases`, which lacks the row if a fetch died just after its ingest.
+        self._users = [part for part in self._before if Path(part.source or "").parts[-4:-1] != downloads.parts[-3:]]
+        if name and self._users:
             raise SettingError(
-                f"The set {name!r} came from {rivals[0].source}. Give another --name, or first run: drop {name}"
+                f"The set {name!r} came from {self._users[0].source}. Give another --name, or drop that one first."
             )
 
     def _may_own(self, part: Part) -> bool:
@@ -139,7 +139,7 @@ class _Release:
     def is_loaded(self, place: Place) -> bool:
         if self._old:
             return self._old.release == place.release
-        return any(part.owner == f"mesh:desc{place.release}" for part in self._before)  # Ingested by the user.
+        return any(part.owner == f"mesh:desc{place.release}" for part in self._users)
 
     def is_unchanged(self, file: RemoteFile) -> bool:
         return bool(self._old and file.stamp and (public(file.url), file.stamp) == (self._old.address, self._old.stamp))
@@ -150,32 +150,32 @@ class _Release:
     def _title(self, release: str | None) -> str:
         return f"{self._source} {release or ''}".strip()
 
-    def replace(self, place: Place, file: RemoteFile, downloads: Path) -> None:
+    def replace(self, place: Place, file: RemoteFile) -> None:
         transfer, dataset, old = self._transfer, self._dataset, self._old
         if not transfer.goes_ahead(f"{self._title(place.release)}, from {public(file.url)}", file.size):
             return
-        with transfer.reporter.bar(f"Downloading {self._source}") as progress:
-            target = downloads / place.filename
+        with transfer.waiting(f"Downloading {self._source}") as progress:
+            target = self._downloads / place.filename
             path = download(transfer.client, file, target, lambda size: progress(size / (file.size or float("inf"))))
         row = ledger.release_row(self._source, place.release, file, path)
         if old and old.checksum == row["checksum"]:  # Only its stamp or its name is new.
-            ledger.record_release(transfer.folder, {**row, "release": place.release or old.release}, old.part)
+            ledger.record_release(transfer, {**row, "release": place.release or old.release}, old.part)
             self.say_loaded()
             return
         path = dataset.prepare(path)
-        if old and old.part.source and Path(old.part.source).name == path.name and old.part.source != str(path):
-            # The warehouse has moved, so ingest would take its own earlier file for a rival.
-            commit(transfer.folder, Change(drop=[{"owner": old.part.owner or ""}]))
+        moved = [part for part in self._before if self._name and part.source != str(path)]
+        if moved:  # With the warehouse, so ingest would take our own earlier file for a rival.
+            commit(transfer.folder, Change(drop=[{"owner": moved[0].owner or ""}]))
         transfer.load([path], dataset.kind, dataset.options, name=self._name)
-        with Snapshot(transfer.folder) as snapshot:
-            parts = [part for part in snapshot.parts(dataset.table) if self._may_own(part)]
-            data = next((part for part in parts if part not in self._before), None)
-            if not data:
-                return  # The report has the cause.
-            stated = value(snapshot.db, "SELECT release FROM ontologies WHERE ontology = ?", self._name)
+        snapshot = transfer.current()
+        parts = [part for part in snapshot.parts(dataset.table) if self._may_own(part)]
+        data = next((part for part in parts if part not in self._before), None)
+        if not data:
+            return  # The report has the cause.
+        stated = value(snapshot.db, "SELECT release FROM ontologies WHERE ontology = ?", self._name)
         release = place.release or (stated if dataset.kind == "obo" else None) or releases.day_modified(file)
         outdated = [old.part.owner or ""] if old and old.part.owner != data.owner else []
-        ledger.record_release(transfer.folder, {**row, "release": release}, data, outdated)
+        ledger.record_release(transfer, {**row, "release": release}, data, outdated)
         transfer.remark(f"Release: {self._title(release)}.")
         others = sorted({part.owner or "" for part in parts} - {data.owner, *outdated})
         if others and self._source in _ONE_IN_FORCE:

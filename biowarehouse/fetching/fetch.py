@@ -13,7 +13,7 @@ from biowarehouse.fetching.transfer import FetchReport, Transfer
 from biowarehouse.ingest.report import IngestError, IngestReport
 from biowarehouse.progress import Reporter
 from biowarehouse.remote.client import Client
-from biowarehouse.store.connection import column
+from biowarehouse.store.connection import column, limit_memory
 from biowarehouse.store.snapshot import Snapshot
 
 _BY_SOURCE = {"pmc": fetch_pmc, "pubmed": fetch_pubmed, "species": fetch_species}
@@ -73,14 +73,13 @@ def fetch(
     )
     for option in mistaken:
         raise unknown(f"option of fetch {source}", option, [*SOURCES[source], "dry_run", "keep", "confirm"])
-    with closing(Client()) as client:
-        transfer = Transfer(snapshot.folder, client, reporter, ingest, keep, confirm, FetchReport(is_dry_run=dry_run))
+    report = FetchReport(is_dry_run=dry_run)
+    with closing(Client()) as client, Snapshot(snapshot.folder) as own:
+        limit_memory(own.db)
+        transfer = Transfer(own, client, reporter, ingest, keep, confirm, report)
         _BY_SOURCE.get(source, fetch_dataset)(transfer, options)
-    report = transfer.report
-    if report.loaded:
-        with transfer.reading() as db:
-            if stale := column(db, "SELECT run FROM meta.runs WHERE stale ORDER BY run"):
-                transfer.remark("Runs that are stale", stale)
+        if report.loaded and (stale := column(transfer.current().db, "SELECT run FROM meta.runs WHERE stale")):
+            transfer.remark("Runs that are stale", sorted(stale))
     if report.failures:
         raise FetchError(report)
     return report

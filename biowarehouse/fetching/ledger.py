@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from biowarehouse.fetching.transfer import Transfer
 from biowarehouse.remote.addresses import public
 from biowarehouse.remote.files import RemoteFile, md5_of
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
-from biowarehouse.store.folder import Folder
 from biowarehouse.store.parts import Part, write_part
 from biowarehouse.store.snapshot import Snapshot
 
@@ -27,32 +28,32 @@ def release_row(source: str, release: str | None, file: RemoteFile, path: Path) 
     return {"source": source, "release": release, "address": public(file.url)} | found
 
 
-def append(folder: Folder, source: str, table: str, rows: Sequence[Row]) -> None:
+def append(transfer: Transfer, source: str, table: str, rows: Sequence[Row]) -> None:
     """Add rows, merged with the source's last part while that is small. The caller holds the source's downloads."""
-    if not rows:
-        return
-    tag = f"fetch {source}"
-    with workspace(folder) as scratch:
-        with Snapshot(folder) as snapshot:
-            small = [part for part in snapshot.parts(table) if part.source == tag and part.n_bytes < _SMALL_BYTES]
-            new = _table(snapshot, table, rows)
-            old = [pq.ParquetFile(folder.root / part.path).read().cast(new.schema) for part in small]
-        parts = write_part(scratch, table, [pa.concat_tables([*old, new])])
-        change = Change([replace(part, source=tag) for part in parts], replaces=[part.path for part in small])
-        commit(folder, change, scratch)
+    if rows:
+        tag, snapshot = f"fetch {source}", transfer.current()
+        small = [part for part in snapshot.parts(table) if part.source == tag and part.n_bytes < _SMALL_BYTES]
+        new = _table(snapshot, table, rows)
+        old = [pq.ParquetFile(transfer.folder.root / part.path).read().cast(new.schema) for part in small]
+        change = Change(replaces=[part.path for part in small])
+        _commit(snapshot, table, pa.concat_tables([*old, new]), {"source": tag}, change)
 
 
-def record_release(folder: Folder, row: Row, data: Part, outdated: Sequence[str] = ()) -> None:
+def record_release(transfer: Transfer, row: Row, data: Part, outdated: Sequence[str] = ()) -> None:
     """The row takes the tags of a part of its data, so whatever drops or replaces the one does so to the other.
 
     The `outdated` owners go in the same commit.
     """
-    with workspace(folder) as scratch:
-        with Snapshot(folder) as snapshot:
-            (part,) = write_part(scratch, "releases", [_table(snapshot, "releases", [row])])
-        part = replace(part, owner=data.owner, source=data.source, source_digest=data.source_digest)
-        dropped = [{"owner": owner} for owner in outdated] + [{"owner": data.owner or "", "table_name": "releases"}]
-        commit(folder, Change([part], dropped), scratch)
+    snapshot, tags = transfer.current(), {key: getattr(data, key) for key in ("owner", "source", "source_digest")}
+    dropped = [{"owner": owner} for owner in outdated] + [{"owner": tags["owner"], "table_name": "releases"}]
+    _commit(snapshot, "releases", _table(snapshot, "releases", [row]), tags, Change(drop=dropped))
+
+
+def _commit(snapshot: Snapshot, table: str, rows: pa.Table, tags: Mapping[str, Any], change: Change) -> None:
+    snapshot.release()
+    with workspace(snapshot.folder) as scratch:
+        change.parts += [replace(part, **tags) for part in write_part(scratch, table, [rows])]
+        commit(snapshot.folder, change, scratch)
 
 
 def _table(snapshot: Snapshot, table: str, rows: Sequence[Row]) -> pa.Table:

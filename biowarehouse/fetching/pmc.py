@@ -1,7 +1,7 @@
 """PMC: full text from the open bucket, with the PubMed records that carry its MeSH headings."""
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,11 +43,11 @@ def fetch_pmc(transfer: Transfer, options: Options) -> None:
             inventory, files = _download_inventory(transfer, options, downloads)
             if transfer.report.is_dry_run:
                 return
+            pmc_plan.want_inventory(transfer.current().db, files, options.limit)
         else:
             ids, term = selection.select(transfer, eutils, options)
-        with transfer.reading() as db:
-            pmc_plan.want_inventory(db, files, options.limit) if options.all else pmc_plan.want_ids(db, ids)
-            n_wanted, n_visits, n_texts = pmc_plan.write_plan(db, options, plan)
+            pmc_plan.want_ids(transfer.current().db, ids)
+        n_wanted, n_visits, n_texts = pmc_plan.write_plan(transfer.current().db, options, plan)
         if n_texts < n_wanted:
             also = ", or under another licence" if options.all and options.license else ""
             transfer.remark(f"Already loaded{also}: {counted(n_wanted - n_texts, 'article')}.")
@@ -58,13 +58,12 @@ def fetch_pmc(transfer: Transfer, options: Options) -> None:
         with pq.ParquetFile(plan) as planned:
             for number, batch in enumerate(planned.iter_batches(ARTICLES_A_BATCH), 1):
                 batches.fetch(batch.to_pylist())
-                transfer.note_done(number * ARTICLES_A_BATCH, n_visits, "article")
-        for reason, examples in batches.left_out.items():
-            transfer.remark(reason, examples)
+                transfer.note_done(number * ARTICLES_A_BATCH, n_visits, "articles")
+        batches.say_left_out()
         selection.record_search(transfer, "pmc", term)
         if inventory:
             row = {"source": "pmc", "release": inventory, "address": public(address("pmc"))}
-            ledger.append(transfer.folder, "pmc", "releases", [row])
+            ledger.append(transfer, "pmc", "releases", [row])
 
 
 def _download_inventory(transfer: Transfer, options: Options, downloads: Path) -> tuple[str, list[Path]]:
@@ -87,7 +86,16 @@ class _Batches:
     def __init__(self, transfer: Transfer, eutils: EUtilities, options: Options, downloads: Path) -> None:
         self._transfer, self._eutils, self._downloads = transfer, eutils, downloads
         self._licenses, self._refresh = options.license_codes(), options.refresh
-        self.left_out: dict[str, list[object]] = defaultdict(list)
+        self._left_out: Counter[str] = Counter()  # By reason. There may be millions.
+        self._examples: dict[str, list[object]] = defaultdict(list)
+
+    def say_left_out(self) -> None:
+        for reason, count in self._left_out.items():
+            self._transfer.remark(reason, self._examples[reason], count)
+
+    def _leave_out(self, reason: str, item: object) -> None:
+        self._left_out[reason] += 1
+        self._examples[reason] = [*self._examples[reason], item][:10]
 
     def fetch(self, planned: Sequence[dict[str, Any]]) -> None:
         transfer = self._transfer
@@ -96,19 +104,18 @@ class _Batches:
             if visit.error:
                 transfer.fail(visit.pmcid, visit.error)
             elif not visit.taken:
-                reason = "Under another licence" if visit.versions else "Not in PMC's open bucket"
-                self.left_out[reason].append(visit.pmcid)
+                self._leave_out("Under another licence" if visit.versions else "Not in PMC's open bucket", visit.pmcid)
         taken = [visit for visit in visits if visit.taken]
         pmids = list(dict.fromkeys(visit.taken.pmid for visit in taken if visit.taken and visit.taken.pmid))
         pmids = pmids if self._refresh else citations.not_loaded(transfer, pmids).tolist()
         records, unsent = citations.download(transfer, self._eutils, pmids, self._downloads)
-        if unsent:
-            self.left_out["PMIDs that PubMed did not send"] += unsent
+        for pmid in unsent:
+            self._leave_out("PMIDs that PubMed did not send", pmid)
         links = [self._write_links(taken)] if taken else []
         transfer.load([*links, *records, *(visit.path for visit in taken if visit.path)])
         transfer.report.loaded.pop("pmc-ids", None)
         seen = [_row(visit) for visit in visits if visit.versions and not visit.error]
-        ledger.append(transfer.folder, "pmc", "bucket_visits", seen)
+        ledger.append(transfer, "pmc", "bucket_visits", seen)
 
     def _visit(self, planned: dict[str, Any], is_last_try: bool = False) -> _Visit:
         pmcid, client = planned["pmcid"], self._transfer.client

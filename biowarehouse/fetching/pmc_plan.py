@@ -14,7 +14,7 @@ from biowarehouse.store.quoting import file_literal, literal
 
 # PMC's sample rows and its prose disagree on the order of the last two columns.
 _INVENTORY = r"""
-CREATE TEMP VIEW wanted AS
+CREATE TEMP TABLE wanted AS
 WITH listed AS (
     SELECT
         regexp_extract(key, '^metadata/(PMC\d{{1,12}})\.(\d{{1,6}})\.json$', ['pmcid', 'number']) AS found,
@@ -26,12 +26,19 @@ WITH listed AS (
 ),
 versions AS (
     SELECT found.pmcid AS pmcid, found.number || ':' || etag AS version FROM listed WHERE found.pmcid <> ''
+),
+several AS (
+    SELECT pmcid FROM versions GROUP BY pmcid HAVING count(*) > 1
+),
+stamped AS (
+    -- Lists cannot spill to disk, so only the few articles with several versions get one.
+    SELECT pmcid, version AS stamp FROM versions ANTI JOIN several USING (pmcid)
+    UNION ALL
+    SELECT pmcid, array_to_string(list_sort(list(version)), ' ')
+    FROM versions SEMI JOIN several USING (pmcid)
+    GROUP BY pmcid
 )
-SELECT pmcid, array_to_string(list_sort(string_split(string_agg(version, ' '), ' ')), ' ') AS stamp,
-    pmcid[4:]::BIGINT AS place
-FROM versions
-GROUP BY pmcid
-{limit}"""
+SELECT *, pmcid[4:]::BIGINT AS place FROM stamped {limit}"""
 _PLAN = """
 WITH visits AS (
     FROM stored.bucket_visits QUALIFY row_number() OVER (PARTITION BY pmcid ORDER BY fetched DESC) = 1
@@ -72,7 +79,7 @@ def numbers_in(stamp: str) -> list[int]:
 
 def want_ids(db: Connection, ids: Ids) -> None:
     db.register("listed", pa.table({"id": ids, "place": np.arange(len(ids))}))
-    db.execute("CREATE TEMP VIEW wanted AS SELECT 'PMC' || id AS pmcid, NULL::VARCHAR AS stamp, place FROM listed")
+    db.execute("CREATE TEMP TABLE wanted AS SELECT 'PMC' || id AS pmcid, NULL::VARCHAR AS stamp, place FROM listed")
 
 
 def want_inventory(db: Connection, files: Sequence[Path], limit: int | None) -> None:
@@ -86,4 +93,6 @@ def write_plan(db: Connection, options: Options, path: Path) -> tuple[int, int, 
     licenses = f"[{', '.join(map(literal, codes))}]" if codes else "NULL::VARCHAR[]"
     db.execute(f"COPY ({_PLAN.format(licenses=licenses, refresh=bool(options.refresh))}) TO {literal(path)}")
     counts = f"SELECT count(*), count(*) FILTER (NOT is_loaded) FROM read_parquet({file_literal(path)})"
-    return value(db, "SELECT count(*) FROM wanted"), *rows(db, counts)[0]
+    n_wanted = value(db, "SELECT count(*) FROM temp.wanted")
+    db.execute("DROP TABLE temp.wanted")
+    return n_wanted, *rows(db, counts)[0]

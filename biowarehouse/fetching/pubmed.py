@@ -43,7 +43,7 @@ def _fetch_records(transfer: Transfer, options: Options, downloads: Path) -> Non
     for at in range(0, len(pmids), RECORDS_A_BATCH):
         files, unsent = citations.download(transfer, eutils, pmids[at : at + RECORDS_A_BATCH].tolist(), downloads)
         transfer.load(files, "pubmed")
-        transfer.note_done(at + RECORDS_A_BATCH, len(pmids), "record")
+        transfer.note_done(at + RECORDS_A_BATCH, len(pmids), "records")
         absent += unsent
     if absent:
         transfer.remark("PMIDs that PubMed did not send", absent)
@@ -71,8 +71,8 @@ def _fetch_files(transfer: Transfer, options: Options, downloads: Path) -> None:
         done = transfer.each("Downloading PubMed files", one, batch, pubmed_files.THREADS)
         failed = [] if transfer.load([path for path, _ in done], "pubmed") else _not_loaded(transfer, batch)
         rows = [row for file, (_, row) in zip(batch, done, strict=True) if file not in failed]
-        ledger.append(transfer.folder, "pubmed", "releases", rows)
-        transfer.note_done(number * FILES_A_BATCH, len(new), "file")
+        ledger.append(transfer, "pubmed", "releases", rows)
+        transfer.note_done(number * FILES_A_BATCH, len(new), "files")
     # Only the first update shows that the listing had the whole baseline, and not a part of it.
     is_whole = [file.number for file in baseline + updates[:1]] == list(range(1, len(baseline) + 2))
     if is_whole and not transfer.report.is_dry_run and not transfer.report.failures:
@@ -80,8 +80,7 @@ def _fetch_files(transfer: Transfer, options: Options, downloads: Path) -> None:
 
 
 def _not_loaded(transfer: Transfer, files: Sequence[NumberedFile]) -> list[NumberedFile]:
-    with transfer.reading() as db:
-        loaded = set(map(file_sequence, column(db, _LOADED_FILES)))
+    loaded = set(map(file_sequence, column(transfer.current().db, _LOADED_FILES)))
     return [file for file in files if file_sequence(file.name) not in loaded]
 
 
@@ -90,8 +89,7 @@ def _delete_older(transfer: Transfer, baseline: Sequence[NumberedFile], download
     if _not_loaded(transfer, baseline):
         return
     path = downloads / replace(baseline[0], number=0).name.removesuffix(".gz")  # Its place is just before the first.
-    with transfer.reading() as db:
-        pmids = column(db, _OLDER, file_sequence(path.name) - 1)
+    pmids = column(transfer.current().db, _OLDER, file_sequence(path.name) - 1)
     if pmids:
         blocks = ("".join(f"<PMID>{pmid}</PMID>" for pmid in some) for some in chunks(pmids, 10_000))
         deletions = "".join(f"<DeleteCitation>{block}</DeleteCitation>\n" for block in blocks)

@@ -33,8 +33,8 @@ def select(transfer: Transfer, eutils: EUtilities, options: Options) -> tuple[Id
         return ids, None
     term = _search_term(transfer, options)
     transfer.reporter.note(f"Searching for {term}")
-    with transfer.reporter.bar("Searching") as progress:
-        ids, count = all_ids(eutils, options.source, term, options.limit, progress)
+    with transfer.waiting("Searching") as progress:
+        ids, count = all_ids(eutils, options.source, term, options.limit, transfer.reporter.note, progress)
     transfer.remark(f"The search has {counted(count, 'hit')}{f'; {len(ids):,} taken' if len(ids) < count else ''}.")
     return ids, term
 
@@ -42,31 +42,30 @@ def select(transfer: Transfer, eutils: EUtilities, options: Options) -> tuple[Id
 def record_search(transfer: Transfer, source: str, term: str | None) -> None:
     if term and not transfer.report.is_dry_run:
         row = {"source": source, "release": f"{datetime.now(UTC):%Y-%m-%d}", "query": term}
-        ledger.append(transfer.folder, source, "releases", [row | {"address": public(address("eutils"))}])
+        ledger.append(transfer, source, "releases", [row | {"address": public(address("eutils"))}])
 
 
 def _search_term(transfer: Transfer, options: Options) -> str:
     """In the form of Baćac (2017), section 3.2. Whatever is given must all hold."""
     groups = []
     if options.subset:
-        with transfer.reading() as db:
-            valid = column(db, "SELECT DISTINCT subset FROM subset_descriptors ORDER BY 1")
+        valid = column(transfer.current().db, "SELECT DISTINCT subset FROM subset_descriptors ORDER BY 1")
         if options.subset not in valid:
             raise SettingError(f"{unknown('built-in subset', options.subset, valid)} For other terms, use --mesh.")
     has_mesh = datasets.ensure(transfer, "mesh")
-    with transfer.reading() as db:
-        if options.subset:  # By their present names, which are the ones that the service knows.
-            listed = """SELECT ui, coalesce(now.name, subset_descriptors.name)
-                FROM subset_descriptors LEFT JOIN mesh_descriptors AS now USING (ui) WHERE subset = ? ORDER BY ui"""
-            groups.append(_headings(rows(db, listed, options.subset)))
-        if options.mesh and has_mesh:
-            try:
-                found = rows(db, "SELECT DISTINCT ui, name FROM mesh_lookup(?) ORDER BY ALL", list(options.mesh))
-            except duckdb.InvalidInputException as error:
-                raise SettingError(str(error).removeprefix("Invalid Input Error: ")) from None
-            groups.append(_headings(found))
-        elif options.mesh:
-            groups.append(_headings([(None, term) for term in options.mesh]))
+    db = transfer.current().db
+    if options.subset:  # By their present names, which are the ones that the service knows.
+        listed = """SELECT ui, coalesce(now.name, subset_descriptors.name)
+            FROM subset_descriptors LEFT JOIN mesh_descriptors AS now USING (ui) WHERE subset = ? ORDER BY ui"""
+        groups.append(_headings(rows(db, listed, options.subset)))
+    if options.mesh and has_mesh:
+        try:
+            found = rows(db, "SELECT DISTINCT ui, name FROM mesh_lookup(?) ORDER BY ALL", list(options.mesh))
+        except duckdb.InvalidInputException as error:
+            raise SettingError(str(error).removeprefix("Invalid Input Error: ")) from None
+        groups.append(_headings(found))
+    elif options.mesh:
+        groups.append(_headings([(None, term) for term in options.mesh]))
     groups += [options.query] if options.query else []
     if codes := options.license_codes():
         filters = (

@@ -67,7 +67,9 @@ def fetch_species(transfer: Transfer, options: Options) -> None:
         size, without = max(1, RECORDS_A_BATCH // limit), []
         for number, batch in enumerate(chunks(species, size), 1):
             without += _fetch_batch(transfer, eutils, batch, limit, downloads)
-            transfer.note_done(number * size, len(species), "species name")
+            transfer.note_done(number * size, len(species), "species")
+        # Ingest counts every document of the source again with each batch.
+        transfer.report.loaded["species-texts"] = len(species) - len(without)
         if without:
             transfer.remark("Species that no title or abstract names", without)
 
@@ -88,21 +90,21 @@ def _listed(transfer: Transfer, options: Options) -> list[str]:
         if not listed:
             raise SettingError("The list has no species.")
         return listed
-    with transfer.reading() as db:
-        sets = column(db, "SELECT DISTINCT label_set FROM stored.label_rows ORDER BY 1")
-        if options.labels and options.labels not in sets:
-            raise unknown("label set", options.labels, sets)
-        if not sets:
-            raise SettingError("No species has a label yet. Run fetch traits first, or give a list with --species.")
-        labelled = "SELECT DISTINCT taxon FROM stored.label_rows WHERE label_set IN (SELECT unnest(?)) ORDER BY 1"
-        return column(db, labelled, [options.labels] if options.labels else sets)
+    db = transfer.current().db
+    sets = column(db, "SELECT DISTINCT label_set FROM stored.label_rows ORDER BY 1")
+    if options.labels and options.labels not in sets:
+        raise unknown("label set", options.labels, sets)
+    if not sets:
+        raise SettingError("No species has a label yet. Run fetch traits first, or give a list with --species.")
+    labelled = "SELECT DISTINCT taxon FROM stored.label_rows WHERE label_set IN (SELECT unnest(?)) ORDER BY 1"
+    return column(db, labelled, [options.labels] if options.labels else sets)
 
 
 def _not_searched(transfer: Transfer, listed: list[str], limit: int, refresh: bool) -> list[_Species]:
-    with transfer.reading() as db:
-        resolved = rows(db, "SELECT query, tax_id, status FROM resolve_species(?) ORDER BY query", listed)
-        names = dict(rows(db, _NAMES, sorted({tax_id for _, tax_id, _ in resolved if tax_id})))
-        done = set() if refresh else set(column(db, _DONE, limit, SOURCE)) & names.keys()
+    db = transfer.current().db
+    resolved = rows(db, "SELECT query, tax_id, status FROM resolve_species(?) ORDER BY query", listed)
+    names = dict(rows(db, _NAMES, sorted({tax_id for _, tax_id, _ in resolved if tax_id})))
+    done = set() if refresh else set(column(db, _DONE, limit, SOURCE)) & names.keys()
     lost = [f"{query} is {status}" for query, tax_id, status in resolved if tax_id not in names]
     if not names:
         raise SettingError(f"None is a species of the loaded taxonomy: {', '.join(lost[:5])}. Check the names.")
@@ -145,7 +147,7 @@ def _fetch_batch(
             files.append(path := downloads / f"abstracts ({species.tax_id}).txt")
             path.write_text("\n\n".join(texts[pmid] for pmid in about), "utf-8")
     if transfer.load(files, "species-texts", name=SOURCE):
-        ledger.append(transfer.folder, "species", "species_searches", searches)
+        ledger.append(transfer, "species", "species_searches", searches)
     transfer.put_away(records)
     return [species.tax_id for species, search in zip(batch, searches, strict=True) if not search["pmids"]]
 

@@ -2,7 +2,7 @@
 
 import fcntl
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,6 @@ from biowarehouse.errors import WarehouseError
 from biowarehouse.ingest.report import Entry, IngestError, IngestReport
 from biowarehouse.progress import Reporter
 from biowarehouse.remote.client import Client
-from biowarehouse.store.connection import Connection, limit_memory
 from biowarehouse.store.folder import Folder, held
 from biowarehouse.store.snapshot import Snapshot
 
@@ -41,7 +40,7 @@ class FetchReport(IngestReport):
 class Transfer:
     """One fetch command."""
 
-    folder: Folder
+    snapshot: Snapshot  # Its own, so that no table that the user has registered can stand in for ours.
     client: Client
     reporter: Reporter
     ingest: Callable[..., IngestReport]
@@ -49,12 +48,18 @@ class Transfer:
     confirm: Callable[[], bool] | None
     report: FetchReport
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        """The warehouse as it now stands. It is let go between queries, since a fetch may last for days."""
-        with Snapshot(self.folder) as snapshot:
-            limit_memory(snapshot.db)
-            yield snapshot.db
+    @property
+    def folder(self) -> Folder:
+        return self.snapshot.folder
+
+    def current(self) -> Snapshot:
+        self.snapshot.refresh()
+        return self.snapshot
+
+    def waiting(self, label: str) -> AbstractContextManager[Callable[[float], None]]:
+        """A progress bar. The warehouse is let go meanwhile, since a fetch may last for days."""
+        self.snapshot.release()
+        return self.reporter.bar(label)
 
     @contextmanager
     def downloads(self, source: str) -> Iterator[Path]:
@@ -93,7 +98,7 @@ class Transfer:
 
     def each(self, label: str, work: Callable[[Item], T], items: Sequence[Item], threads: int) -> list[T]:
         """Work on several items at once, under a progress bar."""
-        with self.reporter.bar(label) as progress:
+        with self.waiting(label) as progress:
             return self.client.each(work, items, threads, progress)
 
     def load(
@@ -102,6 +107,7 @@ class Transfer:
         """Ingest files, then delete or keep them. Returns whether all was read; the report has what was not."""
         if not files:
             return True
+        self.snapshot.release()  # Or this reader would keep replaced parts alive.
         try:
             done = self.ingest(files, kind, options, **more)
         except IngestError as error:
@@ -120,14 +126,16 @@ class Transfer:
             else:
                 file.unlink()
 
-    def note_done(self, n_done: int, total: int, noun: str) -> None:
+    def note_done(self, n_done: int, total: int, things: str) -> None:
         """After each batch but the last, for a log that shows no progress bars."""
         if n_done < total:
-            self.reporter.note(f"Done: {n_done:,} of {counted(total, noun)}.")
+            self.reporter.note(f"Done: {n_done:,} of {total:,} {things}.")
 
-    def remark(self, text: str, examples: Sequence[object] = ()) -> None:
-        shown = ", ".join(map(str, examples[:_SHOWN])) + (", ..." if len(examples) > _SHOWN else "")
-        self.report.remarks.append(f"{text}: {len(examples):,} ({shown})." if len(examples) else text)
+    def remark(self, text: str, examples: Sequence[object] = (), count: int = 0) -> None:
+        """`count` is for when `examples` are only the first."""
+        count = count or len(examples)
+        shown = ", ".join(map(str, examples[:_SHOWN])) + (", ..." if count > _SHOWN else "")
+        self.report.remarks.append(f"{text}: {count:,} ({shown})." if count else text)
 
     def fail(self, what: str, error: WarehouseError) -> None:
         """One item could not be downloaded. The rest goes on, and the command fails at its end."""

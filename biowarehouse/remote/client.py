@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from functools import cache
 from typing import Any, NoReturn, TypeVar
 
 import httpx
@@ -22,6 +23,7 @@ TIMEOUT = httpx.Timeout(60, connect=15)
 
 _LONGEST_PAUSE = 300
 _UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+_certificates = cache(httpx.create_ssl_context)  # Slow to load.
 
 
 class ServiceError(WarehouseError):
@@ -48,6 +50,7 @@ class Client:
         self.http = httpx.Client(
             headers={"User-Agent": f"biowarehouse/{__version__}"},  # Some hosts refuse a library's own.
             timeout=TIMEOUT,
+            verify=_certificates(),
             follow_redirects=True,
             event_hooks={"response": [self._note_reached]},
         )

@@ -37,11 +37,14 @@ def probe(client: Client, url: str) -> RemoteFile:
 
     def attempt() -> RemoteFile:
         response = client.http.head(url, headers=_AS_STORED)
-        if response.status_code in (403, 405, 501):  # The host may only mind the method.
-            return RemoteFile(url)
-        headers = require_success(response).headers
-        if "html" in headers.get("Content-Type", ""):
-            raise _web_page(url)
+        # The host may only mind the method, or mislabel the file. Its first bytes settle that.
+        if response.status_code in (403, 405, 501) or "html" in require_success(response).headers.get(
+            "Content-Type", ""
+        ):
+            with client.http.stream("GET", url, headers=_AS_STORED) as response:
+                if is_web_page(next(require_success(response).iter_bytes(2048), b"")):
+                    raise _web_page(url)
+        headers = response.headers
         size = headers.get("Content-Length", "")
         return RemoteFile(
             url, None, int(size) if size.isdecimal() else None, headers.get("ETag"), headers.get("Last-Modified")

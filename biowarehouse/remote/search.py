@@ -39,7 +39,12 @@ class _Span:
 
 
 def all_ids(
-    eutils: EUtilities, database: str, term: str, limit: int | None, progress: Callable[[float], None]
+    eutils: EUtilities,
+    database: str,
+    term: str,
+    limit: int | None,
+    note: Callable[[str], None],
+    progress: Callable[[float], None],
 ) -> tuple[Ids, int]:
     """The ids of the hits, or of `limit` of them, and the number of hits. Fails rather than return too few."""
     name, first = _NAMES[database], eutils.search(database, term, limit)
@@ -50,6 +55,7 @@ def all_ids(
     wanted = min(first.count, limit or first.count)
     if len(first.ids) == wanted:
         return np.array(first.ids, np.int64), first.count
+    note(f"{name} has {first.count:,} hits. Listing them in parts.")
 
     def search(spans: Sequence[_Span]) -> Hits:
         hits = eutils.search(database, " AND ".join([f"({term})", *map(str, spans)]))
