@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from biowarehouse.jobs.job import DOCUMENTS, Job
+from biowarehouse.store.merge import among
 from biowarehouse.store.parts import WORDS_COLUMN
 
 
@@ -16,8 +16,7 @@ def selected_passages(job: Job, columns: list[str]) -> Iterator[pa.Table]:
     for part in job.snapshot.parts("passages"):
         with pq.ParquetFile(job.snapshot.folder.root / part.path, read_dictionary=[WORDS_COLUMN]) as file:
             for group in range(file.num_row_groups):
-                owners = file.read_row_group(group, ["record"], use_threads=False)["record"].to_numpy()
-                wanted = records.take(np.searchsorted(records, owners), mode="clip") == owners
+                wanted = among(file.read_row_group(group, ["record"], use_threads=False)["record"].to_numpy(), records)
                 if wanted.any():
                     table = file.read_row_group(group, columns, use_threads=False)
                     yield table if wanted.all() else table.filter(wanted)

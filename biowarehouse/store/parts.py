@@ -18,7 +18,7 @@ USER_PREFIX = "user:"
 WORDS_COLUMN = "words.list.element.list.element"
 
 _PLAIN = {"text", "abstract", "title", "vector", "spellings", "doi", "digest", "word", "form", "rank", "position"}
-_INDEXED = {"doc_id", "pmid", "pmcid", "kind", "source", "record", "run", "rank", "tax_id"}
+_INDEXED = {"doc_id", "pmid", "pmcid", "kind", "source", "sequence", "record", "run", "rank", "tax_id"}
 
 
 @dataclass(frozen=True)

@@ -42,10 +42,10 @@ class Difference:
         return {part.table_name for part in self.added + self.removed}
 
 
-def copy_part(db: Connection, workspace: Path, table: str, query: str, options: str = "") -> list[Part]:
+def copy_part(db: Connection, workspace: Path, table: str, query: str) -> list[Part]:
     """Write a query's rows as one part; or none, if there are no rows."""
     file = new_file(workspace)
-    options = f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, USE_TMP_FILE false{options}"
+    options = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, USE_TMP_FILE false"
     n_rows = value(db, f"COPY ({query}\n) TO {literal(file)} ({options})")
     if not n_rows:
         file.unlink()
