@@ -282,24 +282,22 @@ def test_the_key_reaches_no_log_error_or_file(meshed, services, papers, monkeypa
     assert [path for path in meshed.path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()] == []
 
 
-def test_the_baseline_then_only_new_updates_then_a_new_baseline(meshed, services, tmp_path):
+def test_only_the_newest_baseline_and_its_updates_are_taken_and_a_damaged_file_costs_itself(meshed, services, tmp_path):
     meshed.ingest(write(tmp_path, "pubmed26n0001.xml", first := samples.pubmed(citation(1))))
     services.publish_pubmed("baseline", "pubmed26n0001", first)
     services.publish_pubmed("baseline", "pubmed26n0002", samples.pubmed(citation(2), citation(3)))
     services.publish_pubmed("updatefiles", "pubmed26n0003", samples.pubmed(citation(4), deletion(1)))
     services.publish_pubmed("updatefiles", "pubmed25n1500", samples.pubmed(citation(9)))
     services.fail(r"0002\.xml\.gz$", lambda reply: replace(reply, body=reply.body[:-1] + b"?"))
-    assert meshed.fetch("pubmed", all=True).planned == [
-        "2 PubMed files, pubmed26n0002.xml.gz to pubmed26n0003.xml.gz: about 1 kB"
-    ]
+    services.publish_pubmed("updatefiles", "pubmed26n0004", samples.pubmed(citation(5)))
+    services.fail(r"0004\.xml\.gz$", lambda reply: replace(reply, body=reply.body[:-1]), forever=True)
+    with pytest.raises(WarehouseError, match=r"(?s)1 could not be.*0004\.xml\.gz: .*checksum") as caught:
+        meshed.fetch("pubmed", all=True)
+    assert caught.value.report.planned == ["3 PubMed files, pubmed26n0002.xml.gz to pubmed26n0004.xml.gz: about 1 kB"]
     assert column(meshed, "SELECT pmid FROM articles ORDER BY 1") == [2, 3, 4]
 
     services.publish_pubmed("baseline", "pubmed27n0001", samples.pubmed(citation(2), citation(4)))
-    meshed.fetch("pubmed", all=True)  # There may be more of this baseline to come.
-    assert column(meshed, "SELECT pmid FROM articles ORDER BY 1") == [2, 3, 4]
-    services.publish_pubmed("updatefiles", "pubmed27n0002", samples.pubmed(citation(5)))
-    assert "new baseline lacks them: 1 (3)" in str(meshed.fetch("pubmed", all=True))
-    assert column(meshed, "SELECT pmid FROM articles ORDER BY 1") == [2, 4, 5]
+    assert meshed.fetch("pubmed", all=True, dry_run=True).planned[0].startswith("1 PubMed file, pubmed27n0001")
 
 
 def test_real_files_load_and_an_update_makes_a_run_stale(meshed, services, shared):

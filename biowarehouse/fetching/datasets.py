@@ -33,7 +33,7 @@ class Dataset:
     places: Callable[[str | None], Iterable[Place]]
     kind: str  # As ingest calls it.
     table: str  # One that it fills.
-    owner: str  # How its owner starts.
+    owner: str  # The kind of its owner.
     name: str | None = None  # Of its set, where the user can choose one.
     options: Mapping[str, str] = field(default_factory=dict)
     prepare: Callable[[Path], Path] = lambda path: path
@@ -69,11 +69,11 @@ def _without_huge_ontologies(archive: Path) -> Path:
 
 
 _DATASETS = {
-    "mesh": Dataset(releases.mesh, "mesh", "mesh_records", "mesh:"),
-    "taxonomy": Dataset(releases.taxonomy, "taxdump", "taxon_nodes", "taxonomy:"),
-    "craft": Dataset(releases.craft, "craft", "craft_splits", "corpus:", prepare=_without_huge_ontologies),
-    "traits": Dataset(releases.traits, "labels", "label_rows", "labels:", "madin", {"recipe": "madin"}),
-    "protraits": Dataset(releases.protraits, "labels", "label_rows", "labels:", "protraits", {"recipe": "protraits"}),
+    "mesh": Dataset(releases.mesh, "mesh", "mesh_records", "mesh"),
+    "taxonomy": Dataset(releases.taxonomy, "taxdump", "taxon_nodes", "taxonomy"),
+    "craft": Dataset(releases.craft, "craft", "craft_splits", "corpus", prepare=_without_huge_ontologies),
+    "traits": Dataset(releases.traits, "labels", "label_rows", "labels", "madin", {"recipe": "madin"}),
+    "protraits": Dataset(releases.protraits, "labels", "label_rows", "labels", "protraits", {"recipe": "protraits"}),
 }
 _ONE_IN_FORCE = ("mesh", "taxonomy")
 
@@ -81,10 +81,8 @@ _ONE_IN_FORCE = ("mesh", "taxonomy")
 def ensure(transfer: Transfer, source: str) -> bool:
     """Fetch MeSH or the taxonomy, unless some release is loaded. Returns whether one now is."""
     check = f"SELECT EXISTS (FROM stored.{_DATASETS[source].table})"
-    db = transfer.current().db
-    if value(db, check):
-        return True
-    fetch_dataset(transfer, Options(source))
+    if not value(transfer.current().db, check):
+        fetch_dataset(transfer, Options(source))
     return value(transfer.current().db, check)
 
 
@@ -92,7 +90,7 @@ def fetch_dataset(transfer: Transfer, options: Options) -> None:
     source = (options.ontology or options.source).lower()
     is_ontology = options.source in ("go", "obo")
     dataset = (
-        Dataset(partial(releases.ontology, source), "obo", "ontology_terms", "ontology:", source)
+        Dataset(partial(releases.ontology, source), "obo", "ontology_terms", "ontology", source)
         if is_ontology
         else _DATASETS[source]
     )
@@ -129,12 +127,8 @@ class _Release:
             )
 
     def _may_own(self, part: Part) -> bool:
-        owner = (part.owner or "").lower()
-        return (
-            owner == f"{self._dataset.owner}{self._name}".lower()
-            if self._name
-            else owner.startswith(self._dataset.owner)
-        )
+        kind, _, name = (part.owner or "").partition(":")
+        return kind == self._dataset.owner and self._name in (None, name)
 
     def is_loaded(self, place: Place) -> bool:
         if self._old:

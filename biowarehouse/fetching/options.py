@@ -29,7 +29,7 @@ SOURCES = {
 
 _COMMERCIAL = ("CC0", "CC BY", "CC BY-SA", "CC BY-ND")
 _NON_COMMERCIAL = ("CC BY-NC", "CC BY-NC-SA", "CC BY-NC-ND")
-_LICENSES = {code: (code,) for code in (*_COMMERCIAL, *_NON_COMMERCIAL, "TDM")}
+_LICENSES: dict[str, tuple[str, ...]] = {code: (code,) for code in (*_COMMERCIAL, *_NON_COMMERCIAL, "TDM")}
 _LICENSES |= {"commercial": _COMMERCIAL, "non-commercial": _NON_COMMERCIAL}
 
 

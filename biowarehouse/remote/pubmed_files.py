@@ -31,14 +31,13 @@ class NumberedFile:
         return address("pubmed", f"{self.folder}/{self.name}")
 
 
-def current_files(client: Client) -> tuple[list[NumberedFile], list[NumberedFile]]:
+def current_files(client: Client) -> list[NumberedFile]:
     """The newest baseline and its updates, in order."""
     baseline = _listing(client, "baseline")
     if not baseline:
         raise ServiceError(f"{public(address('pubmed', 'baseline/'))} lists no PubMed files. Try again later.")
     year = baseline[-1].year  # While NLM changes over, a folder may hold another year's files too.
-    updates = _listing(client, "updatefiles")
-    return [file for file in baseline if file.year == year], [file for file in updates if file.year == year]
+    return [file for file in baseline + _listing(client, "updatefiles") if file.year == year]
 
 
 def _listing(client: Client, folder: str) -> list[NumberedFile]:
