@@ -10,8 +10,8 @@ from pathlib import Path
 import duckdb
 from xxhash import xxh3_64_hexdigest
 
-from biowarehouse.store.connection import FORMAT_VERSION, Connection, column, relation_names, rows, value
-from biowarehouse.store.parts import USER_PREFIX
+from biowarehouse.store.connection import FORMAT_VERSION, Connection, relation_names, rows, value
+from biowarehouse.store.parts import USER_PREFIX, Part
 from biowarehouse.store.quoting import identifier, literal
 
 _HERE = Path(__file__).parent
@@ -66,25 +66,29 @@ def point_at(db: Connection, root: Path) -> None:
         )""")
 
 
-def source(table: str, paths: list[str]) -> str:
+def source(table: str, parts: list[Part]) -> str:
     """For a FROM clause: some parts of a stored table."""
-    if not paths:
+    if not parts:
         return f"shape.{identifier(table)}"
+    # The planner would guess the size from the first part. That of passages is overstated, so that a join looks
+    # them up by the other side's documents, rather than read all the text into a hash table.
+    size = sum(part.n_bytes if table == "passages" else part.n_rows for part in parts)
     options = f"hive_partitioning = false, union_by_name = {table.startswith(USER_PREFIX)}"
-    return f"read_parquet(stored.files({literal(','.join(paths))}), {options})"
+    paths = literal(",".join(part.path for part in parts))
+    return f"read_parquet(stored.files({paths}), {options}, explicit_cardinality = {size})"
 
 
 def list_parts(db: Connection, table: str) -> None:
     """Make `stored.<table>` read the parts that the catalog now lists."""
-    paths = column(db, f"SELECT path FROM meta.parts WHERE table_name = {literal(table)} ORDER BY rowid")
+    parts = [Part(*row) for row in rows(db, f"FROM meta.parts WHERE table_name = {literal(table)} ORDER BY rowid")]
     name, is_users = f"stored.{identifier(table)}", table.startswith(USER_PREFIX)
     public = identifier(table.removeprefix(USER_PREFIX))
-    if paths or not is_users:
-        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(table, paths)}")
+    if parts or not is_users:
+        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(table, parts)}")
     else:
         db.execute(f"DROP VIEW IF EXISTS {name}")
     if is_users and not is_replaced(db, table):
-        db.execute(f"CREATE OR REPLACE VIEW {public} AS FROM {name}" if paths else f"DROP VIEW IF EXISTS {public}")
+        db.execute(f"CREATE OR REPLACE VIEW {public} AS FROM {name}" if parts else f"DROP VIEW IF EXISTS {public}")
 
 
 def is_replaced(db: Connection, table: str) -> bool:

@@ -92,7 +92,7 @@ def _offer_new_records(db: Connection, table: str, difference: Difference) -> bo
     """
     gone = {part.table_name for part in difference.removed if table == "superseded" or not part.owner}
     from_scratch = difference.is_upgrade or bool(gone & {"records", table})
-    added = sorted(part.path for part in {*difference.added} - {*difference.removed} if part.table_name == "records")
+    added = [part for part in {*difference.added} - {*difference.removed} if part.table_name == "records"]
     if from_scratch:
         _forget(db, table)
         definitions.list_parts(db, table)

@@ -1,6 +1,7 @@
 -- The articles under a built-in subset's descriptors. Empty, not partial, while no MeSH is loaded.
 CREATE OR REPLACE MACRO stored.builtin_subset(subset_name) AS TABLE
-WITH chosen_roots AS (
-    SELECT ui AS root FROM subset_descriptors WHERE subset = subset_name
-)
-FROM stored.indexed_under('chosen_roots', false);
+-- IS TRUE keeps the planner from turning the join round, and holding all of all_corpus in memory.
+FROM all_corpus WHERE (doc_id IN (
+    WITH chosen_roots AS (SELECT ui AS root FROM subset_descriptors WHERE subset = subset_name)
+    FROM stored.indexed_under('chosen_roots', false)
+)) IS TRUE;

@@ -1,4 +1,4 @@
--- The articles of all_corpus under any of the descriptors or supplementary concepts in a relation of roots.
+-- The doc_ids of the articles under any of the descriptors or supplementary concepts in a relation of roots.
 CREATE OR REPLACE MACRO stored.indexed_under(roots, major_only) AS TABLE
 WITH wanted AS (
     SELECT ui FROM (SELECT ui, unnest(ancestors) AS root FROM stored.mesh) SEMI JOIN query_table(roots) USING (root)
@@ -7,8 +7,5 @@ WITH wanted AS (
 cited AS (
     SELECT record, pmid FROM stored.indexed_terms SEMI JOIN wanted USING (ui) WHERE major OR NOT major_only
 )
-FROM all_corpus
-WHERE doc_id IN (
-    SELECT coalesce(papers.doc_id, 'pubmed:' || cited.pmid)
-    FROM cited ANTI JOIN stored.superseded USING (record) LEFT JOIN stored.papers ON citation_record = record
-);
+SELECT coalesce(papers.doc_id, 'pubmed:' || cited.pmid) AS doc_id
+FROM cited ANTI JOIN stored.superseded USING (record) LEFT JOIN stored.papers ON citation_record = record;

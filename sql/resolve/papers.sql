@@ -59,11 +59,9 @@ retracted_pmids AS MATERIALIZED (
     SELECT try_cast(id AS BIGINT) AS pmid FROM retractions WHERE regexp_full_match(id, '\d+')
 ),
 concerned AS (
-    SELECT pmid FROM fullest
-    UNION ALL SELECT pmid FROM listed
-    UNION ALL FROM retracted_pmids
-    UNION ALL SELECT pmid FROM citations WHERE pmcid IN (FROM retractions WHERE id LIKE 'PMC%')
-    UNION ALL SELECT pmid FROM citations WHERE doi IN (FROM retractions WHERE id LIKE '10.%')
+    FROM citations
+    WHERE pmid IN (SELECT pmid FROM fullest UNION ALL SELECT pmid FROM listed UNION ALL FROM retracted_pmids)
+        OR pmcid IN (FROM retractions) OR doi IN (FROM retractions)
 ),
 joined AS (
     SELECT
@@ -76,7 +74,7 @@ joined AS (
         coalesce(t.doi, c.doi, listed.doi) AS doi,
         coalesce(t.retracted, false) OR coalesce(c.retracted, false) AS stated,
         (c.pmcid, c.doi, c.retracted) AS as_cited
-    FROM (FROM citations SEMI JOIN concerned USING (pmid)) AS c
+    FROM concerned AS c
     FULL JOIN fullest AS t ON t.pmid = c.pmid
     LEFT JOIN listed ON listed.pmid = coalesce(c.pmid, t.pmid)
 ),
