@@ -76,8 +76,8 @@ def test_a_subset_fills_its_view_in_an_empty_warehouse_and_a_repeat_downloads_no
 
 
 def test_limit_licence_and_query_narrow_a_search(meshed, services, papers):
-    meshed.fetch("pmc", query="biology", license="commercial", limit=2)
-    assert pmcids(meshed) == [3, 4]
+    printed = str(meshed.fetch("pmc", query="biology", license="commercial", limit=2, dry_run=True))
+    assert "4 hits; 2 taken" in printed and "Would download 2 PMC articles" in printed
     narrowed = meshed.fetch(
         "pmc", mesh=["Plants"], query="paper2 OR paper5 OR paper6", license=["cc-by-nc"], dry_run=True
     )

@@ -93,7 +93,7 @@ class Transfer:
             return False
         self.reporter.note(f"To download: {plan}.")
         if self.confirm and ((n_bytes or 0) >= LARGE_BYTES or seconds >= _LONG_SECONDS) and not self.confirm():
-            raise WarehouseError("Stopped before that download. Take a part of it with --limit.")
+            raise WarehouseError("Stopped before that download.")
         return True
 
     def each(self, label: str, work: Callable[[Item], T], items: Sequence[Item], threads: int) -> list[T]:
