@@ -3,6 +3,7 @@
 python -m benchmarks.ingest PYTHON_WITH_PUBMED_PARSER
 """
 
+import compileall
 import shutil
 import sys
 import tarfile
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import biowarehouse
 from benchmarks.measure import CORES, DATA, PEERS, ours, report, timed
 from biowarehouse.formats.vectors import write_vectors
 
@@ -29,6 +31,7 @@ def compare(python, warehouse, kind, paths, label, cores=CORES):
 
 def main(python, scratch):
     warehouse = scratch / "warehouse"
+    compileall.compile_dir(Path(biowarehouse.__file__).parent, quiet=1)  # As pip has done for the peer.
     for package in DATA.glob("pmc/*.tar.*"):
         with tarfile.open(package) as archive:
             archive.extractall(scratch / "jats", filter="data")

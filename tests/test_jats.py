@@ -28,7 +28,8 @@ PROSE = [
     (f"so <disp-formula><label>(1)</label>{TEX}</disp-formula> holds", "so holds"),
     ("<inline-formula><mml:math><mml:mi>β</mml:mi></mml:math></inline-formula>-actin", "β-actin"),
     ("a note<fn><p>Left out.</p></fn>, then", "a note, then"),
-    ("&alpha;&nbsp;&lt; 5&percnt; &bgr; &#x3b3; <![CDATA[<b> &mu;]]>", "α < 5% β γ <b> &mu;"),
+    ("&alpha;&nbsp;&lt; 5&percnt; &bgr; &#x3b3; <![CDATA[<b> &bgr;]]>", "α < 5% β γ <b> &bgr;"),
+    ("P&amp;lt;0.05&amp;nbsp;in Ob&amp;#353;ov&amp;amp;#xE1; (H&amp;E; R&amp;D)", "P<0.05 in Obšová (H&E; R&D)"),
     ("one\n\t two<!-- not this --> three<?pi nor this?>", "one two three"),
 ]
 

@@ -9,7 +9,7 @@ from biowarehouse.formats.documents import verbatim
 from biowarehouse.store import definitions
 from biowarehouse.text.profiles import PROFILES
 from biowarehouse.text.sentences import split_sentences
-from tests.samples import column, rows
+from tests.samples import column, python, rows
 
 TEXT = st.text('aAbé12 .,-‐+^_()"?\nβ😀\xa0', max_size=60)
 SQL = duckdb.connect().execute(definitions.read("sql/macros")["split_words"])
@@ -51,6 +51,18 @@ def test_sql_splits_words_as_ingest_does(text):
     words = split_sentences(pa.array([text])).words.flatten().flatten().to_pylist()
     expected = [word for word in words if word[0].isalnum() or word[0] == "_"]
     assert SQL.execute("SELECT split_words(?)", [text]).fetchall() == [(expected,)]
+
+
+def test_a_text_of_many_distinct_words():
+    words = [f"{stem}{number:x}" for stem in ("w", "a-long-word-é") for number in range(20_000)]
+    assert split_sentences(pa.array([" ".join(words * 2)])).words.flatten().flatten().to_pylist() == words * 2
+
+
+def test_once_compiled_the_tokeniser_needs_no_numba():
+    assert sentences_of("Compiled here.") == ["Compiled here."]
+    script = """import sys, pyarrow; from biowarehouse.text.words import split_words
+print(split_words(pyarrow.array(["IL-6 rose"])).vocabulary.to_pylist(), "numba" in sys.modules)"""
+    assert python(script).communicate()[0] == "['IL-6', 'rose'] False\n"
 
 
 @given(TEXT, st.integers(1, 1000))

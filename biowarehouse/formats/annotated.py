@@ -52,6 +52,10 @@ def _skeleton(text: str) -> str:
     return re.sub("[^a-z0-9]", "", anyascii(text).lower())
 
 
+def is_offset(field: str) -> bool:
+    return field.isdecimal() and len(field) < 10
+
+
 def concept_ids(field: str, otherwise: str) -> list[str]:
     """The concepts in a field that may list several, or none; then the mention's type stands in."""
     return [found for part in re.split("[|;]", field) if (found := part.strip()) not in ("", "-", "-1")] or [otherwise]

@@ -2,21 +2,25 @@
 
 import json
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 from pygixml import XMLNode
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats import xml
+from biowarehouse.formats import tables, xml
 from biowarehouse.formats.annotated import Annotated, concept_ids, concept_type
-from biowarehouse.formats.streams import Member
+from biowarehouse.formats.streams import BLOCK_BYTES, Member
 
 Json = dict[str, Any]
 
-MAX_JSON_BYTES = 1 << 30
+MAX_JSON_BYTES = 32 << 20
 _MAX_GAP = 10_000
+_MAX_GAPS = 1_000_000  # In a document. Past this, each is one line feed.
+_CONTINUATION = re.compile(rb"[\x80-\xbf]")
 _CONCEPT_KEYS = re.compile(r"(?i)identifier|concept(_?id)?|cui|mesh|ncbi.*|.*_id|.*[a-z](?-i:ID)|id|goterm")
 
 
@@ -34,16 +38,51 @@ def read(member: Member) -> Iterator[Annotated]:
                 raise FormatError(problems[0])
             yield from documents
         return
-    data = member.read(MAX_JSON_BYTES)
-    if len(data) == MAX_JSON_BYTES:
-        raise FormatError("BioC JSON is read whole, up to a limit of 1 GB; split the file, or use XML")
+    yield from map(_document, _json_documents(member))
+
+
+def _json_documents(member: Member) -> Iterator[Json]:
+    """Each object that has passages, however it is wrapped, without holding those before it."""
+    import ijson
+
+    stream, after = _MeteredJson(member), "at the start"
+    opened: list[list[Any]] = [[[], None]]  # Each unfinished list or object, with its latest key.
     try:
-        content = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise FormatError(f"not valid JSON ({error}); repair it there") from error
-    for collection in content if isinstance(content, list) else [content]:
-        wrapped = isinstance(collection, dict) and (collection.get("documents") or collection.get("PubTator3"))
-        yield from map(_document, wrapped if isinstance(wrapped, list) else [collection])
+        for event, value in ijson.basic_parse(stream, multiple_values=True, use_float=True):
+            if event == "map_key":
+                opened[-1][1] = value
+            elif event in ("start_map", "start_array"):
+                opened.append([{} if event == "start_map" else [], None])
+                if len(opened) > xml.MAX_DEPTH:
+                    raise FormatError(f"it nests past the limit of {xml.MAX_DEPTH} levels; flatten it")
+            else:
+                value = opened.pop()[0] if event in ("end_map", "end_array") else value
+                holder, key = opened[-1]
+                if event == "end_map" and ("passages" in value or (key is None and opened[-2:][0][1] == "documents")):
+                    stream.n_bytes, after = 0, f"after document {value.get('id')}"
+                    yield value
+                elif key is None:
+                    holder.append(value)
+                else:
+                    holder[key] = value
+    except (ijson.JSONError, UnicodeError) as error:
+        cause = " ".join(str(error).split("\n")[:2]).split()
+        raise FormatError(f"{after}: not valid JSON ({' '.join(cause)}); repair it there") from error
+    except FormatError as error:
+        raise FormatError(f"{after}: {error}") from None
+
+
+class _MeteredJson:
+    """A file as UTF-8, with a count of the bytes since the last document."""
+
+    def __init__(self, member: Member) -> None:
+        self._stream, self.n_bytes = tables.as_utf8(member), 0
+
+    def read(self, size: int) -> bytes:
+        self.n_bytes += len(data := self._stream.read(size and BLOCK_BYTES))
+        if self.n_bytes > MAX_JSON_BYTES:
+            raise FormatError(f"a document exceeds the limit of {MAX_JSON_BYTES >> 20} MB; split it")
+        return data
 
 
 def _from_xml(node: XMLNode) -> Json:
@@ -64,7 +103,7 @@ def _from_xml(node: XMLNode) -> Json:
 def _document(fields: Json) -> Annotated:
     try:
         readings = [_assemble(fields, encode) for encode in (str, str.encode)]
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         name = fields.get("id") if isinstance(fields, dict) else None
         raise FormatError(f"document {name}: a BioC field is missing or malformed ({error}); repair it") from error
     return min(readings, key=lambda document: len(document.mismatches))
@@ -77,19 +116,24 @@ def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
         for passage in fields["passages"]
         for block in ([passage] if passage.get("text") else passage.get("sentences") or [])
     ]
-    document, placed, end = Annotated(str(fields["id"]).strip(), ""), [], 0
+    pieces, placed = list[str](), list[tuple[int, int, list[int]]]()
+    end = size = n_gaps = 0
     for block in blocks:
         offset, text = int(block["offset"]), block.get("text") or ""
-        document.text += "\n" * (min(offset - end, _MAX_GAP) if offset >= end else 1)
-        placed.append((offset, len(document.text), encode(text)))
-        document.text += text
-        end = offset + len(placed[-1][2])
+        gap = min(offset - end, _MAX_GAP if n_gaps < _MAX_GAPS else 1) if offset >= end else 1
+        units = encode(text)
+        inner = [] if isinstance(units, str) else [found.start() for found in _CONTINUATION.finditer(units)]
+        pieces += "\n" * gap, text
+        placed.append((offset, size + gap, inner))
+        end, size, n_gaps = offset + len(units), size + gap + len(text), n_gaps + gap
+    document = Annotated(str(fields["id"]).strip(), "".join(pieces))
+    lowest = list(accumulate((start for start, _, _ in reversed(placed)), min))[::-1]  # Blocks may be out of order.
 
     def position(offset: int, is_end: bool) -> int:
-        start, shift, units = next((p for p in reversed(placed) if p[0] + is_end <= offset), (0, 0, ""))
-        before = units[: offset - start]
-        beyond = offset - start - len(before)
-        return shift + beyond + len(before.decode(errors="replace") if isinstance(before, bytes) else before)
+        """By the last block that starts before the offset."""
+        count = bisect_right(lowest, offset - is_end)
+        start, shift, inner = placed[count - 1] if count else (0, 0, [])
+        return shift + offset - start - bisect_left(inner, offset - start)
 
     holders = [
         fields,
@@ -101,7 +145,7 @@ def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
         spans = [(position(offset, False), position(offset + length, True)) for offset, length in places]
         infons = annotation.get("infons") or {}
         named = next((str(value) for key, value in infons.items() if value and _CONCEPT_KEYS.fullmatch(key)), "")
-        for concept in concept_ids(named, infons.get("type") or "Concept") if places else []:
+        for concept in concept_ids(named, str(infons.get("type") or "Concept")) if places else []:
             document.add(concept, spans, annotation.get("text") or None)
     return document
 

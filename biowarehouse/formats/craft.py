@@ -6,7 +6,7 @@ from pygixml import XMLNode
 
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import xml
-from biowarehouse.formats.annotated import Annotated
+from biowarehouse.formats.annotated import Annotated, is_offset
 from biowarehouse.formats.streams import Member
 
 _classes = xml.nodes_at("classMention")
@@ -26,7 +26,7 @@ def read_knowtator(member: Member, document: Annotated) -> None:
             offsets = [
                 (span.attribute("start").value or "", span.attribute("end").value or "") for span in _spans(node)
             ]
-            if not classes.get(mention) or not all(start.isdecimal() and end.isdecimal() for start, end in offsets):
+            if not classes.get(mention) or not all(is_offset(start) and is_offset(end) for start, end in offsets):
                 raise FormatError(f"annotation {mention} lacks its class or its offsets; repair it")
             if offsets:  # One annotation in CRAFT has no place in the text.
                 document.add(

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest
 
 from biowarehouse.text.sentences import split_sentences
+from biowarehouse.text.words import utf8_buffers
 
 Passage = tuple[str, str | None, str | None, str]
 """Kind, section, section type and text."""
@@ -22,6 +23,7 @@ MAX_PASSAGE_CHARS = 20_000  # Longer paragraphs of plain text are cut, after a s
 PASSAGE_GAP = 2  # A document's text is its passages with a blank line between them.
 
 _TEXTS = pa.list_(pa.string())
+_PASSAGE = pa.struct([(name, pa.string()) for name in ("kind", "section", "section_type", "text")])
 _HEADING = [("ui", pa.string()), ("name", pa.string()), ("major", pa.bool_()), ("qualifiers", _TEXTS)]
 
 
@@ -100,7 +102,7 @@ def to_tables(records: Sequence[Record]) -> dict[str, pa.Table]:
     bounds = np.concatenate([[0], np.cumsum(counts)])
     owner = np.repeat(np.arange(len(records)), counts)
     rows = [passage for record in records for passage in record.passages]
-    kinds, sections, types, texts = (pa.array([row[i] for row in rows], pa.string()) for i in range(4))
+    kinds, sections, types, texts = pa.array(rows, _PASSAGE).flatten()
     sentences = split_sentences(texts)
 
     def running(sizes: Any) -> Any:
@@ -108,7 +110,7 @@ def to_tables(records: Sequence[Record]) -> dict[str, pa.Table]:
         total = np.concatenate([[0], np.cumsum(sizes)])
         return (total[:-1] - total[bounds[owner]]).astype(np.int32)
 
-    starts = running(np.array([len(row[3]) + PASSAGE_GAP for row in rows], np.intp))
+    starts = running(pc.utf8_length(texts).to_numpy() + PASSAGE_GAP)
     for record, first in zip(records, bounds, strict=False):
         if record.starts:
             starts[first : first + len(record.starts)] = record.starts
@@ -134,10 +136,10 @@ def to_tables(records: Sequence[Record]) -> dict[str, pa.Table]:
 
 
 def _digests(records: Sequence[Record], texts: pa.StringArray, bounds: Any) -> pa.Array:
-    edges = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1)[bounds].tolist()
-    data = memoryview(texts.buffers()[2])
+    offsets, data = utf8_buffers(texts)
+    edges = offsets[bounds].tolist()
     digests = [
-        xxh3_64_intdigest(data[start:end], xxh3_64_intdigest(record.doc_id.encode(), len(record.passages)))
+        xxh3_64_intdigest(data.data[start:end], xxh3_64_intdigest(record.doc_id.encode(), len(record.passages)))
         for record, start, end in zip(records, edges, edges[1:], strict=False)
     ]
     return pa.array(digests, pa.uint64())

@@ -51,7 +51,7 @@ def is_jats(root: str, head: bytes) -> bool:
     return root in ("article", "pmc-articleset") or bool(re.search(rb"<(\w+:)?article-meta[\s>]", head))
 
 
-def read_record(article: XMLNode, filename: str) -> list[Record]:
+def read_record(article: XMLNode, filename: str) -> Record:
     """Read the main article. Its sub-articles and responses (reviews, translations) are left out.
 
     `filename` may give the PMCID and version; it is empty for a file that wraps several articles.
@@ -70,7 +70,7 @@ def read_record(article: XMLNode, filename: str) -> list[Record]:
     _read_text(record, article, meta)
     _identify(record, meta, filename)
     _read_retractions(record, meta)
-    return [record]
+    return record
 
 
 def _identify(record: Record, meta: XMLNode, filename: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from biowarehouse.errors import FormatError, SettingError, unknown
-from biowarehouse.formats.tables import LINE, column_key
+from biowarehouse.formats.tables import LINE, column_key, decode
 
 T = TypeVar("T")
 Reading = Callable[[str], bool | None]
@@ -33,16 +33,12 @@ _UNKNOWN = frozenset(
 )
 _DESCRIPTIVE = {
     *TAXON_COLUMNS,
-    "domain",
-    "kingdom",
-    "phylum",
-    "class",
-    "order",
-    "family",
-    "genus",
-    "strain",
-    "origin",
+    *("domain", "kingdom", "phylum", "class", "order", "family", "genus", "strain", "origin"),
+    *(word + plural for word in ("note", "remark", "comment", "reference") for plural in ("", "s")),
 }
+_DASHES = frozenset("-−–")
+_MAX_SURVEYED = 1000  # Values of a group. With this many, it holds numbers or free text.
+_VERDICT = pa.struct([("trait", pa.string()), ("value", pa.bool_())])
 _NUMBER = r"(\d+(?:\.\d+)?)"
 
 
@@ -110,9 +106,9 @@ def load_recipe(name: str) -> Recipe:
     if not file.is_file():
         raise unknown("recipe", name, [*bundled, "or the path of a TOML file"])
     try:
-        given = tomllib.loads(file.read_text("utf-8-sig"))
+        given = tomllib.loads(decode(file.read_bytes()))
         return _built(Recipe, given | {"traits": [_built(Trait, trait) for trait in given.get("traits", [])]})
-    except (tomllib.TOMLDecodeError, TypeError) as error:
+    except (tomllib.TOMLDecodeError, TypeError, AttributeError, RecursionError) as error:
         raise SettingError(f"The recipe {file} is not valid: {error}") from error
 
 
@@ -124,7 +120,7 @@ def recipe_for(header: set[str], options: Mapping[str, str]) -> Recipe:
     given: dict[str, Any] = {
         key: value if key in ("trait", "value") else [part.strip() for part in value.split(",")]
         for key, value in options.items()
-        if key != "recipe"
+        if key not in ("recipe", "sheet")
     }
     return replace(recipe, **given)
 
@@ -135,27 +131,35 @@ def is_labels(header: set[str]) -> bool:
 
 
 class LabelTable:
-    """A table of text cells, with its line numbers, read by a recipe."""
+    """A table of text cells, with line numbers, read by a recipe: first `survey` all of it, then take its `labels`.
 
-    def __init__(self, table: pa.Table, recipe: Recipe) -> None:
+    A group is a column of a wide table, or a trait of a long one.
+    """
+
+    def __init__(self, columns: Sequence[str], recipe: Recipe) -> None:
         self._recipe, self.notes = recipe, list[str]()
-        self._names = {column_key(name): name for name in reversed(table.column_names[1:])}
-        for name, wanted in recipe.where.items():
-            table = table.filter(pc.equal(pc.utf8_lower(table[self._column(name)]), wanted.lower()))
-        self._table = table.append_column("__taxon__", self._taxa(table))
+        self._names = {column_key(name): name for name in reversed(columns)}
+        self._readings: dict[str, dict[str, Reading]] = {}  # By group, then by trait.
+        self._trait_column = None
+        if recipe.trait or {"trait", "value"} <= self._names.keys():
+            self._trait_column = self._column(recipe.trait or "trait")
+            self._cell_columns = [self._column(recipe.value or "value")]
+        else:
+            chosen = [self._column(name) for name in (*recipe.columns, *(trait.column for trait in recipe.traits))]
+            skipped = _DESCRIPTIVE | set(map(column_key, recipe.taxon))
+            self._cell_columns = [*dict.fromkeys(chosen)] or [c for c in columns if column_key(c) not in skipped]
 
     def _column(self, name: str) -> str:
         if column_key(name) not in self._names:
-            raise FormatError(
-                f"no column named {name!r}; the file has {', '.join(reversed(self._names.values()))[:400]}"
-            )
+            listed = ", ".join(reversed(self._names.values()))
+            raise FormatError(f"no column named {name!r}; the file has {listed[:400]}")
         return self._names[column_key(name)]
 
-    def _taxa(self, table: pa.Table) -> pa.ChunkedArray:
+    def _taxa(self, batch: pa.RecordBatch) -> pa.Array:
         """Each row's tax id or, where that is empty, its name."""
         if self._recipe.taxon:
-            return pc.binary_join_element_wise(*(table[self._column(name)] for name in self._recipe.taxon), " ")
-        found = [table[self._names[key]] for key in TAXON_COLUMNS if key in self._names]
+            return pc.binary_join_element_wise(*(batch[self._column(name)] for name in self._recipe.taxon), " ")
+        found = [batch[self._names[key]] for key in TAXON_COLUMNS if key in self._names]
         if not found:
             raise FormatError(
                 "no column named tax_id, species or name; say which names the species: --set taxon=COLUMN"
@@ -163,64 +167,74 @@ class LabelTable:
         missing = pa.array(_UNKNOWN)
         return pc.coalesce(*(pc.if_else(pc.is_in(pc.utf8_lower(cells), missing), None, cells) for cells in found))
 
-    def _groups(self) -> dict[str, pa.Table]:
-        """For each column of a wide table, or each trait of a long one, its rows with their `__cell__`."""
-        recipe, table = self._recipe, self._table
-        extras = [name for key, name in self._names.items() if key == "origin"]
+    def _selected(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        for name, wanted in self._recipe.where.items():
+            batch = batch.filter(pc.equal(pc.utf8_lower(batch[self._column(name)]), wanted.lower()))
+        return batch
 
-        def cells(rows: pa.Table, column: str) -> pa.Table:
-            return rows.select([LINE, "__taxon__", *extras]).append_column("__cell__", _folded(rows[column]))
+    def _cells(self, batch: pa.RecordBatch) -> Iterator[tuple[list[tuple[str, str]], pa.Array]]:
+        """For each column of cells: its distinct pairs of group and value, and which of them each row has, if any."""
+        for name in self._cell_columns:
+            groups = _folded(batch[self._trait_column]) if self._trait_column else name
+            pairs = pc.binary_join_element_wise(groups, _folded(batch[name]), "\0").dictionary_encode()
+            yield [pair.partition("\0")[::2] for pair in pairs.dictionary.to_pylist()], pairs.indices
 
-        if recipe.trait or {"trait", "value"} <= self._names.keys():
-            traits, values = self._column(recipe.trait or "trait"), self._column(recipe.value or "value")
-            rows = cells(table, values)
-            # Spellings of a trait that differ only in case or form are one trait, under the commonest.
-            keys = _folded(table[traits])
-            spelled = Counter(zip(keys.to_pylist(), table[traits].to_pylist(), strict=True))
-            names = dict(sorted(filter(all, spelled), key=lambda pair: (spelled[pair], pair)))
-            return {name: rows.filter(pc.equal(keys, key)) for key, name in sorted(names.items())}
-        chosen = [self._column(name) for name in (*recipe.columns, *(trait.column for trait in recipe.traits))]
-        skipped = _DESCRIPTIVE | set(map(column_key, recipe.taxon))
-        others = [name for name in table.column_names[1:-1] if column_key(name) not in skipped]
-        return {name: cells(table, name) for name in chosen or others}
-
-    def labels(self, label_set: str) -> Iterator[pa.Table]:
-        """Rows of `label_rows`."""
-        for name, rows in self._groups().items():
-            values = pc.unique(rows["__cell__"]).drop_null()
+    def survey(self, batches: Iterable[pa.RecordBatch]) -> None:
+        """Decide how to read each group, from the values that it has."""
+        seen: dict[str, dict[str, int]] = defaultdict(dict)  # Each value with its first line.
+        spelled = Counter[tuple[str, str]]()
+        for batch in map(self._selected, batches):
+            for pairs, which in self._cells(batch):
+                lines = batch[LINE].take(pc.index_in(pa.array(range(len(pairs)), which.type), which)).to_pylist()
+                for (group, value), line in zip(pairs, lines, strict=True):
+                    if len(seen[group]) < _MAX_SURVEYED or value in _DASHES:
+                        seen[group].setdefault(value, line)
+            if self._trait_column:
+                names, counts = pc.value_counts(batch[self._trait_column].drop_null()).flatten()
+                spellings = zip(_folded(names).to_pylist(), names.to_pylist(), strict=True)
+                spelled.update(dict(zip(spellings, counts.to_pylist(), strict=True)))
+        # Spellings of a trait that differ only in case or form are one trait, under the commonest.
+        commonest = dict(sorted(filter(all, spelled), key=lambda pair: (spelled[pair], pair)))
+        for group, name in sorted(commonest.items()) if self._trait_column else ((c, c) for c in self._cell_columns):
             mapped = [trait for trait in self._recipe.traits if column_key(trait.column) == column_key(name)]
-            readings = {} if self._recipe.traits else self._by_content(name, values.to_pylist(), rows)
-            for trait, read in (readings | {key: read for t in mapped for key, read in t.readings().items()}).items():
-                verdicts = pa.array(map(read, values.to_pylist()), pa.bool_()).take(
-                    pc.index_in(rows["__cell__"], values)
-                )
-                known = rows.append_column("__value__", verdicts).filter(verdicts.is_valid())
-                if (taxa := known["__taxon__"]).null_count:
-                    raise FormatError(
-                        f"line {known[LINE].filter(taxa.is_null())[0]}: a label without a species; add it"
-                    )
-                origins = known[self._names["origin"]] if "origin" in self._names else pa.nulls(len(known), pa.string())
-                columns = {"label_set": label_set, "taxon": taxa, "trait": trait, "value": known["__value__"]}
-                columns |= {"origin": origins, "agreement": float(self._recipe.agreement)}
-                yield pa.table(
-                    {k: pa.repeat(v, len(known)) if isinstance(v, str | float) else v for k, v in columns.items()}
-                )
+            readings = {} if self._recipe.traits else self._by_content(name, seen[group])
+            self._readings[group] = readings | {key: read for t in mapped for key, read in t.readings().items()}
 
-    def _by_content(self, name: str, values: list[str], rows: pa.Table) -> dict[str, Reading]:
+    def labels(self, label_set: str, batch: pa.RecordBatch) -> pa.Table:
+        """Rows of `label_rows`."""
+        batch, found, owners = self._selected(batch), [pa.array([], _VERDICT)], [pa.array([], pa.int64())]
+        for pairs, which in self._cells(batch):
+            listed = pa.array([self._verdicts(*pair) for pair in pairs], pa.list_(_VERDICT)).take(which)
+            found.append(listed.flatten())
+            owners.append(pc.list_parent_indices(listed))
+        (traits, values), rows = pa.concat_arrays(found).flatten(), pa.concat_arrays(owners)
+        if (taxa := self._taxa(batch).take(rows)).null_count:
+            line = pc.min(batch[LINE].take(rows).filter(taxa.is_null()))
+            raise FormatError(f"line {line}: a label without a species; add it")
+        origins = batch[self._names["origin"]] if "origin" in self._names else pa.nulls(len(batch), pa.string())
+        columns = {"label_set": pa.repeat(label_set, len(rows)), "taxon": taxa, "trait": traits, "value": values}
+        agreement = pa.repeat(float(self._recipe.agreement), len(rows))
+        return pa.table(columns | {"origin": origins.take(rows), "agreement": agreement})
+
+    def _verdicts(self, group: str, value: str) -> list[tuple[str, bool]]:
+        readings = self._readings.get(group, {})
+        return [(trait, verdict) for trait, read in readings.items() if (verdict := read(value)) is not None]
+
+    def _by_content(self, name: str, lines: dict[str, int]) -> dict[str, Reading]:
+        """`lines` has the first line of each value."""
         yes, no, blank = (
             {value.lower() for value in given} for given in (self._recipe.yes, self._recipe.no, self._recipe.unknown)
         )
         yes, no, blank = yes | _YES - no - blank, no | _NO - yes - blank, blank | _UNKNOWN - yes - no
-        stated = set(values) - blank
+        stated = lines.keys() - blank
         others = stated - yes - no
         if not others:
             return {name: _among(yes, no)}
         is_measured = all(map(_is_number, stated))
-        if others & {"-", "−", "–"} or (others != stated and not is_measured and len(stated) <= MAX_CLASSES):
-            odd = min(others, key=lambda value: (value not in "-−–", value))
-            line = rows[LINE].filter(pc.equal(rows["__cell__"], odd))[0]
+        if others & _DASHES or (others != stated and not is_measured and len(stated) <= MAX_CLASSES):
+            odd = min(others, key=lambda value: (value not in _DASHES, value))
             raise FormatError(
-                f"line {line}: {odd!r} under {name!r} could mean yes, no or unknown; "
+                f"line {lines[odd]}: {odd!r} under {name!r} could mean yes, no or unknown; "
                 f"say which with --as labels and --set no={odd}, --set yes={odd} or --set unknown={odd}"
             )
         if len(stated) > MAX_CLASSES or is_measured:
@@ -228,7 +242,7 @@ class LabelTable:
             return {}
         classes: dict[str, list[str]] = {}
         for value in sorted(stated):
-            for part in re.split(r"\s*[;|]\s*", value):
+            for part in filter(None, map(str.strip, re.split("[;|]", value))):
                 classes.setdefault(part, []).append(value)
         self.notes.append(f"{name!r} becomes a trait for each of {', '.join(classes)}")
         return Trait(name, name, classes=classes).readings()
@@ -238,5 +252,5 @@ def _is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", cell))
 
 
-def _folded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def _folded(cells: pa.Array) -> pa.Array:
     return pc.utf8_rtrim(pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(cells, "NFKC"))), ".")

@@ -82,11 +82,13 @@ def read_tree(rows: Iterable[Row]) -> list[Entry]:
 
 def read_ascii(lines: Iterable[str]) -> list[Entry]:
     records: list[dict[str, list[str]]] = []
-    for line in map(str.strip, lines):
+    for number, line in enumerate(map(str.strip, lines), 1):
         if line == "*NEWRECORD":
             records.append(defaultdict(list))
         key, _, value = line.partition(" = ")
         if key in ("UI", "MH", "MN", "ENTRY", "PRINT ENTRY"):
+            if not records:
+                raise FormatError(f"line {number}: no *NEWRECORD comes before it; give a whole file of descriptors")
             records[-1][key.removeprefix("PRINT ")].append(value.partition("|")[0])
     for number, record in enumerate(records, 1):
         if not record["UI"] or not record["MH"]:

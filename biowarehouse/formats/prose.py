@@ -1,11 +1,13 @@
 """The running text of a JATS or PubMed element: inline markup read through, everything else left out."""
 
+import html
 import re
+from html.entities import name2codepoint
 
 from pygixml import XMLNode
 
 from biowarehouse.formats import citations
-from biowarehouse.formats.xml import nodes_at, raw_text, tidy
+from biowarehouse.formats.xml import nodes_at, raw_text, require_shallow, tidy
 
 Blocks = list[tuple[int, XMLNode]]
 """The blocks inside a paragraph, each with the number of pieces of text before it."""
@@ -21,6 +23,8 @@ _BLOCKS = FLOATS | {"p", "list", "def-list", "disp-quote", "speech", "statement"
 _STYLES = frozenset({"italic", "bold", "sub", "sc", "i", "b"})
 _MARKER_TYPES = frozenset({"bibr", "ref", "fn", "table-fn", "author-notes", "aff", "corresp"})
 
+_COMMON_ENTITIES = frozenset({*name2codepoint, "apos"})
+_ESCAPED = re.compile(r"&(?:amp;){0,3}(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z0-9]{2,8});")
 _IS_NUMERIC = re.compile(r"[-−–+]?\d[\d.,–−/ -]*(?<![-−–])").fullmatch
 _symbols = nodes_at(".//*[not(*)][ancestor::*[contains(name(), 'math')]][not(contains(name(), 'annotation'))]")
 
@@ -29,11 +33,17 @@ def prose(node: XMLNode) -> str:
     """The element's text, with any blocks inside it read as part of it."""
     pieces: list[str] = []
     collect(node, pieces, None)
-    return finish(pieces)
+    return finish(pieces) if pieces else ""
 
 
 def finish(pieces: list[str]) -> str:
-    return tidy(citations.remove("".join(pieces)))
+    text = citations.remove("".join(pieces))
+    return tidy(_ESCAPED.sub(_unescaped, text) if "&" in text else text)
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    """Publishers escape some characters twice, as in P&amp;lt;0.05. "H&E;" only looks like that."""
+    return html.unescape(f"&{found[1]};") if found[1][0] == "#" or found[1] in _COMMON_ENTITIES else found[0]
 
 
 def collect(node: XMLNode, pieces: list[str], blocks: Blocks | None) -> None:
@@ -89,6 +99,7 @@ def _superscript(node: XMLNode, pieces: list[str]) -> None:
 
 def _formula(node: XMLNode, pieces: list[str]) -> None:
     """A formula goes as a citation does, unless it is one symbol: that is a word, as in β-actin."""
+    require_shallow(node)
     symbols = _symbols(node)
     symbol = raw_text(symbols[0]).strip() if len(symbols) == 1 else ""
     pieces.append(symbol if len(symbol) == 1 else citations.MARK)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats.annotated import Annotated, concept_ids, concept_type
+from biowarehouse.formats.annotated import Annotated, concept_ids, concept_type, is_offset
 
 _TEXT = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 
@@ -27,7 +27,7 @@ def read(lines: Iterable[str]) -> Iterator[Annotated]:
             raise FormatError(f"line {number}: it does not follow its document's title line (ID|t|...); move it there")
         elif text:
             document.text += "\n" + text[3]  # The abstract starts one character after the title ends.
-        elif len(fields) >= 5 and fields[1].isdecimal() and fields[2].isdecimal():
+        elif len(fields) >= 5 and is_offset(fields[1]) and is_offset(fields[2]):
             for concept in concept_ids(fields[5] if len(fields) > 5 else "", fields[4]):
                 document.add(concept, [(int(fields[1]), int(fields[2]))], fields[3])
         elif len(fields) < 4 or fields[1].isdecimal():  # Anything else is a relation.

@@ -16,8 +16,14 @@ def read_species(path: Path) -> list[str]:
             if isinstance(member, FormatError):
                 raise member
             listed = [cells for _, cells in tables.rows(member) if not cells[0].startswith("#")]
+        if found := _species(listed):
+            return found
+        raise FormatError("it lists no species; give a name or tax id a line")
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from error
+
+
+def _species(listed: list[list[str]]) -> list[str]:
     for at, header in enumerate(listed[:10]):
         keys = [tables.column_key(cell) for cell in header]
         if columns := [keys.index(key) for key in TAXON_COLUMNS if key in keys]:

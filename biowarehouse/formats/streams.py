@@ -3,8 +3,9 @@
 import bz2
 import io
 import lzma
+import math
 import re
-import shutil
+import struct
 import tarfile
 import tempfile
 import zipfile
@@ -22,17 +23,21 @@ from biowarehouse.errors import FormatError
 HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 21
 MAX_NESTING = 6  # A .tar.gz uses two levels.
+MAX_WHOLE_BYTES = 256 << 20
+MAX_COPIED_BYTES = 4 << 30
+_MAX_HEADER_BYTES = 1 << 20
 
 _DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[Any], Any]] = {
     b"\x1f\x8b\x08": igzip.open,
     b"\xfd7zXZ\x00": lzma.open,
     tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
 }
-_ERRORS: tuple[Any, ...] = (
+ARCHIVE_ERRORS: tuple[Any, ...] = (
     *(OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, tarfile.TarError),
     *(zipfile.BadZipFile, NotImplementedError, RuntimeError),  # A zip: damaged, of an unknown method, encrypted.
+    *(ValueError, IndexError, OverflowError, struct.error),  # From a header that holds nonsense.
 )
-_OFFICE_SUFFIXES = (".xlsx", ".docx", ".pptx", ".ods", ".odt")  # Zip files, but not archives.
+_OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".docx", ".pptx", ".ods", ".odt")  # Zip files, but not archives.
 
 
 class Readable(Protocol):
@@ -43,7 +48,7 @@ class Readable(Protocol):
 def _reading() -> Iterator[None]:
     try:
         yield
-    except _ERRORS as error:
+    except ARCHIVE_ERRORS as error:
         raise FormatError(f"damaged or cut short ({error}); download or pack it again") from error
 
 
@@ -53,6 +58,7 @@ class Member:
     def __init__(self, path: Path, name: str, stream: Readable) -> None:
         self.path, self.name, self._stream = path, name, stream
         self.is_on_disk = False  # Whether `path` holds these very bytes.
+        self.sheet: str | None = None  # The one that the user chose, if it is a workbook.
         self._unread = b""
         self.head = self._unread = self.read(HEAD_BYTES)
 
@@ -74,8 +80,16 @@ class Member:
         self._unread = data + self._unread
         return data
 
-    def blocks(self) -> Iterator[bytes]:
-        return iter(lambda: self.read(BLOCK_BYTES), b"")
+    def blocks(self, limit: float = math.inf) -> Iterator[bytes]:
+        size = 0
+        while block := self.read(BLOCK_BYTES):
+            if (size := size + len(block)) > limit:
+                raise FormatError(f"larger than the limit of {int(limit) >> 20:,} MB for its kind of file; split it")
+            yield block
+
+    def whole(self, limit: int = MAX_WHOLE_BYTES) -> bytes:
+        """All that is unread, for a format that cannot be streamed."""
+        return b"".join(self.blocks(limit))
 
     def buffered(self) -> io.BufferedReader:
         """The member as an ordinary binary file."""
@@ -98,37 +112,63 @@ class _Raw(io.RawIOBase):
 Found = tuple[str, Member | FormatError]
 
 
-def members(path: Path, stream: Readable, name: str = "", depth: int = 0) -> Iterator[Found]:
-    """Yield each file within `stream` by name, or the error that keeps it from being opened.
+def printable(name: str) -> str:
+    """A name from a file system or an archive may hold bytes that are not text."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def members(path: Path, stream: Readable) -> Iterator[Found]:
+    """Yield each file within `stream`, which is the file at `path`, by name; or the error that keeps it shut.
 
     Damage to the outermost archive raises FormatError, possibly after some members have been yielded.
     """
+    shown = printable(str(path))
+    return _members(path, stream, "", 0, True) if shown == str(path) else _members(Path(shown), stream, "", 0)
+
+
+def _members(path: Path, stream: Readable, name: str, depth: int, is_on_disk: bool = False) -> Iterator[Found]:
     if depth > MAX_NESTING:
-        raise FormatError(f"packed more than {MAX_NESTING} levels deep; unpack it first")
+        raise FormatError(f"packed past the limit of {MAX_NESTING} levels deep; unpack it first")
     member = Member(path, name, stream)
     for magic, decompress in _DECOMPRESSORS.items():
         if member.head.startswith(magic):
-            yield from members(path, decompress(member.buffered()), name, depth + 1)
+            yield from _members(path, decompress(member.buffered()), name, depth + 1)
             return
     if member.head[257:262] == b"ustar":
         entries = _tar_entries(member)
     elif member.head.startswith(b"PK\x03\x04") and not member.filename.lower().endswith(_OFFICE_SUFFIXES):
-        entries = _zip_entries(member, on_disk=depth == 0)
+        entries = _zip_entries(member, is_on_disk)
     else:
-        member.is_on_disk = depth == 0
+        member.is_on_disk = is_on_disk
         yield name, member
         return
     for entry, content in entries:
-        inner = f"{name}/{entry}" if name else entry
+        inner = printable(f"{name}/{entry}" if name else entry)
         try:
-            yield from members(path, content, inner, depth + 1)
+            yield from _members(path, content, inner, depth + 1)
         except FormatError as error:
             yield inner, error
 
 
+class _TarStream:
+    """tarfile holds a long name or an extended header in memory, whatever size it claims."""
+
+    def __init__(self, member: Member) -> None:
+        self._stream, self._position = member.buffered(), 0
+        self.next_header = 0
+
+    def read(self, size: int) -> bytes:
+        if self._position > self.next_header + _MAX_HEADER_BYTES:
+            raise EOFError(f"a header exceeds the limit of {_MAX_HEADER_BYTES >> 20} MB")
+        self._position += len(data := self._stream.read(size))
+        return data
+
+
 def _tar_entries(member: Member) -> Iterator[tuple[str, Readable]]:
-    with _reading(), tarfile.open(fileobj=member.buffered(), mode="r|", bufsize=HEAD_BYTES) as tar:
+    stream: Any = _TarStream(member)
+    with _reading(), tarfile.open(fileobj=stream, mode="r|", bufsize=HEAD_BYTES) as tar:
         while entry := tar.next():
+            stream.next_header = entry.offset_data + entry.size
             if entry.isfile() and (content := tar.extractfile(entry)):
                 yield entry.name, content
             tar.members.clear()  # type: ignore[attr-defined]  # Otherwise it remembers every entry.
@@ -141,7 +181,7 @@ def _tar_entries(member: Member) -> Iterator[tuple[str, Readable]]:
 def _zip_entries(member: Member, on_disk: bool) -> Iterator[tuple[str, Readable]]:
     with member.path.open("rb") if on_disk else tempfile.TemporaryFile() as file:
         if not on_disk:  # A zip's index is at its end.
-            shutil.copyfileobj(member.buffered(), file)
+            file.writelines(member.blocks(MAX_COPIED_BYTES))
         with _reading(), zipfile.ZipFile(file) as archive:
             for entry in archive.infolist():
                 if not entry.is_dir():

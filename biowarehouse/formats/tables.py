@@ -1,23 +1,28 @@
 """Tables as people save them: CSV, TSV and the like in any common encoding, and spreadsheets."""
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats.streams import HEAD_BYTES, Member
+from biowarehouse.formats.streams import HEAD_BYTES, MAX_WHOLE_BYTES, Member, Readable
+from biowarehouse.formats.workbooks import is_spreadsheet, sheet_rows
 
+T = TypeVar("T")
 Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 MAX_LINE_CHARS = 1 << 26
+MAX_SEPARATORS = 4_000_000  # In a row, quoted ones included.
+MAX_COLUMNS = 100_000
 LINE = "__line__"
 
 _SAMPLE_BYTES = 1 << 23
@@ -31,12 +36,12 @@ def decode(sample: bytes) -> str:
 
 
 def _encoding(sample: bytes) -> str:
-    if sample.isascii():
+    with suppress(UnicodeDecodeError):
+        codecs.utf_8_decode(sample, "strict", len(sample) not in (HEAD_BYTES, _SAMPLE_BYTES))  # A start may be cut.
         return "utf_8"
     import charset_normalizer  # Workers that only parse XML need not load it.
 
     whole = sample[: sample.rfind(b"\n") // 2 * 2] if len(sample) >= HEAD_BYTES and b"\n" in sample else sample
-    whole = whole.rstrip(bytes(range(128, 256))) if len(whole) < len(sample) else whole  # No half character.
     if re.search(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]", whole) and b"\0" not in whole:
         return "utf_8"  # With a stray byte, it would otherwise pass for Windows-1252, and be garbled in silence.
     found = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
@@ -54,8 +59,18 @@ def lines(member: Member) -> Iterator[str]:
         yield line.removeprefix("\ufeff") if number == 1 else line
 
 
-def is_spreadsheet(member: Member) -> bool:
-    return member.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+def as_utf8(member: Member) -> Readable:
+    """A text file's bytes, for a parser that knows one encoding. Reading may raise UnicodeError."""
+    encoding = _encoding(member.peek(_SAMPLE_BYTES))
+    if encoding != "utf_8":
+        return codecs.EncodedFile(member.buffered(), "utf_8", encoding)
+    member.read(len(codecs.BOM_UTF8) * member.head.startswith(codecs.BOM_UTF8))
+    return member
+
+
+def whole_text(member: Member) -> str:
+    """A text that is needed in one piece."""
+    return "".join(lines(Member(member.path, member.name, io.BytesIO(member.whole()))))
 
 
 def first_rows(member: Member) -> list[list[str]]:
@@ -63,44 +78,37 @@ def first_rows(member: Member) -> list[list[str]]:
     found: list[list[str]] = []
     with suppress(FormatError):
         if is_spreadsheet(member):
-            source = _sheet_rows(member.peek(MAX_LINE_CHARS))
+            source = sheet_rows(member.peek(MAX_WHOLE_BYTES), member.sheet, [])
         else:
-            source = _delimited_rows(io.StringIO(decode(member.head), newline=""))
+            source = _delimited_rows(_head_lines(member))
         found.extend(cells for _, cells in islice(source, 50))
     return found
 
 
-def rows(member: Member) -> Iterator[Row]:
+def rows(member: Member, notes: list[str] | None = None) -> Iterator[Row]:
     """The rows with anything in them, with cells trimmed."""
-    return _sheet_rows(member.buffered().read()) if is_spreadsheet(member) else _delimited_rows(lines(member))
-
-
-def _sheet_rows(data: bytes) -> Iterator[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = (
-            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        )
-        sheet = next(filter(None, sheets), [])
-    except CalamineError as error:
-        raise FormatError(f"not a readable spreadsheet ({error}); save it again, or as CSV") from error
-    for number, values in enumerate(sheet, 1):
-        cells = [str(int(v) if isinstance(v, float) and v.is_integer() else v).strip() for v in values]
-        if any(cells):
-            yield number, cells
+    if is_spreadsheet(member):
+        return sheet_rows(member.whole(), member.sheet, [] if notes is None else notes)
+    return _delimited_rows(lines(member))
 
 
 def _delimited_rows(source: Iterable[str]) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     remaining = iter(source)
-    sample = list(islice(remaining, 200))
-    dialects: list[dict[str, Any]] = [{"delimiter": mark, "skipinitialspace": True} for mark in "\t;,|"]
-    dialects.insert(1, {"delimiter": "\t", "quoting": csv.QUOTE_NONE})
-    reader = csv.reader(chain(sample, remaining), strict=True, **max(dialects, key=lambda d: _fit(sample, d)))
-    number = 1
+    sample = _take(remaining, 200, len)
+    dialect, number = _dialect(sample), 1
+
+    def metered() -> Iterator[str]:
+        """Quotation marks let a row run over any number of lines."""
+        size = n_separators = 0
+        for at, line in enumerate(chain(sample, remaining), 1):
+            size, n_separators = (0, 0) if at == number else (size, n_separators)
+            size, n_separators = size + len(line), n_separators + line.count(dialect["delimiter"])
+            if size > MAX_LINE_CHARS or n_separators > MAX_SEPARATORS:
+                raise csv.Error(f"past the limit of {MAX_LINE_CHARS:,} characters or {MAX_SEPARATORS:,} separators")
+            yield line
+
+    reader = csv.reader(metered(), strict=True, **dialect)
     try:
         for cells in reader:
             if any(cells := [cell.strip() for cell in cells]):
@@ -108,6 +116,32 @@ def _delimited_rows(source: Iterable[str]) -> Iterator[Row]:
             number = reader.line_num + 1
     except csv.Error as error:
         raise FormatError(f"line {number}: {error}; check the quotation marks from there on") from error
+
+
+def _take(items: Iterator[T], count: int, size: Callable[[T], int]) -> list[T]:
+    """Take the first items, or fewer if they are large."""
+    taken, total = [], 0
+    for item in islice(items, count):
+        taken.append(item)
+        if (total := total + size(item)) > _BATCH_CHARS:
+            break
+    return taken
+
+
+def _dialect(sample: list[str]) -> dict[str, Any]:
+    dialects: list[dict[str, Any]] = [{"delimiter": mark, "skipinitialspace": True} for mark in "\t;,|"]
+    dialects.insert(1, {"delimiter": "\t", "quoting": csv.QUOTE_NONE})
+    starts = [line[:MAX_SEPARATORS] for line in sample]
+    return max(dialects, key=lambda dialect: _fit(starts, dialect))
+
+
+def separator(member: Member) -> str:
+    """What stands between a table's cells; nothing, in a spreadsheet."""
+    return "" if is_spreadsheet(member) else _dialect(list(islice(_head_lines(member), 200)))["delimiter"]
+
+
+def _head_lines(member: Member) -> Iterator[str]:
+    return io.StringIO(decode(member.head), newline="")
 
 
 def _fit(sample: list[str], dialect: dict[str, Any]) -> tuple[bool, float]:
@@ -142,8 +176,8 @@ def header_keys(top: list[list[str]]) -> set[str]:
 
 def read_batches(member: Member, notes: list[str]) -> Iterator[pa.Table]:
     """A table with a header, as text columns after a column of line numbers. Empty cells are null."""
-    remaining = rows(member)
-    top = list(islice(remaining, 50))
+    remaining = rows(member, notes)
+    top = _take(remaining, 50, lambda row: _size(row[1]))
     if not top:
         raise FormatError("the file is empty")
     at = find_header([cells for _, cells in top])
@@ -151,6 +185,10 @@ def read_batches(member: Member, notes: list[str]) -> Iterator[pa.Table]:
     if at:
         notes.append(f"line {top[at][0]} is taken as the header, and what is above it as a title")
     used = max(i for _, cells in top[at:] for i, cell in enumerate(cells[: len(header)]) if cell) + 1
+    if used > MAX_COLUMNS:
+        raise FormatError(
+            f"line {top[at][0]}: past the limit of {MAX_COLUMNS:,} columns; make the table long, not wide"
+        )
     names = _distinct(header[:used])
     batch: list[Row] = []
     size = 0
@@ -161,20 +199,28 @@ def read_batches(member: Member, notes: list[str]) -> Iterator[pa.Table]:
                 "quote cells that contain the separator"
             )
         batch.append((number, cells + [""] * (used - len(cells))))
-        size += sum(map(len, cells)) + 60 * used
+        size += _size(batch[-1][1])
         if size > _BATCH_CHARS:
             yield _to_table(batch, names)
             batch, size = [], 0
     yield _to_table(batch, names)
 
 
+def _size(cells: list[str]) -> int:
+    """About how many bytes they take."""
+    return sum(map(len, cells)) + 60 * len(cells)
+
+
 def _distinct(header: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
+    taken, repeats = {LINE}, Counter[str]()
     names = []
     for i, cell in enumerate(header, 1):
-        name = cell or f"column{i}"
-        seen[name.lower()] += 1
-        names.append(name if seen[name.lower()] == 1 else f"{name}_{seen[name.lower()]}")
+        name = stem = cell or f"column{i}"
+        while name.lower() in taken:
+            repeats[stem.lower()] += 1
+            name = f"{stem}_{repeats[stem.lower()] + 1}"
+        taken.add(name.lower())
+        names.append(name)
     return names
 
 

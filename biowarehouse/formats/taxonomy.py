@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,66 +11,113 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from biowarehouse.errors import FormatError
+from biowarehouse.formats import tables
 from biowarehouse.formats.streams import Member
 
 RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 
-_GTDB = re.compile(";\\s*".join(f'{rank[0]}__([^;\t"]*)' for rank in RANKS))
+_GTDB = re.compile(";\\s*".join(f'{rank[0]}__([^;\t"]{{0,200}})' for rank in RANKS))
 _NOT_NAMES = pa.array(["type material", "in-part", "blast name"])
 _MAX_DEPTH = 200
+_BLOCK_BYTES = 1 << 24
+_ROWS_A_GROUP = 1 << 18
 
 
-def read_dump(member: Member, *kinds: pa.DataType | None) -> list[pa.Array]:
+def _batches(member: Member, *kinds: pa.DataType | None) -> Iterator[list[pa.Array]]:
     """Some leading fields of a .dmp file; None skips one. Fields lie between tab, bar, tab; quotes are literal."""
     wanted = {f"f{2 * i}": kind for i, kind in enumerate(kinds) if kind}
-    if not member.head.strip():
-        return [pa.array([], kind) for kind in wanted.values()]
+    stream, first_line, rest = tables.as_utf8(member), 1, b""
     try:
-        table = csv.read_csv(
-            member.buffered(),
-            csv.ReadOptions(autogenerate_column_names=True, use_threads=False),  # One thread can name the row.
-            csv.ParseOptions(delimiter="\t", quote_char=False),
-            csv.ConvertOptions(column_types=wanted, include_columns=list(wanted), null_values=[]),
-        )
-    except (pa.ArrowInvalid, pa.ArrowKeyError) as error:
-        raise FormatError(f"{member.filename}: {error}; fetch the dump again") from error
-    return [column.combine_chunks() for column in table.columns]
+        while (block := stream.read(_BLOCK_BYTES)) or rest:
+            data = rest + (block or b"\n")
+            cut = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+            lines, rest = data[:cut].lstrip(), data[cut:]
+            if len(rest) > _BLOCK_BYTES:
+                raise ValueError(f"a line exceeds the limit of {_BLOCK_BYTES >> 20} MB")
+            if lines:
+                table = csv.read_csv(
+                    pa.BufferReader(lines),
+                    csv.ReadOptions(autogenerate_column_names=True, use_threads=False, block_size=len(lines)),
+                    csv.ParseOptions(delimiter="\t", quote_char=False, invalid_row_handler=_skip_if_blank),
+                    csv.ConvertOptions(column_types=wanted, include_columns=list(wanted), null_values=[]),
+                )
+                yield [column.combine_chunks() for column in table.columns]
+            first_line += data.count(b"\n")
+    except (ValueError, pa.ArrowKeyError) as error:
+        raise FormatError(f"{member.filename}, from line {first_line}: {error}; fetch the dump again") from error
 
 
-def read_taxdump(
-    nodes: Member, names: Member, merged: Member | None, deleted: Member | None
-) -> tuple[pa.Table, pa.Table]:
-    """The tables `taxon_nodes` and `taxon_labels`."""
-    ids, parent_ids, ranks = read_dump(nodes, pa.int64(), pa.int64(), pa.string())
-    named, labels, classes = read_dump(names, pa.int64(), pa.string(), None, pa.string())
-    if not len(ids):
-        raise FormatError("nodes.dmp is empty; fetch the dump again")
-    scientific = pc.equal(classes, "scientific name")
-    own_names = labels.filter(scientific).take(pc.index_in(ids, named.filter(scientific)))
-    if own_names.null_count:
-        lacking = ids.filter(own_names.is_null())[0]
-        raise FormatError(f"names.dmp has no scientific name for tax id {lacking}; fetch the dump again")
-    ranks = pc.if_else(pc.equal(ranks, "superkingdom"), "domain", ranks)
-    above = _ancestors(ids, parent_ids, ranks)
-    release = pc.max(ids)
-    columns = {"release": pa.repeat(release, len(ids)), "tax_id": ids, "name": own_names, "rank": ranks}
-    columns["parent_id"] = pc.if_else(pc.equal(ids, parent_ids), None, parent_ids)
-    columns |= {rank: own_names.take(above[rank]) for rank in RANKS}
-    columns |= {f"{rank}_id": ids.take(above[rank]) for rank in ("genus", "species")}
+def _skip_if_blank(row: Any) -> str:
+    return "skip" if row.text.isspace() else "error"
 
-    found = pa.table({"label": labels, "tax_id": named, "name_class": classes}).filter(
-        pc.invert(pc.is_in(classes, _NOT_NAMES))
-    )
-    is_species = pc.is_in(found["tax_id"], ids.filter(pc.equal(ranks, "species")))
-    parts = [found, _binomials(found.filter(pc.and_(pc.equal(found["name_class"], "authority"), is_species)))]
-    if merged:
-        old, new = read_dump(merged, pa.int64(), pa.int64())
-        parts.append(_retired(old, new, "merged"))
-    if deleted:
-        (old,) = read_dump(deleted, pa.int64())
-        parts.append(_retired(old, pa.nulls(len(old), pa.int64()), "deleted"))
-    joined = pa.concat_tables(parts)
-    return pa.table(columns), joined.add_column(0, "release", pa.repeat(release, len(joined)))
+
+class Taxdump:
+    """NCBI's dump, a row group at a time. Only the tree and the scientific names are held."""
+
+    def __init__(self, nodes: Member) -> None:
+        batches = list(_batches(nodes, pa.int64(), pa.int64(), pa.string()))
+        if not batches:
+            raise FormatError("nodes.dmp is empty; fetch the dump again")
+        self._ids, self._parent_ids, ranks = map(pa.concat_arrays, zip(*batches, strict=True))
+        self._ranks = pc.if_else(pc.equal(ranks, "superkingdom"), "domain", ranks)
+        self._order = np.argsort(self._ids.to_numpy())
+        self._sorted = self._ids.to_numpy()[self._order]
+        for repeated in self._sorted[1:][np.diff(self._sorted) == 0]:
+            raise FormatError(f"nodes.dmp has tax id {repeated} twice; fetch the dump again")
+        self._scientific: list[tuple[pa.Array, pa.Array]] = []
+        self.release: int = int(self._sorted[-1])
+        self.size = len(self._ids)
+
+    def labels(self, names: Member, merged: Member | None, deleted: Member | None) -> Iterator[pa.Table]:
+        """Rows of `taxon_labels`. Read them before `nodes`, which needs the names."""
+        for table in self._labels(names, merged, deleted):
+            yield table.add_column(0, "release", pa.repeat(self.release, len(table)))
+
+    def _labels(self, names: Member, merged: Member | None, deleted: Member | None) -> Iterator[pa.Table]:
+        for named, labels, classes in _batches(names, pa.int64(), pa.string(), None, pa.string()):
+            rows, scientific = self._rows(named), pc.equal(classes, "scientific name")
+            self._scientific.append((rows.filter(scientific), labels.filter(scientific)))
+            found = pa.table({"label": labels, "tax_id": named, "name_class": classes})
+            cited = found.filter(pc.and_(pc.equal(classes, "authority"), pc.equal(self._ranks.take(rows), "species")))
+            yield pa.concat_tables([found.filter(pc.invert(pc.is_in(classes, _NOT_NAMES))), _binomials(cited)])
+        for old, new in _batches(merged, pa.int64(), pa.int64()) if merged else ():
+            yield _retired(old, new, "merged")
+        for (old,) in _batches(deleted, pa.int64()) if deleted else ():
+            yield _retired(old, pa.nulls(len(old), pa.int64()), "deleted")
+
+    def nodes(self) -> Iterator[pa.Table]:
+        """Rows of `taxon_nodes`."""
+        names = self._own_names()
+        above = _ancestors(self._rows(self._parent_ids), self._ranks)
+        for at in range(0, self.size, _ROWS_A_GROUP):
+            group = slice(at, at + _ROWS_A_GROUP)
+            ids, parent_ids = self._ids[group], self._parent_ids[group]
+            columns = {"release": pa.repeat(self.release, len(ids)), "tax_id": ids, "name": names[group]}
+            columns |= {
+                "rank": self._ranks[group],
+                "parent_id": pc.if_else(pc.equal(ids, parent_ids), None, parent_ids),
+            }
+            columns |= {rank: names.take(above[rank][group]) for rank in RANKS}
+            yield pa.table(
+                columns | {f"{rank}_id": self._ids.take(above[rank][group]) for rank in ("genus", "species")}
+            )
+
+    def _own_names(self) -> pa.Array:
+        """Each node's first scientific name."""
+        if not self._scientific:
+            raise FormatError("names.dmp is empty; fetch the dump again")
+        rows, labels = map(pa.concat_arrays, zip(*self._scientific, strict=True))
+        self._scientific.clear()
+        first = np.full(self.size + 1, len(labels))  # The last entry takes the names of unknown nodes.
+        np.minimum.at(first, rows.fill_null(self.size).to_numpy(), np.arange(len(labels)))
+        for row in np.flatnonzero(first[:-1] == len(labels)):
+            raise FormatError(f"names.dmp has no scientific name for tax id {self._ids[row]}; fetch the dump again")
+        return labels.take(first[:-1])
+
+    def _rows(self, ids: pa.Array) -> pa.Array:
+        """Where some tax ids stand among the nodes; null where they do not."""
+        at = np.searchsorted(self._sorted, ids.to_numpy()).clip(max=self.size - 1)
+        return pa.array(self._order[at].astype(np.int32), mask=self._sorted[at] != ids.to_numpy())
 
 
 def _retired(old: pa.Array, new: pa.Array, kind: str) -> pa.Table:
@@ -83,10 +130,10 @@ def _binomials(authorities: pa.Table) -> pa.Table:
     return authorities.set_column(0, "label", pc.struct_field(found, "name")).drop_null()
 
 
-def _ancestors(ids: pa.Array, parent_ids: pa.Array, ranks: pa.Array) -> dict[str, pa.Array]:
+def _ancestors(parent_rows: pa.Array, ranks: pa.Array) -> dict[str, pa.Array]:
     """For each rank, the row of every node's ancestor there, by doubling the reach of each step."""
-    rows = np.arange(len(ids), dtype=np.int32)
-    parents = pc.coalesce(pc.index_in(parent_ids, ids), pa.array(rows)).to_numpy()  # The root is its own parent.
+    rows = np.arange(len(ranks), dtype=np.int32)
+    parents = pc.coalesce(parent_rows, pa.array(rows)).to_numpy()  # The root is its own parent.
     above = {}
     for rank in RANKS:
         has_rank = pc.equal(ranks, rank).to_numpy(zero_copy_only=False)
@@ -106,9 +153,11 @@ def read_gtdb(lines: Iterable[str], filename: str) -> pa.Table:
     genomes: Counter[tuple[str, ...]] = Counter()
     for number, line in enumerate(lines, 1):
         if found := _GTDB.search(line):
-            genomes[tuple(name.strip() for name in found.groups())] += 1
+            genomes[tuple(" ".join(name.split()) for name in found.groups())] += 1
         elif genomes and line.strip(" \t\r\n,;"):
             raise FormatError(f"line {number}: no lineage of the form d__...;s__...; repair or remove the line")
+    if not genomes:
+        raise FormatError("no line has a lineage of the form d__...;s__...; give a taxonomy or metadata file of GTDB")
     release = re.search(r"(?i)(?<![a-z])r(\d{2,4})", filename)
     listed = [(lineage, count) for lineage, count in genomes.items() if lineage[-1]]
     columns: dict[str, Any] = {"release": pa.array([int(release[1]) if release else 0] * len(listed), pa.int32())}

@@ -2,6 +2,8 @@
 
 from bs4 import BeautifulSoup
 
+MAX_PAGE_BYTES = 16 << 20
+
 _NOT_PROSE = (
     "script, style, noscript, nav, header, footer, aside, form, table, figure, sup.reference, ol.references, "
     ".reflist, .navbox, .mw-editsection, .toc, #toc, [role=navigation], [hidden]"

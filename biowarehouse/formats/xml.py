@@ -17,7 +17,10 @@ from biowarehouse.formats.streams import HEAD_BYTES, Member
 T = TypeVar("T")
 
 MAX_RECORD_BYTES = 100 << 20
+MAX_DEPTH = 200  # Python's stack, which is what stops a reader, always has room for this many.
+MAX_TAGS = 4_000_000  # In a record. Each takes up to 128 bytes once parsed.
 MAX_ENTITY_CHARS = 200
+MAX_ENTITY_USES = 100_000
 
 _FLAGS = ParseFlags.CDATA | ParseFlags.WS_PCDATA | ParseFlags.ESCAPES | ParseFlags.EOL
 _ROOT = re.compile(
@@ -39,6 +42,7 @@ _ASCII_SPACES = ("\n", "\t", "\r")
 _SPACES = (*_ASCII_SPACES, *"\xa0\xad\u2002\u2003\u2005\u2006\u2008\u2009\u200a\u2028\u202f\u3000")
 
 _string = XPathQuery("string(.)").evaluate_string
+_is_too_deep = XPathQuery("/".join("*" * MAX_DEPTH)).evaluate_boolean
 
 
 def head_text(member: Member, size: int = HEAD_BYTES) -> str:
@@ -97,6 +101,10 @@ class Slice:
                 yield found.start(), end, (found[2] or b"").decode()
 
     def _text(self, record: bytes, prefix: str) -> str:
+        if len(record) > MAX_TAGS and record.count(b"<") > MAX_TAGS:
+            raise FormatError(f"the record exceeds the limit of {MAX_TAGS:,} tags; split it")
+        if self.entities and record.count(b"&") > MAX_ENTITY_USES:
+            raise FormatError(f"the record exceeds the limit of {MAX_ENTITY_USES:,} entities; write them out")
         text = record.decode(self.encoding)
         if prefix:
             text = text.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</")
@@ -111,15 +119,15 @@ class Slice:
 
     def _diagnose(self, error: Exception, record: bytes) -> tuple[int, str]:
         if isinstance(error, UnicodeError):
-            lines_down = record.count(b"\n", 0, error.start) if error.object is record else 0  # type: ignore[attr-defined]
+            lines_down = record.decode(self.encoding, "replace").partition("\ufffd")[0].count("\n")
             return lines_down, f"the text is not {self.encoding}; correct the declared encoding"
         if isinstance(error, RecursionError):
-            return 0, "elements nest hundreds of levels deep, past the limit; flatten them"
+            return 0, f"elements nest past the limit of {MAX_DEPTH} levels; flatten them"
         if isinstance(error, PygiXMLError):
             parser = expat.ParserCreate()  # Slower than pugixml, but it says where.
             parser.UseForeignDTD(True)
             try:
-                parser.Parse(record.decode(self.encoding), True)
+                parser.Parse(record.decode(self.encoding, "replace"), True)
             except expat.ExpatError as found:
                 cause = f"{expat.ErrorString(found.code)} at column {found.offset + 1}"
                 return found.lineno - 1, f"not well-formed XML ({cause}); repair or fetch the record again"
@@ -136,17 +144,19 @@ def slices(member: Member, tags: Sequence[str]) -> Iterator[Slice]:
     prefix = root[1][: root[1].find(":") + 1]
     closings = [f"</{prefix}{tag}>".encode() for tag in tags] + [f"</{tag}>".encode() for tag in tags]
 
-    line, pending = 1, next(blocks)
+    line, pending, searched = 1, bytearray(), 0
     for block in blocks:
-        cut = next((at + len(tag) for tag in closings if (at := pending.rfind(tag)) >= 0), 0)
-        if cut and pending[cut:].strip() + block.strip():
-            yield Slice(pending[:cut], tags, encoding, entities, line)
-            line, pending = line + pending.count(b"\n", 0, cut), pending[cut:]
+        if not block.isspace():  # The last slice must have the root's end, which may be a record's.
+            cut = next((at + len(tag) for tag in closings if (at := pending.rfind(tag, searched)) >= 0), 0)
+            if cut:
+                yield Slice(data := bytes(memoryview(pending)[:cut]), tags, encoding, entities, line)
+                line, pending = line + data.count(b"\n"), pending[cut:]
+            searched = max(0, len(pending) - max(map(len, closings)))
         pending += block
         if len(pending) > MAX_RECORD_BYTES:
-            raise FormatError(f"line {line}: a record exceeds the limit of {MAX_RECORD_BYTES >> 20} MB")
-    _require_end(pending, root[1], bool(root[2]), line)
-    yield Slice(pending, tags, encoding, entities, line)
+            raise FormatError(f"line {line}: a record exceeds the limit of {MAX_RECORD_BYTES >> 20} MB; split it")
+    _require_end(data := bytes(pending), root[1], bool(root[2]), line)
+    yield Slice(data, tags, encoding, entities, line)
 
 
 def _encoded_blocks(member: Member, head: str) -> tuple[str, Iterator[bytes]]:
@@ -168,6 +178,12 @@ def _require_end(tail: bytes, root: str, is_empty: bool, line: int) -> None:
     if not is_empty and not (at >= 0 and re.fullmatch(rb"[^>]*>(?>\s+|<!--.*?-->|<\?.*?\?>)*", tail[at:], re.S)):
         last_line = line + tail.count(b"\n")
         raise FormatError(f"line {last_line}: cut short, as it does not end with </{root}>; fetch it again")
+
+
+def require_shallow(node: XMLNode) -> None:
+    """For an element that is searched and not walked."""
+    if _is_too_deep(node):
+        raise RecursionError
 
 
 def raw_text(node: XMLNode) -> str:
@@ -195,10 +211,10 @@ def text_at(path: str) -> Callable[[XMLNode], str]:
 def nodes_at(path: str) -> Callable[[XMLNode], list[XMLNode]]:
     """A function that gives the elements matching an XPath."""
     select = XPathQuery(path).evaluate_node_set
-    return lambda node: [found.node for found in select(node)]
+    return lambda node: [match.node for match in found] if len(found := select(node)) else []
 
 
 def texts_at(path: str) -> Callable[[XMLNode], list[str]]:
     """A function that gives the distinct texts of the elements matching an XPath, in order."""
     select = XPathQuery(path).evaluate_node_set
-    return lambda node: list(dict.fromkeys(filter(None, [tidy(raw_text(found.node)) for found in select(node)])))
+    return lambda node: list(dict.fromkeys([text for found in select(node) if (text := tidy(raw_text(found.node)))]))

@@ -1,8 +1,9 @@
 """Readers of ontologies, and of gold annotations in BioC, PubTator and brat."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow as pa
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import bioc, brat, obo, pubtator, tables
 from biowarehouse.formats.annotated import Annotated
+from biowarehouse.formats.streams import Member
 from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.gold import parse_gold
 from biowarehouse.ingest.load import Load
@@ -17,9 +19,8 @@ from biowarehouse.ingest.tasks import Piece
 from biowarehouse.store.parts import USER_PREFIX
 
 
-def read_obo(load: Load) -> Iterator[Piece]:
+def read_obo(load: Load) -> None:
     load.write("ontology_terms", [obo.read_terms(tables.lines(load.member), load.claim_set("ontology"))])
-    yield from ()
 
 
 def read_bioc(load: Load) -> Iterator[Piece]:
@@ -33,37 +34,46 @@ def read_pubtator(load: Load) -> Iterator[Piece]:
 def is_brat(load: Load) -> bool:
     name = load.member.filename.lower()
     if name.endswith(".txt"):
-        return any(load.member.path.with_suffix(suffix).exists() for suffix in brat.SUFFIXES)
+        return any(_beside(load.member.path, suffix) for suffix in brat.SUFFIXES)
     return name.endswith(brat.SUFFIXES)
 
 
-def without_strays(files: list[Gathered]) -> list[Gathered]:
-    """An archive's brat files, less the texts that turned out to have no annotations beside them."""
+def _beside(place: PurePath, suffix: str) -> Path | None:
+    """The file on disk that differs only in its suffix, of either case."""
+    return next(filter(os.path.isfile, map(Path(place).with_suffix, (suffix, suffix.upper()))), None)
+
+
+def may_be_brat(load: Load) -> bool:
+    """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
+    return bool(load.member.name) and load.member.filename.lower().endswith(".txt")
+
+
+def stray_texts(files: list[Gathered]) -> set[Gathered]:
+    """An archive's texts that turned out to have no annotations beside them."""
     stems = {file.place.with_suffix("") for file in files if file.place.suffix.lower() in brat.SUFFIXES}
-    return [file for file in files if not file.name or file.place.with_suffix("") in stems]
+    return {file for file in files if file.name and file.place.with_suffix("") not in stems}
 
 
 def read_brat(load: Load) -> Iterator[Piece]:
     """A folder of .ann files, each beside its .txt."""
-    files = {file.place: file for file in load.files}
-    annotated = sorted(place for place in files if place.suffix.lower() in brat.SUFFIXES)
+    files = sorted(load.files, key=lambda file: file.place)
+    texts = {file.place.with_suffix(""): file for file in files if file.place.suffix.lower() == ".txt"}
+    annotated = [file for file in files if file.place.suffix.lower() in brat.SUFFIXES]
     if not annotated:
         raise FormatError("there is no .ann file among these; give the folder that has both texts and annotations")
 
-    def read(place: PurePosixPath) -> Annotated:
-        text = place.with_suffix(".txt")
-        if text not in files and not Path(text).is_file():
-            raise FormatError(f"{place.name} has no {text.name} beside it; for a system's output, use --as predictions")
-        document = Annotated(
-            unquote(place.stem),
-            tables.decode(files[text].read() if text in files else Path(text).read_bytes()),
-        )
+    def read(file: Gathered) -> Annotated:
         try:
-            for mention in brat.read(tables.decode(files[place].read())):
-                document.add(*mention)
+            if gathered := texts.get(file.place.with_suffix("")):
+                text = gathered.read()
+            elif path := _beside(file.place, ".txt"):
+                with path.open("rb") as stream:
+                    text = Member(path, "", stream).whole()
+            else:
+                raise FormatError("no .txt file lies beside it; for a system's output, use --as predictions")
+            return brat.annotate(unquote(file.place.stem), tables.decode(text), tables.decode(file.read()))
         except FormatError as error:
-            raise FormatError(f"{place.name}, {error}") from None
-        return document
+            raise FormatError(f"{file.place.name}, {error}") from None
 
     return _as_set(load, map(read, annotated))
 
@@ -84,9 +94,3 @@ def _as_set(load: Load, documents: Iterable[Annotated]) -> Iterator[Piece]:
         raise FormatError("it holds no document")
     load.require_new_ids(name, pa.array(ids))
     load.write(USER_PREFIX + name, [pa.table({"doc_id": list(ids)})])
-    load.n_records = 0  # The workers count the documents.
-
-
-def may_be_brat(load: Load) -> bool:
-    """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
-    return bool(load.member.name) and load.member.filename.lower().endswith(".txt")

@@ -25,7 +25,7 @@ class Batch:
         self._tasks: list[tuple[Future[Written], list[Entry]]] = []
         self.change = Change()
         self.entries: list[Entry] = []
-        self.gathered: list[tuple[str, str, Gathered]] = []  # Kind, root and file.
+        self.gathered: dict[str, list[tuple[str, Gathered]]] = {}  # By kind, each file with its root.
         self._tags: dict[str, str] = {}
 
     def child(self) -> "Batch":

@@ -1,6 +1,6 @@
 """Files that only make sense together, such as a CRAFT release. They are set aside, and read once all have come."""
 
-import io
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from xxhash import xxh3_128
 
-from biowarehouse.formats.streams import Member
+from biowarehouse.formats.streams import MAX_COPIED_BYTES, Member
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Gathered:
     spool: Path
     start: int
     size: int
+    digest: str
 
     @cached_property
     def place(self) -> PurePosixPath:
@@ -28,25 +29,43 @@ class Gathered:
         return PurePosixPath(self.path, self.name)
 
     def read(self) -> bytes:
-        with self.spool.open("rb") as file:
-            file.seek(self.start)
-            return file.read(self.size)
+        return self.member().whole()
 
     def member(self) -> Member:
-        return Member(self.path, self.name, io.BytesIO(self.read()))
+        return Member(self.path, self.name, _Section(self.spool, self.start, self.start + self.size))
 
 
-def set_aside(member: Member, was_named: bool, spool: BinaryIO) -> Gathered:
-    start = spool.tell()
-    for block in member.blocks():
-        spool.write(block)
-    spool.flush()
-    return Gathered(member.path, member.name, was_named, Path(spool.name), start, spool.tell() - start)
+@dataclass
+class _Section:
+    """Part of a file, as a stream that holds no descriptor between reads."""
+
+    path: Path
+    at: int
+    end: int
+
+    def read(self, size: int) -> bytes:
+        if self.at == self.end:
+            return b""
+        with self.path.open("rb", buffering=0) as file:
+            data = os.pread(file.fileno(), min(size, self.end - self.at), self.at)
+        self.at += len(data)
+        return data
+
+
+class Spool:
+    """Where files are set aside. Flush `file` before any is read."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file, self._path, self._size = file, Path(file.name), 0
+
+    def set_aside(self, member: Member, was_named: bool) -> Gathered:
+        start, digest = self._size, xxh3_128()
+        for block in member.blocks(MAX_COPIED_BYTES):
+            self._size += self.file.write(block)
+            digest.update(block)
+        return Gathered(member.path, member.name, was_named, self._path, start, self._size - start, digest.hexdigest())
 
 
 def digest_of(files: list[Gathered]) -> str:
     """Of their names and content, wherever they lie and however they are packed."""
-    digest = xxh3_128()
-    for name, content in sorted((file.place.name, xxh3_128(file.read()).hexdigest()) for file in files):
-        digest.update(ascii((name, content)).encode())
-    return digest.hexdigest()
+    return xxh3_128("".join(map(ascii, sorted((file.place.name, file.digest) for file in files))).encode()).hexdigest()

@@ -17,7 +17,7 @@ from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Parsed, Piece
 
 _INSIDE = re.compile(r"/(articles/(ids|txt|nxml)|schema|(concept|structural|coreference)-annotation)/")
-_TEXT = re.compile(r"/articles/txt/(\d+)\.txt$")
+_TEXT = re.compile(r"/articles/txt/(\d{1,12})\.txt$")
 _SPLIT = re.compile(r"/articles/ids/craft-ids-(train|dev|test)\.txt$")
 _CONCEPTS = re.compile(r"/concept-annotation/[^/]+/([^/]+)/knowtator/(\d+)\.txt\.knowtator\.xml$")
 _ONTOLOGY = re.compile(r"/concept-annotation/[^/]+/([^/]+)/.*\.obo$")
@@ -47,12 +47,11 @@ def read_craft(load: Load) -> Iterator[Piece]:
     if not texts or not annotations:
         raise FormatError("a CRAFT release needs articles/txt and concept-annotation; give its archive or top folder")
     load.replace_all("corpus:craft")
-    splits = {pmid: split for (split,), file in matching(_SPLIT).items() for pmid in file.read().decode().split()}
+    splits = {pmid: split for (split,), file in matching(_SPLIT).items() for pmid in tables.decode(file.read()).split()}
     listed = [
         {"doc_id": f"craft:{pmid}", "pmid": int(pmid), "split": splits.get(pmid, "train")} for (pmid,) in sorted(texts)
     ]
     load.write("craft_splits", [pa.Table.from_pylist(listed)])
-    load.n_records = 0  # The workers count the documents.
 
     ontologies = {name: f"craft_{name}" for (name,) in matching(_ONTOLOGY)}
     for (pmid,), file in sorted(texts.items()):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from biowarehouse.errors import SettingError
+from biowarehouse.formats.streams import printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +18,6 @@ class Input:
     @property
     def label(self) -> str:
         return printable(str(self.path))
-
-
-def printable(name: str) -> str:
-    """A name from a file system or an archive may hold bytes that are not text."""
-    return name.encode(errors="replace").decode()
 
 
 def find_inputs(paths: Iterable[Path], warehouse: Path) -> list[Input]:

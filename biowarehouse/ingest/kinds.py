@@ -19,23 +19,28 @@ from biowarehouse.formats import (
     word_sets,
 )
 from biowarehouse.ingest import annotations, craft, literature, predictions, species, user_data, words
+from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
 
 
 @dataclass(frozen=True)
 class Kind:
-    read: Callable[[Load], Iterator[Piece]]
-    """Writes through the load, or yields pieces for the workers."""
+    read: Callable[[Load], Iterator[Piece] | None]
+    """Writes through the load. It may also yield pieces for the workers, who then count the records."""
     recognises: Callable[[Load], bool] = lambda _: False
     named: bool = False
     """Whether its rows belong to a name, and replace those of the file's earlier version."""
     options: tuple[str, ...] = ()
     bundle: Callable[[Load], str] | None = None
     """For files that are read together: the root that this one shares with the rest, or empty to skip it."""
+    strays: Callable[[list[Gathered]], set[Gathered]] = lambda _: set()
+    """Of the files that one archive gave for bundles, those that its end shows to be of no kind."""
+    guesses: Callable[[Load], bool] = lambda _: False
+    """A weaker sign, for a file that no kind recognises."""
 
 
-_LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "unknown")
+_LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "unknown", "sheet")
 
 
 def _is_mesh(load: Load) -> bool:
@@ -48,8 +53,21 @@ KINDS = {
     "taxdump": Kind(species.read_taxdump, species.is_dump, named=True, bundle=lambda load: load.folder),
     "pubmed": Kind(literature.read_pubmed, lambda load: load.root in pubmed.TAGS),
     "jats": Kind(literature.read_jats, lambda load: jats.is_jats(load.root, load.member.head)),
-    "species-texts": Kind(species.read_species_texts, species.is_species_text, named=True, bundle=lambda _: "/"),
-    "brat": Kind(annotations.read_brat, annotations.is_brat, named=True, bundle=lambda load: load.folder),
+    "species-texts": Kind(
+        species.read_species_texts,
+        species.is_species_text,
+        named=True,
+        bundle=lambda _: "/",
+        guesses=species.is_named_for_species,
+    ),
+    "brat": Kind(
+        annotations.read_brat,
+        annotations.is_brat,
+        named=True,
+        bundle=lambda load: load.folder,
+        strays=annotations.stray_texts,
+        guesses=annotations.may_be_brat,
+    ),
     "bioc": Kind(annotations.read_bioc, lambda load: bioc.is_bioc(load.root, load.head), named=True),
     "pubtator": Kind(annotations.read_pubtator, lambda load: pubtator.is_pubtator(load.head), named=True),
     "obo": Kind(annotations.read_obo, lambda load: obo.is_obo(load.head), named=True),
@@ -66,11 +84,9 @@ KINDS = {
         options=("annotations", "source"),
         bundle=predictions.root_of,
     ),
-    "table": Kind(user_data.read_table, named=True),
-    "documents": Kind(user_data.read_documents, named=True, options=("id", "text", "title")),
+    "table": Kind(user_data.read_table, named=True, options=("sheet",)),
+    "documents": Kind(user_data.read_documents, named=True, options=("id", "text", "title", "sheet")),
 }
-# Weaker signs, for a file whose content no kind has recognised.
-_GUESSES = {"species-texts": species.is_named_for_species, "brat": annotations.may_be_brat}
 
 
 def recognise(load: Load, was_named: bool) -> str | None:
@@ -83,7 +99,7 @@ def recognise(load: Load, was_named: bool) -> str | None:
     if not was_named and re.search(r"/PMC\d+(\.\d+)?$", load.folder) and not filename.endswith(".nxml"):
         return "jats" if KINDS["jats"].recognises(load) else None  # An article's supplements may look like anything.
     kind = next((name for name, kind in KINDS.items() if kind.recognises(load)), None)
-    kind = kind or next((name for name, guess in _GUESSES.items() if guess(load)), None)
+    kind = kind or next((name for name, kind in KINDS.items() if kind.guesses(load)), None)
     if kind is None and filename.endswith((".xml", ".nxml")):
         holds = f"its root is <{load.root}>" if load.root else "not XML" if load.member.head else "empty"
         raise FormatError(f"line 1: {holds}, where an article or NLM's records were expected; fetch it again")

@@ -6,36 +6,42 @@ from functools import partial
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import jats, mesh, pubmed, tables, xml
 from biowarehouse.ingest.load import Load
-from biowarehouse.ingest.tasks import Piece, parse_file, parse_links, parse_mesh, parse_records
+from biowarehouse.ingest.tasks import (
+    Piece,
+    parse_article_file,
+    parse_articles,
+    parse_citations,
+    parse_links,
+    parse_mesh,
+)
 
 
 def read_jats(load: Load) -> Iterator[Piece]:
-    read = partial(jats.read_record, filename=load.member.filename if load.root == "article" else "")
-    if load.member.is_on_disk and load.root == "article":  # A worker can read it faster than we could send it.
-        yield Piece(partial(parse_file, str(load.member.path), jats.TAGS, read), load.member.path.stat().st_size)
+    is_alone = load.root == "article"
+    if is_alone and load.member.is_on_disk:  # A worker can read it faster than we could send it.
+        yield Piece(partial(parse_article_file, str(load.member.path)), load.member.path.stat().st_size)
         return
     for source in xml.slices(load.member, jats.TAGS):
-        yield Piece(partial(parse_records, source, read), len(source.data))
+        yield Piece(partial(parse_articles, source, load.member.filename if is_alone else ""), len(source.data))
 
 
 def read_pubmed(load: Load) -> Iterator[Piece]:
-    read = partial(pubmed.read_records, sequence=pubmed.file_sequence(load.member.filename))
     if load.root not in pubmed.TAGS:
         raise FormatError("line 1: not PubMed XML, whose root is <PubmedArticleSet>")
     for source in xml.slices(load.member, pubmed.TAGS[load.root]):
-        yield Piece(partial(parse_records, source, read), len(source.data))
+        yield Piece(partial(parse_citations, source, pubmed.file_sequence(load.member.filename)), len(source.data))
 
 
-def read_mesh(load: Load) -> Iterator[Piece]:
+def read_mesh(load: Load) -> Iterator[Piece] | None:
     load.claim_set("mesh")
-    release = mesh.release_year(load.member.filename, load.head)
+    member, release = load.member, mesh.release_year(load.member.filename, load.head)
     if load.root in mesh.TAGS:
-        for source in xml.slices(load.member, mesh.TAGS[load.root]):
-            yield Piece(partial(parse_mesh, source, release), len(source.data))
-    elif mesh.is_ascii(load.head):
-        load.write("mesh_records", [mesh.to_table(mesh.read_ascii(tables.lines(load.member)), release)])
-    else:
-        load.write("mesh_records", [mesh.to_table(mesh.read_tree(tables.rows(load.member)), release)])
+        return (
+            Piece(partial(parse_mesh, cut, release), len(cut.data)) for cut in xml.slices(member, mesh.TAGS[load.root])
+        )
+    entries = mesh.read_ascii(tables.lines(member)) if mesh.is_ascii(load.head) else mesh.read_tree(tables.rows(member))
+    load.write("mesh_records", [mesh.to_table(entries, release)])
+    return None
 
 
 def read_id_list(load: Load) -> Iterator[Piece]:

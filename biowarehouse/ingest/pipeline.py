@@ -3,24 +3,22 @@
 import io
 import os
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
 from biowarehouse.errors import FormatError, SettingError, unknown
-from biowarehouse.formats.streams import Member, members
-from biowarehouse.ingest.annotations import without_strays
+from biowarehouse.formats.streams import Member, members, printable
 from biowarehouse.ingest.batches import Batch
-from biowarehouse.ingest.bundles import Gathered, digest_of, set_aside
-from biowarehouse.ingest.inputs import Input, printable
+from biowarehouse.ingest.bundles import Gathered, Spool, digest_of
+from biowarehouse.ingest.inputs import Input
 from biowarehouse.ingest.kinds import KINDS, recognise
 from biowarehouse.ingest.load import Load, Request
 from biowarehouse.ingest.report import Entry, IngestReport
@@ -63,7 +61,7 @@ def ingest(
             raise unknown(f"option of {kind}", option, KINDS[kind].options)
     with ExitStack() as stack:
         snapshot, scratch = stack.enter_context(Snapshot(folder)), stack.enter_context(workspace(folder))
-        spool = stack.enter_context((scratch / "spool").open("wb"))
+        spool = Spool(stack.enter_context((scratch / "spool").open("wb")))
         limit_memory(snapshot.db)
         return _Ingest(Request(snapshot, scratch, kind, name, options, stack), workers, spool, progress).run(inputs)
 
@@ -79,7 +77,7 @@ def _logged(entry: Entry, batch: Batch) -> Iterator[None]:
 
 
 class _Ingest:
-    def __init__(self, request: Request, workers: Workers, spool: BinaryIO, progress: Callable[[float], None]) -> None:
+    def __init__(self, request: Request, workers: Workers, spool: Spool, progress: Callable[[float], None]) -> None:
         self._request, self._workers, self._spool, self._progress = request, workers, spool, progress
         self._started = time.time_ns()
         self._report = IngestReport()
@@ -101,14 +99,17 @@ class _Ingest:
         for found in inputs:
             read = self._read_file(found, batch, partial(self._on_read, done, total))
             batch.absorb(read)
-            for kind, root, file in read.gathered:
-                bundles[kind, root].append(file)
+            for kind, files in read.gathered.items():
+                for root, file in files:
+                    bundles[kind, root].append(file)
             done += found.size
             if time.monotonic() > due:
                 spent = self._commit(batch)
                 batch, due = batch.child(), time.monotonic() + max(_COMMIT_SECONDS, 10 * spent)
-        for (kind, root), files in bundles.items():
-            self._read_bundle(kind, Path(root), files, sum(other == kind for other, _ in bundles) > 1, batch)
+        self._spool.file.flush()
+        n_bundles = Counter(kind for kind, _ in bundles)
+        for (kind, root), bundle in bundles.items():
+            self._read_bundle(kind, Path(root), bundle, n_bundles[kind] > 1, batch)
         self._commit(batch)
         return self._report
 
@@ -132,17 +133,17 @@ class _Ingest:
                 return batch
             try:
                 for name, member in members(found.path, file):
-                    entry = Entry(found.label, printable(name) or None, None, "loaded")
+                    entry = Entry(found.label, name or None, None, "loaded")
                     self._read_member(member, found, digest, entry, batch, lambda: on_read(file.tell()))
             except FormatError as error:
                 batch = parent.child()
                 batch.entries.append(Entry(found.label, None, None, "failed", str(error)))
-        kept = without_strays([file for kind, _, file in batch.gathered if kind == "brat"])
-        if strays := {file for kind, _, file in batch.gathered if kind == "brat"} - set(kept):
-            batch.gathered = [gathered for gathered in batch.gathered if gathered[2] not in strays]
-            batch.entries += [Entry(found.label, printable(file.name), None, "skipped", _SKIPPED) for file in strays]
+        for kind, files in batch.gathered.items():
+            strays = KINDS[kind].strays([file for _, file in files])
+            files[:] = [(root, file) for root, file in files if file not in strays]
+            batch.entries += [Entry(found.label, file.name, None, "skipped", _SKIPPED) for file in strays]
         kinds = {entry.kind for entry in batch.entries if entry.kind and entry.status == "loaded"}
-        if batch.gathered:
+        if any(batch.gathered.values()):
             return batch
         if kinds and not any(KINDS[kind].named for kind in kinds):
             for entry in batch.entries:
@@ -163,12 +164,13 @@ class _Ingest:
         with _logged(entry, batch):
             if isinstance(member, FormatError):
                 raise member
+            member.sheet = self._request.options.get("sheet")
             load = Load(self._request, member, digest, Change())
             entry.kind = recognise(load, found.named and not member.name)
             bundle = KINDS[entry.kind].bundle if entry.kind else None
             if entry.kind and bundle and (root := bundle(load)):
-                file = set_aside(member, found.named and not member.name, self._spool)
-                batch.gathered.append((entry.kind, root, file))
+                file = self._spool.set_aside(member, found.named and not member.name)
+                batch.gathered.setdefault(entry.kind, []).append((root, file))
                 batch.entries.pop()  # The bundle is logged as a whole.
             elif entry.kind and not bundle:
                 self._read(load, entry, batch, on_piece)
@@ -178,7 +180,7 @@ class _Ingest:
     def _read_bundle(self, kind: str, root: Path, files: list[Gathered], has_siblings: bool, batch: Batch) -> None:
         on_disk = Path(os.path.commonpath({file.path for file in files}))
         inside = str(root.relative_to(on_disk)) if on_disk in root.parents else None
-        entry = Entry(printable(str(on_disk)), inside and printable(inside), kind, "loaded")
+        entry = Entry(str(on_disk), inside, kind, "loaded")
         with _logged(entry, batch):
             load = Load(self._request, Member(root, "", io.BytesIO()), digest_of(files), Change(), files, has_siblings)
             self._read(load, entry, batch, lambda: None)
@@ -186,13 +188,14 @@ class _Ingest:
     def _read(self, load: Load, entry: Entry, batch: Batch, on_piece: Callable[[], None]) -> None:
         own = batch.child()
         origin = ascii((load.member.filename, load.member.name, load.digest))
-        for number, piece in enumerate(KINDS[entry.kind or ""].read(load)):
+        pieces = KINDS[entry.kind or ""].read(load)
+        for number, piece in enumerate(pieces or ()):
             own.tag(load.tags)
             own.add(replace(piece, origin=origin, number=number), entry)
             on_piece()
         own.change.extend(load.change)
         own.entries += [replace(entry, status="failed", reason=problem) for problem in load.problems]
-        entry.n_records, entry.reason = load.n_records, "; ".join(load.notes) or None
+        entry.n_records, entry.reason = 0 if pieces else load.n_records, "; ".join(load.notes) or None
         if "source" in load.tags:
             self._request.claimed.setdefault(load.tags["owner"].lower(), []).append(load.tags)
             self._request.written += load.change.parts

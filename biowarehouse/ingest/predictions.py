@@ -12,7 +12,6 @@ from biowarehouse.formats import bioc, brat, pubtator, tables
 from biowarehouse.formats.annotated import Mention
 from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.load import Load
-from biowarehouse.ingest.tasks import Piece
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.annotation_data import load_texts, mention_table
 from biowarehouse.store.connection import rows
@@ -40,7 +39,7 @@ def root_of(load: Load) -> str:
     return load.source if bioc.is_bioc(load.root, load.head) or pubtator.is_pubtator(load.head) else ""
 
 
-def read_predictions(load: Load) -> Iterator[Piece]:
+def read_predictions(load: Load) -> None:
     name = load.claim_run()
     if name is None:
         return
@@ -73,7 +72,6 @@ def read_predictions(load: Load) -> Iterator[Piece]:
     settings = json.dumps({"annotations": load.request.options.get("annotations", "")})
     row = {"settings": settings, "status": "done", "n_documents": len(texts)}
     load.change.runs.append(runs.new_row(name, "imported-mentions") | row)
-    yield from ()
 
 
 def _mentions_in(load: Load, file: Gathered) -> Iterator[tuple[str, list[Quoted]]]:

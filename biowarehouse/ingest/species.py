@@ -23,7 +23,7 @@ from biowarehouse.store.quoting import identifier
 _SPECIES_FILE = re.compile(r"(?i).*\((\d+)\)[^()]*\.(txt|html?)")
 _PAGE_SUFFIXES = (".html", ".htm")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
-_ROWS_A_GROUP = 1 << 18
+_CELLS_A_BATCH = 1 << 19
 _TEXTS_A_PIECE = 500
 
 
@@ -31,37 +31,36 @@ def is_dump(load: Load) -> bool:
     return load.member.filename.lower().endswith(".dmp")
 
 
-def read_taxdump(load: Load) -> Iterator[Piece]:
+def read_taxdump(load: Load) -> None:
     files = {file.place.name.lower().partition(".")[0]: file for file in load.files}
     if not {"nodes", "names"} <= files.keys():
         raise FormatError("a taxonomy needs nodes.dmp and names.dmp; give the whole dump, or its folder")
     merged, deleted = (files[name].member() if name in files else None for name in ("merged", "delnodes"))
-    nodes, found = taxonomy.read_taxdump(files["nodes"].member(), files["names"].member(), merged, deleted)
-    load.replace_all(f"taxonomy:ncbi_{nodes['release'][0]}")
-    for name, table in (("taxon_labels", found), ("taxon_nodes", nodes)):
-        load.write(name, (table.slice(at, _ROWS_A_GROUP) for at in range(0, len(table), _ROWS_A_GROUP)))
-    load.n_records = len(nodes)
-    yield from ()
+    dump = taxonomy.Taxdump(files["nodes"].member())
+    load.replace_all(f"taxonomy:ncbi_{dump.release}")
+    load.write("taxon_labels", dump.labels(files["names"].member(), merged, deleted))
+    load.write("taxon_nodes", dump.nodes())
+    load.n_records = dump.size
 
 
-def read_gtdb(load: Load) -> Iterator[Piece]:
+def read_gtdb(load: Load) -> None:
     load.claim_set("gtdb")
     load.write("gtdb_rows", [taxonomy.read_gtdb(tables.lines(load.member), load.member.filename)])
-    yield from ()
 
 
-def read_labels(load: Load) -> Iterator[Piece]:
+def read_labels(load: Load) -> None:
     name = load.claim_set("labels")
     recipe = labels.recipe_for(load.header, load.request.options)
     with staged(load) as table:
         texts = ", ".join(f"{column}::VARCHAR AS {column}" for column in map(identifier, table.columns))
-        found = labels.LabelTable(load.db.sql(f"SELECT {LINE}, {texts} FROM {table.source}").to_arrow_table(), recipe)
-    parts = list(found.labels(name))
-    if not sum(map(len, parts)):
+        cells = f"SELECT {LINE}, {texts} FROM {table.source}"
+        n_rows = _CELLS_A_BATCH // len(table.columns) + 1
+        found = labels.LabelTable(table.columns, recipe)
+        found.survey(load.db.sql(cells).to_arrow_reader(n_rows))
+        load.write("label_rows", (found.labels(name, batch) for batch in load.db.sql(cells).to_arrow_reader(n_rows)))
+    if not load.n_records:
         raise FormatError("it has no column of yes and no, or of a few classes; see Labels in docs/species.md")
-    load.write("label_rows", [pa.concat_tables(parts).combine_chunks()])
     load.notes += found.notes
-    yield from ()
 
 
 def is_species_text(load: Load) -> bool:
@@ -96,7 +95,6 @@ def read_species_texts(load: Load) -> Iterator[Piece]:
         stored = rows(load.db, "SELECT taxon, file, text FROM stored.species_files WHERE source = ?", source)
         texts |= {(taxon, file): text for taxon, file, text in stored if file not in replaced}
         yield from _rebuild(load, source, dict(sorted(texts.items())))
-    load.n_records = 0  # The workers count the documents.
 
 
 _IS_TAKEN = """SELECT EXISTS (FROM documents WHERE source = $1)
@@ -130,11 +128,11 @@ def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str, str]]
     own = replace(load, member=member)
     if named or not (own.header & set(labels.TAXON_COLUMNS) or name.suffix.lower() in _TABLE_SUFFIXES):
         if name.suffix.lower() in _PAGE_SUFFIXES:
-            from biowarehouse.formats.web_pages import page_text
+            from biowarehouse.formats.web_pages import MAX_PAGE_BYTES, page_text
 
-            text = page_text(file.read())
+            text = page_text(member.whole(MAX_PAGE_BYTES))
         else:
-            text = "".join(tables.lines(member)).replace("\r\n", "\n")
+            text = re.sub(r"\r\n?", "\n", tables.whole_text(member))
         taxon = str(int(named[1])) if named else re.split(" [-–|] ", name.stem)[0].replace("_", " ")
         yield load.request.name or names.from_text(file.place.parent.name), taxon, file.place.name, text
         return

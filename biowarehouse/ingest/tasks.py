@@ -1,15 +1,15 @@
 """The work that ingest gives to a worker: parse pieces of input, and write them as parts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-from pygixml import XMLNode
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats import documents, id_lists, mesh
+from biowarehouse.formats import documents, id_lists, jats, mesh, pubmed
 from biowarehouse.formats.documents import Record
 from biowarehouse.formats.streams import Member
 from biowarehouse.formats.xml import Slice, slices
@@ -61,17 +61,21 @@ def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> 
     return Written([replace(part, **tags) for part in parts], outcomes)  # type: ignore[arg-type]
 
 
-def parse_records(source: Slice, read: Callable[[XMLNode], list[Record]]) -> Parsed:
-    found, problems = source.read(read)
+def parse_citations(source: Slice, sequence: int) -> Parsed:
+    found, problems = source.read(partial(pubmed.read_records, sequence=sequence))
     return Parsed([record for records in found for record in records], problems=problems)
 
 
-def parse_file(path: str, tags: Sequence[str], read: Callable[[XMLNode], list[Record]]) -> Parsed:
-    with Path(path).open("rb", buffering=0) as file:
-        parsed = [parse_records(source, read) for source in slices(Member(Path(path), "", file), tags)]
-    return Parsed(
-        [record for part in parsed for record in part.records], problems=[p for part in parsed for p in part.problems]
-    )
+def parse_articles(source: Slice, filename: str) -> Parsed:
+    records, problems = source.read(partial(jats.read_record, filename=filename))
+    return Parsed(records, problems=problems)
+
+
+def parse_article_file(path: str) -> Parsed:
+    with (file := Path(path)).open("rb", buffering=0) as stream:
+        member = Member(file, "", stream)
+        parsed = [parse_articles(source, member.filename) for source in slices(member, jats.TAGS)]
+    return Parsed([r for part in parsed for r in part.records], problems=[p for part in parsed for p in part.problems])
 
 
 def parse_mesh(source: Slice, release: int) -> Parsed:

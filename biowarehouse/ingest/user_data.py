@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from biowarehouse.errors import FormatError
+from biowarehouse.formats import tables
 from biowarehouse.formats.tables import LINE
 from biowarehouse.ingest.column_types import typed_columns
 from biowarehouse.ingest.load import Load
@@ -16,11 +17,10 @@ from biowarehouse.store.quoting import file_literal, identifier, literal
 _PIECE_CHARS = 1 << 20
 
 
-def read_table(load: Load) -> Iterator[Piece]:
+def read_table(load: Load) -> None:
     name = load.claim_table()
     with staged(load) as table:
         _store(load, name, table, [], table.columns)
-    yield from ()
 
 
 def read_documents(load: Load) -> Iterator[Piece]:
@@ -40,7 +40,6 @@ def read_documents(load: Load) -> Iterator[Piece]:
         load.require_new_ids(name, load.db.sql(f"SELECT {doc_id} FROM {table.source}").to_arrow_table()[0])
         others = [column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"]
         _store(load, name, table, [f"{doc_id} AS doc_id"], others)
-        load.n_records = 0  # The workers count the documents.
 
         longest = value(load.db, f"SELECT avg(length({text}::VARCHAR)) FROM {table.source}") or 1
         texts = load.db.sql(
@@ -65,7 +64,7 @@ def _require_ids(load: Load, table: Staged, doc_id: str, key: str) -> None:
 def _store(load: Load, name: str, table: Staged, leading: list[str], columns: list[str]) -> None:
     selected = ", ".join(map(identifier, columns))
     if table.is_text:
-        selected, notes = typed_columns(load.db, table.source, columns)
+        selected, notes = typed_columns(load.db, table.source, columns, tables.separator(load.member))
         load.notes += notes
     # A part is written even without rows, since it holds the columns.
     file = new_file(load.request.workspace)

@@ -8,22 +8,19 @@ import pyarrow as pa
 
 from biowarehouse.formats import tables, vectors, word_sets
 from biowarehouse.ingest.load import Load
-from biowarehouse.ingest.tasks import Piece
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.vectors import embedding_table
 
 
-def read_pairs(load: Load) -> Iterator[Piece]:
+def read_pairs(load: Load) -> None:
     load.write("word_pairs", [word_sets.read_pairs(tables.rows(load.member), load.claim_set("pairs"))])
-    yield from ()
 
 
-def read_groups(load: Load) -> Iterator[Piece]:
+def read_groups(load: Load) -> None:
     load.write("word_groups", [word_sets.read_groups(tables.rows(load.member), load.claim_set("groups"))])
-    yield from ()
 
 
-def read_vectors(load: Load) -> Iterator[Piece]:
+def read_vectors(load: Load) -> None:
     """The file becomes a run, whose words are looked up as written and then in lower case."""
     name, started = load.claim_run(), time.monotonic()
     if name is None:
@@ -51,4 +48,3 @@ def read_vectors(load: Load) -> Iterator[Piece]:
         load.notes.append(f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector")
     row = runs.new_row(name, "imported") | {"settings": json.dumps(settings), "status": "done"}
     load.change.runs.append(row | {"seconds": time.monotonic() - started})
-    yield from ()

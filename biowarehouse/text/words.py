@@ -63,11 +63,12 @@ def split_words(texts: pa.StringArray) -> Words:
         _CLASSES[ord(char)] = _class_of(char)
 
     # Room for a word a byte. Pages that stay unwritten cost nothing.
-    ids, starts, ends, offsets = (np.empty(len(data) + 1, np.int32) for _ in range(4))
-    first, spellings, keys = np.empty_like(bounds), np.empty_like(data), np.empty(len(data), np.int64)
+    ids, starts, ends = (np.empty(len(data), np.int32) for _ in range(3))
+    first, spellings = np.empty_like(bounds), np.empty_like(data)
     size, n_slots = -1, 1 << (len(data) >> 5 | 1023).bit_length()
     while size < 0:
-        vocabulary = np.zeros(n_slots, np.int32), n_slots, keys, offsets, spellings
+        offsets = np.empty(n_slots, np.int32)
+        vocabulary = np.zeros(n_slots, np.int32), n_slots, np.empty(n_slots, np.int64), offsets, spellings
         size = native.call(_scan, data, bounds, len(texts), _CLASSES, ids, starts, ends, first, *vocabulary)
         n_slots *= 4
     buffers = (pa.py_buffer(used.copy()) for used in (offsets[: size + 1], spellings[: offsets[size]]))
