@@ -248,6 +248,18 @@ def test_check_finds_a_damaged_part_and_repair_lets_it_be_made_again(corpus, tmp
     assert column(corpus, "SELECT count(*) FROM runs") == [int(table != "embeddings")]
 
 
+def test_check_covers_models_and_compact_copies_no_damaged_part(corpus, load):
+    load({"more.xml": topical([81]), "x.obo": "[Term]\nid: X:1\nname: apoptosis\n"})
+    corpus.train("all_corpus", "dictionary", name="d")
+    (path,) = column(corpus, "SELECT min(path) FROM meta.parts WHERE table_name = 'passages'")
+    for file in (path, "models/d/dictionary.npz"):
+        (corpus.path / file).write_bytes(b"X" + (corpus.path / file).read_bytes()[1:])
+    with pytest.raises(WarehouseError, match="Run `check`"):
+        corpus.compact()
+    part, model = corpus.check(repair=True)
+    assert (path in part, "make run 'd' again" in model, rows(corpus, "FROM runs")) == (True, True, [])
+
+
 def test_yours_a_replaced_view_is_kept_and_blocks_nothing_else(warehouse, load):
     load({"s.csv": "n\n1\n"}, "table")
     warehouse.sql("CREATE OR REPLACE VIEW s AS SELECT 42; CREATE OR REPLACE VIEW ontologies AS SELECT 1 AS mine")

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from biowarehouse.store.folder import Folder, held, is_held, remove, replacing, sync
-from biowarehouse.store.parts import Part
+from biowarehouse.store.parts import Part, file_digest
+
+MODEL_CHECKSUMS = ".checksums.json"  # In each model's folder, unless the first release made it.
 
 
 @dataclass
@@ -64,8 +66,7 @@ def hand_over(folder: Folder, change: Change, source: Path | None) -> None:
         moves = [(source / Path(part.path).name, folder.root / part.path) for part in change.parts]
         for run in change.runs:
             if run["status"] == "done" and (model := source / "model").exists():
-                for file in [*model.rglob("*"), model]:
-                    sync(file)
+                _seal(model)
                 remove(folder.models / run["run"])
                 moves.append((model, folder.models / run["run"]))
         for origin, target in moves:
@@ -77,6 +78,13 @@ def hand_over(folder: Folder, change: Change, source: Path | None) -> None:
     with replacing(folder.pending / f"{time.time_ns():020}-{secrets.token_hex(4)}.json") as draft:
         draft.write_text(json.dumps(asdict(change)))
     sync(folder.pending)
+
+
+def _seal(model: Path) -> None:
+    checksums = {str(file.relative_to(model)): file_digest(file) for file in model.rglob("*") if file.is_file()}
+    (model / MODEL_CHECKSUMS).write_text(json.dumps(checksums))
+    for path in [*model.rglob("*"), model]:
+        sync(path)
 
 
 def pending_changes(folder: Folder) -> dict[str, Change]:

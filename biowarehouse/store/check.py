@@ -1,10 +1,13 @@
 """Find missing and damaged parts, and bring a warehouse that has them back to a usable state."""
 
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from biowarehouse.store.changes import Change
+from biowarehouse.store.changes import MODEL_CHECKSUMS, Change, run_key
 from biowarehouse.store.commit import commit
 from biowarehouse.store.compact import rewrite
+from biowarehouse.store.connection import column
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.parts import Part, file_digest
 from biowarehouse.store.resolve import RESOLVED
@@ -37,13 +40,25 @@ class Damage:
 
 
 def check(folder: Folder) -> list[Damage]:
-    """Compare every listed part with its checksum."""
+    """Compare every listed part, and every file of a model, with its checksum."""
     with Snapshot(folder) as snapshot:
         return [
             Damage(part, "damaged" if file.exists() else "missing")
-            for part in snapshot.parts()
+            for part in [*snapshot.parts(), *_model_files(snapshot)]
             if not (file := folder.root / part.path).exists() or file_digest(file) != part.checksum
         ]
+
+
+def _model_files(snapshot: Snapshot) -> Iterator[Part]:
+    for run in column(snapshot.db, "SELECT run FROM meta.runs WHERE status = 'done'"):
+        try:
+            checksums = json.loads((snapshot.folder.models / run / MODEL_CHECKSUMS).read_bytes())
+        except FileNotFoundError:
+            continue
+        except ValueError:
+            checksums = {MODEL_CHECKSUMS: ""}
+        for name, checksum in checksums.items():
+            yield Part("models", f"models/{run}/{name}", 0, 0, checksum, run_key(run))
 
 
 def repair(folder: Folder, damages: list[Damage]) -> None:
