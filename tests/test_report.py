@@ -161,6 +161,17 @@ def test_one_small_run_gets_a_map(warehouse, load, vectors):
     assert texts(report(warehouse), ".map text") == [line.split()[0] for line in vectors.split("\n")]
 
 
+def test_unnamed_runs_are_told_apart_by_the_settings_that_differ(corpus):
+    for dim in (4, 8):
+        corpus.train("all_corpus", dim=dim, epochs=2, threads=1)
+    mine = corpus.train("all_corpus", dim=4, epochs=2, threads=1, name="mine")
+    page = report(corpus)
+    [losses] = figures(page, "Training loss of word2vec")
+    assert texts(losses, ".legend li") == ["mine", "word2vec dim=4", "word2vec dim=8"]
+    assert "dim=4" in texts(BeautifulSoup(mine._repr_html_(), "lxml"), "code")
+    assert len(page.select(".map")) == len(page.select("option")) == len(page.select(".curve")) == 3
+
+
 def test_a_studys_tables_are_drawn_as_it_asks(warehouse):
     grid = """SELECT i % 2 AS arm, i % 3 AS panel, i AS size, i / 10 AS auc, auc - 1 AS lo, auc + 1 AS hi
         FROM range(12) t(i)"""

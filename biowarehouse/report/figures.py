@@ -44,9 +44,10 @@ def always(*figures: Figure) -> Group:
 
 
 def query(name: str, **values: str | int | list[str]) -> str:
-    """A file of queries/, with a literal in place of each $name, so that the text runs as it stands."""
-    text = (Path(__file__).with_name("queries") / f"{name}.sql").read_text("utf-8")
-    return Template(text).substitute({key: _as_sql(given) for key, given in values.items()}).strip()
+    """A file of queries/, as text that runs as it stands. Each $name is a value's literal, or else another file."""
+    template = Template((Path(__file__).with_name("queries") / f"{name}.sql").read_text("utf-8"))
+    parts = {key: _as_sql(values[key]) if key in values else query(key, **values) for key in template.get_identifiers()}
+    return template.substitute(parts).strip()
 
 
 def _as_sql(given: str | int | Iterable[str]) -> str:
@@ -74,7 +75,8 @@ def shown(cell: Any, column: str = "") -> str:
         return str(cell) if column.endswith(("year", "id")) else f"{cell:,}"
     if is_number(cell):
         size = abs(cell := float(cell))
-        return f"{cell:,.0f}" if size >= 1000 else f"{cell:.1e}" if 0 < size < 0.001 else f"{cell:.3f}"
+        is_extreme = 0 < size < 1e-4 or size >= 1e15
+        return format(cell, ".1e" if is_extreme else ",.0f" if size >= 1000 else ".4f" if 0 < size < 0.001 else ".3f")
     if isinstance(cell, dict):
         cell = [f"{key}={shown(inner)}" for key, inner in cell.items()]
     text = ", ".join(map(shown, cell)) if isinstance(cell, list | tuple) else str(cell)

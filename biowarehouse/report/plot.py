@@ -78,7 +78,9 @@ class Plot:
             x = percent(across.share(tick))
             self.marks.append(mark("text", label, x=x, y=self.height + 16, class_="tick"))
             top = 0 if has_grid else self.height + 4
-            self.marks.append(mark("line", x1=x, x2=x, y1=top, y2=self.height, class_=_line_at(tick, across)))
+            self.marks.append(
+                mark("line", x1=x, x2=x, y1=top, y2=self.height, class_=_line_at(tick, across) if has_grid else "grid")
+            )
 
     def y_axis(self, up: Scale, title: str) -> None:
         self.y_title = title

@@ -5,7 +5,7 @@ import numpy as np
 from biowarehouse.report.figures import Drawing, Row
 from biowarehouse.report.plot import PALETTE, Plot, mark, percent, plots, scale, tip
 
-_SHADES = np.array([(240, 245, 250), (107, 163, 212), (18, 63, 110)])  # At probabilities of 0, 0.5 and 1.
+_SHADES = np.array([(232, 240, 248), (107, 163, 212), (18, 63, 110)])  # At probabilities of 0, 0.5 and 1.
 _ROW = 21
 
 
@@ -27,9 +27,9 @@ def calibration(rows: list[Row]) -> Drawing:
 def heatmap(rows: list[Row]) -> Drawing:
     """From the columns phylum, trait and probability."""
     phyla, traits = list(dict.fromkeys(row["phylum"] for row in rows)), sorted({row["trait"] for row in rows})
-    plot = Plot(_ROW * len(traits), left=[(trait, _ROW) for trait in traits], headroom=100)
+    plot = Plot(_ROW * len(traits), left=[(trait, _ROW) for trait in traits], headroom=112)
     for i, phylum in enumerate(phyla):
-        slanted = mark("text", phylum[:22], transform="translate(2 -5) rotate(-50)")
+        slanted = mark("text", phylum[:22], transform="translate(2 -5) rotate(-60)")
         plot.marks.append(mark("svg", [slanted], x=percent((i + 0.5) / len(phyla))))
     for row in rows:
         place = {"x": percent(phyla.index(row["phylum"]) / len(phyla)), "y": _ROW * traits.index(row["trait"])}

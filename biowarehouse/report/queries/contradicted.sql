@@ -5,3 +5,4 @@ WITH calls AS (
     ORDER BY dense_rank() OVER (PARTITION BY trait ORDER BY abs(probability - 0.5) DESC, tax_id), trait
     LIMIT 60
 )
+$with_evidence

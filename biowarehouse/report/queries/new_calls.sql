@@ -5,3 +5,4 @@ WITH calls AS (
     ORDER BY dense_rank() OVER (PARTITION BY trait ORDER BY probability DESC, tax_id), probability DESC, trait
     LIMIT 60
 )
+$with_evidence

@@ -1,4 +1,6 @@
-WITH headlines AS (
+WITH shown AS (SELECT run FROM runs),
+$labels,
+headlines AS (
     SELECT run, metric, subject, split, value, list_position(
         ['mean_auc', 'mean_average_precision', 'craft_f1', 'exact_f1', 'token_f1', 'group_auc', 'spearman'], metric
     ) AS place
@@ -18,7 +20,7 @@ losses AS (
     WHERE metric = 'loss' AND split = 'train' AND epoch IS NOT NULL
     GROUP BY run
 )
-SELECT run, model, trained_run, view_name, view_filter, status, reason, stale, started, seconds, n_documents,
-    settings, scores, losses
-FROM runs LEFT JOIN scores USING (run) LEFT JOIN losses USING (run)
+SELECT run, label, runs.model, trained_run, view_name, view_filter, status, reason, stale, started, seconds,
+    n_documents, settings, scores, losses
+FROM runs JOIN labels USING (run) LEFT JOIN scores USING (run) LEFT JOIN losses USING (run)
 ORDER BY started DESC, run

@@ -2,8 +2,8 @@ WITH marks AS (
     SELECT doc_id, unnest(spans) AS span, 'mention' AS verdict, concept_id, NULL AS wanted_id
     FROM mentions WHERE run = $run
     UNION ALL
-    SELECT doc_id, unnest(coalesce(predicted_spans, gold_spans)), error, coalesce(predicted_concept_id, gold_concept_id),
-        if(gold_concept_id <> predicted_concept_id, gold_concept_id, NULL)
+    SELECT doc_id, unnest(coalesce(predicted_spans, gold_spans)), error,
+        coalesce(predicted_concept_id, gold_concept_id), if(gold_concept_id <> predicted_concept_id, gold_concept_id, NULL)
     FROM mention_errors WHERE run = $run
 ),
 chosen AS (

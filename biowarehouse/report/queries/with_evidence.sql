@@ -1,6 +1,8 @@
+-- From the stored tables, since phenotype_evidence would first find the reasons for every prediction.
 SELECT
     coalesce(name, tax_id::VARCHAR) AS species,
-    calls.* EXCLUDE (tax_id, relatives_positive, relatives, relatives_rank) REPLACE (round(probability, 3) AS probability),
+    calls.* EXCLUDE (tax_id, relatives_positive, relatives, relatives_rank)
+        REPLACE (round(probability, 3) AS probability),
     relatives_positive || ' of ' || relatives || ' in ' || relatives_rank AS relatives,
     text || ' [' || doc_id || ']' AS sentence
 FROM calls

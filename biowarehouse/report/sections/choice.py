@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from biowarehouse.report.figures import Figure, Group, Row
+from biowarehouse.report.figures import Figure, Group, Row, query
 from biowarehouse.store.changes import run_key
-from biowarehouse.store.connection import column, dicts, relation_names
+from biowarehouse.store.connection import column, dicts, relation_names, rows
 from biowarehouse.store.snapshot import Snapshot
 
 
@@ -29,8 +29,16 @@ def varied(runs: Sequence[Row], most: int) -> list[Row]:
     return [run for run in runs if run["run"] in kept]
 
 
-def for_each(title: str, runs: Sequence[Row], most: int, figures: Callable[[Row], Sequence[Figure]]) -> Group:
+def for_each(
+    snapshot: Snapshot, title: str, runs: Sequence[Row], most: int, figures: Callable[[Row], Sequence[Figure]]
+) -> Group:
     chosen = varied(runs, most)
     note = f"{len(chosen)} of {len(runs):,} runs. For another, put its name in a figure's SQL."
-    choices = {f"{run['run']} ({run['model']})": figures(run) for run in chosen}
+    labels = dict(rows(snapshot.db, query("run_labels", runs=[run["run"] for run in chosen])))
+    choices = {_name(run, labels.get(run["run"], "")): figures(run) for run in chosen}
     return Group(title, choices, note if len(chosen) < len(runs) else "")
+
+
+def _name(run: Row, label: str) -> str:
+    """A label's first word is the run or its model, and the rest are settings."""
+    return f"{run['run']} ({' '.join([run['model'], *label.split()[1:]])})"

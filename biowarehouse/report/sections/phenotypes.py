@@ -1,9 +1,10 @@
 """The accuracy of phenotype models, and what each run predicts."""
 
 from collections.abc import Container, Iterator
+from textwrap import shorten
 
 from biowarehouse.report.charts import Chart
-from biowarehouse.report.figures import Figure, Group, Row, always, query, table
+from biowarehouse.report.figures import Figure, Group, Row, query, table
 from biowarehouse.report.sections.choice import for_each, runs_with, varied
 from biowarehouse.report.trait_charts import calibration, heatmap
 from biowarehouse.store.connection import column, dicts
@@ -19,31 +20,34 @@ SELECT view_name, view_filter, nullif(settings ->> 'labels', '') AS labels, sett
 FROM runs JOIN metrics USING (run)
 WHERE metric = 'mean_auc' AND value IS NOT NULL AND trained_run IS NULL
 GROUP BY view_name, view_filter, labels, folds, traits
-ORDER BY traits IS NOT NULL, count(*) DESC, view_name, view_filter, labels, folds, traits LIMIT 8"""
+ORDER BY traits IS NOT NULL, count(*) DESC, view_name, view_filter, labels, folds, traits LIMIT 10"""
 
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
-    yield always(*map(_distributions, dicts(snapshot.db, _COMPARABLE)))
+    tasks = enumerate(dicts(snapshot.db, _COMPARABLE), 1)
+    yield Group("Models trained on", {f"{i}. {_task(alike)}": [_distributions(alike["runs"])] for i, alike in tasks})
     measured = set(column(snapshot.db, "SELECT DISTINCT run FROM metrics WHERE metric = 'auc'"))
     runs = runs_with(snapshot, "phenotype_predictions")
-    yield for_each("Predictions of", runs, _MOST_RUNS, lambda run: _one_run(run, measured))
+    yield for_each(snapshot, "Predictions of", runs, _MOST_RUNS, lambda run: _one_run(run, measured))
 
 
-def _distributions(alike: Row) -> Figure:
-    chosen = [run["run"] for run in varied(alike["runs"], _MOST_BOXES)]
-    data = " ".join(filter(None, [alike["view_name"], alike["view_filter"] and f"where {alike['view_filter']}"]))
-    note = f"On {data}" + (f", with the labels {alike['labels']}" if alike["labels"] else "")
-    note += f", for {alike['traits'][:80]}" if alike["traits"] else ""
-    note += f", in folds by {alike['folds']}. A point is a trait, and the median is marked."
-    if len(chosen) < len(alike["runs"]):
-        note += f" The best {len(chosen)} of {len(alike['runs']):,} runs, with each model's best among them."
-    chart = Chart("box", "run", "auc", "model", covers=_CHANCE_TO_PERFECT)
-    return Figure("AUC by model", query("auc_by_model", runs=chosen), chart, note)
+def _task(alike: Row) -> str:
+    parts = [
+        shorten(" where ".join(filter(None, [alike["view_name"], alike["view_filter"]])), 90, placeholder="…"),
+        alike["labels"] and f"labels {alike['labels']}",
+        alike["traits"] and f"{alike['traits'].count(',') + 1} of the traits",
+        f"folds by {alike['folds']}",
+    ]
+    return ", ".join(filter(None, parts))
 
 
-def _with_evidence(calls: str, run: str) -> str:
-    """It reads the stored tables, since phenotype_evidence would first work out the reasons for every prediction."""
-    return f"{query(calls, run=run)}\n{query('with_evidence', run=run)}"
+def _distributions(runs: list[Row]) -> Figure:
+    chosen = [run["run"] for run in varied(runs, _MOST_BOXES)]
+    note = "A point is a trait. Boxes span the quartiles, and the median is marked."
+    if len(chosen) < len(runs):
+        note += f" The best {len(chosen)} of {len(runs):,} runs, with each model's best among them."
+    chart = Chart("box", "label", "auc", "model", covers=_CHANCE_TO_PERFECT)
+    return Figure("AUC by model", query("auc_by_model", runs=chosen), chart, note, width=1)
 
 
 def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
@@ -52,7 +56,7 @@ def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
     accuracy = Chart("dot", "trait", "auc", low="worst_fold", high="best_fold", covers=_CHANCE_TO_PERFECT)
     return [
         Figure(
-            "AUC by trait" if scored == name else f"AUC by trait, from training {scored}",
+            "AUC by trait" if scored == name else f"AUC by trait, as measured for the run {scored}",
             query("auc_by_trait", run=scored, limit=_MOST_TRAITS),
             accuracy,
             "The mean over any folds, and their range.",
@@ -63,7 +67,7 @@ def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
             "Traits across the taxonomy",
             query("traits_by_phylum", run=name),
             heatmap,
-            "The mean predicted probability in the largest phyla.",
+            "The mean predicted probability in the largest phyla. A blank has no species.",
             width=1 / 2,
         ),
         Figure(
@@ -75,7 +79,7 @@ def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
         ),
         Figure(
             "Predictions with their evidence",
-            _with_evidence("new_calls", name),
+            query("new_calls", run=name),
             table,
             "For each trait, the likeliest species that have no label, with how many labelled relatives have it, and "
             "the sentence that counted most.",
@@ -83,7 +87,7 @@ def _one_run(run: Row, measured: Container[str]) -> list[Figure]:
         ),
         Figure(
             "Labels that the model contradicts",
-            _with_evidence("contradicted", name),
+            query("contradicted", run=name),
             table,
             "For each trait, the labels that it doubts most. Either may be wrong.",
             width=2 / 3,

@@ -25,4 +25,4 @@ def groups(snapshot: Snapshot) -> Iterator[Group]:
 def _losses(model: str, runs: list[str]) -> Figure:
     note = f"The newest {_MOST_CURVES} of {len(runs):,} runs." if len(runs) > _MOST_CURVES else ""
     sql = query("losses", runs=runs[:_MOST_CURVES])
-    return Figure(f"Training loss of {model}", sql, Chart("line", "epoch", "loss", "run"), note)
+    return Figure(f"Training loss of {model}", sql, Chart("line", "epoch", "loss", "label"), note)

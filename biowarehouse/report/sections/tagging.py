@@ -19,20 +19,25 @@ def groups(snapshot: Snapshot) -> Iterator[Group]:
     scored = set(column(snapshot.db, "SELECT run FROM metrics WHERE metric = 'craft_f1'"))
     runs = sorted(runs_with(snapshot, "mentions"), key=lambda run: (run["in_study"], run["run"] not in scored))
     yield for_each(
+        snapshot,
         "Concepts found by",
         runs,
         _MOST_RUNS,
         lambda run: _concepts(run["run"], run["run"] in scored),
     )
     yield for_each(
-        "Taxa found by", runs_with(snapshot, "taxon_mentions"), _MOST_TAXON_RUNS, lambda run: _taxa(run["run"])
+        snapshot,
+        "Taxa found by",
+        runs_with(snapshot, "taxon_mentions"),
+        _MOST_TAXON_RUNS,
+        lambda run: _taxa(run["run"]),
     )
 
 
 def _scores(subject: str, n_runs: int) -> Figure:
     note = "CRAFT's F1, with its 95% interval. Runs may have been scored on different documents."
     note += f" The best {_MOST_RANKED} of {n_runs:,}." if n_runs > _MOST_RANKED else ""
-    chart = Chart("dot", "run", "craft_f1", "split", low="low", high="high", covers=(0.5, 1))
+    chart = Chart("dot", "label", "craft_f1", "split", low="low", high="high", covers=(0.5, 1))
     return Figure(f"Scores on {subject}", query("tagging_scores", subject=subject, limit=_MOST_RANKED), chart, note)
 
 

@@ -20,7 +20,7 @@ _MEASURED = "SELECT metric, subject, count(*) FROM metrics WHERE metric IN ? GRO
 
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
-    yield for_each("Vectors of", runs_with(snapshot, "embeddings"), _MOST_MAPS, _map)
+    yield for_each(snapshot, "Vectors of", runs_with(snapshot, "embeddings"), _MOST_MAPS, _map)
     yield always(*(_quality(*found) for found in rows(snapshot.db, _MEASURED, list(_MEASURES))))
 
 
@@ -37,5 +37,5 @@ def _quality(metric: str, subject: str, n_runs: int) -> Figure:
     sql = query("vector_quality", metric=metric, subject=subject, limit=_MOST_RANKED)
     note, chance = _MEASURES[metric]
     note += f" The best {_MOST_RANKED} of {n_runs:,} runs." if n_runs > _MOST_RANKED else ""
-    chart = Chart("dot", "run", metric, "model", covers=(chance, 1))
-    return Figure(f"Quality on {subject}", sql, chart, note, width=1 / 3)
+    chart = Chart("dot", "label", metric, "model", covers=(chance, 1))
+    return Figure(f"Quality on {subject}", sql, chart, note)
