@@ -14,7 +14,8 @@ reasons AS (
     SELECT run, tax_id, trait, rests_on, direction, 'sentence' AS kind, weight, doc_id, sentence, text
     FROM predictions
     JOIN stored.phenotype_drivers USING (run, tax_id, trait)
-    JOIN stored.phenotype_quotes USING (run, doc_id, sentence)
+    -- Every driver has a quote. LEFT keeps DuckDB from joining predictions to quotes on run alone.
+    LEFT JOIN stored.phenotype_quotes USING (run, doc_id, sentence)
     UNION ALL
     SELECT run, tax_id, trait, rests_on, direction, 'relatives', relatives_weight, NULL, NULL,
         CASE WHEN relatives_rank IS NULL THEN 'No relative is labelled; only their texts could count.'
