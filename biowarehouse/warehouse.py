@@ -282,6 +282,8 @@ class Warehouse:
         for name, method, arguments in tour.RUNS:
             if name not in done:
                 getattr(self, method)(name=name, **arguments)
+                if name in tour.EVALUATED:
+                    self.evaluate(name)
         return list(tour.QUERIES)
 
     def require_outside(self, output: StrPath) -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from biowarehouse.cli.group import main, open_warehouse, set_option
+from biowarehouse.cli.group import cluster_option, main, open_warehouse, set_option
 from biowarehouse.errors import SettingError
 
 _FORMATS = ("table", "csv", "tsv", "json", "parquet")
@@ -35,6 +35,7 @@ def demo() -> None:
 @click.option("--name", help="Name of the table, set or run that they become. Default: the file's.")
 @set_option("An option of that kind, such as text=COLUMN for documents.")
 @click.option("--workers", type=click.IntRange(1), help="Processes to use. Default: one a core.")
+@cluster_option
 def ingest(
     paths: tuple[Path, ...], kind: str | None, name: str | None, settings: dict[str, str], workers: int | None
 ) -> None:

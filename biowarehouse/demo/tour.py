@@ -11,6 +11,7 @@ RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("bp", "train", {"view": "demo_gold", "model": "tagger", "folds": 2}),
     ("bp_micro", "predict", {"run": "bp", "view": "specific_corpus"}),
 )
+EVALUATED = ("bp",)
 
 QUERIES = (
     "SELECT name, count(*) AS articles FROM specific_corpus JOIN mesh_headings USING (doc_id) "
