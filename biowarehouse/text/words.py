@@ -72,7 +72,8 @@ def split_words(texts: pa.StringArray) -> Words:
         size = native.call(_scan, data, bounds, len(texts), _CLASSES, ids, starts, ends, first, *vocabulary)
         n_slots *= 4
     buffers = (pa.py_buffer(used.copy()) for used in (offsets[: size + 1], spellings[: offsets[size]]))
-    return Words(pa.StringArray.from_buffers(size, *buffers), *(a[: first[-1]] for a in (ids, starts, ends)), first)
+    filled = slice(first[-1])
+    return Words(pa.StringArray.from_buffers(size, *buffers), ids[filled], starts[filled], ends[filled], first)
 
 
 def utf8_buffers(texts: pa.StringArray) -> tuple[Numbers, Bytes]:
