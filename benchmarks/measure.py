@@ -15,6 +15,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 class Timing:
     seconds: float
     megabytes: float  # Peak of the largest single process.
+    cpu_seconds: float | None = None  # Of the command and the workers that it waited for.
 
 
 # A child starts with its parent's peak memory on record, so a small process of its own starts and measures it.
@@ -22,7 +23,7 @@ LAUNCHER = """
 import os, subprocess, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+print(time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), sum(usage[:2]))
 sys.exit(bool(status))
 """
 

@@ -1,17 +1,13 @@
 """Concept tagging: python -m benchmarks.tagging [accuracy] [microbiology] [speed --oger PYTHON]"""
 
 import argparse
-import resource
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.measure import CORES, DATA, ours, timed
 from biowarehouse import Warehouse
-from biowarehouse.jobs.workers import cores
 
-DATA = Path(__file__).parents[2] / "shared/data"
 GO = "go-2019-01-27"
 PUBLISHED = {  # The better craft_f1 of Furrer et al. 2019 and Boguslav et al. 2021.
     "GO_BP": 0.804,
@@ -75,13 +71,6 @@ def microbiology(warehouse, options):
         print(name, *warehouse.sql(query, {"concept": concept, "run": run, "name": name}).fetchall()[0], sep="\t")
 
 
-def timed(*command):
-    """Wall seconds, and CPU seconds of the command and its workers."""
-    used, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
-
-
 def speed(warehouse, options):
     """Whole commands on every core, with results stored. OGER and `dictionary` get GO's names and exact synonyms.
 
@@ -100,33 +89,24 @@ def speed(warehouse, options):
         query = """SELECT string_agg(text, chr(10) ORDER BY passage)
             FROM passages SEMI JOIN all_corpus USING (doc_id) GROUP BY doc_id"""
         size = sum((texts / f"{i}.txt").write_text(text) for i, (text,) in enumerate(warehouse.sql(query).fetchall()))
-        oger = [
-            options.oger.with_name("oger"),
-            "run",
-            "-j",
-            cores(),
-            "-i",
-            texts,
-            "-f",
-            "txt",
-            "-o",
-            Path(scratch, "out"),
-        ]
-        oger += ["-e", "tsv", "-c", "termlist_path", terms, "-c", "termlist_field_format", 4, "-t", "glob"]
+        oger = [options.oger.with_name("oger"), "run", "-j", CORES, "-i", texts, "-o", Path(scratch, "out")]
+        oger += ["-f", "txt", "-e", "tsv", "-t", "glob"]
+        oger += ["-c", "termlist_path", terms, "-c", "termlist_field_format", 4]
         timed(*oger, "0.txt")
         times = {"OGER": timed(*oger, "*.txt")}
         if len(list(Path(scratch, "out").iterdir())) != len(list(texts.iterdir())):
             sys.exit("OGER did not tag every document.")
-    ours = [sys.executable, "-m", "biowarehouse", "-w", warehouse.path]
     commands = {name: ["predict", run] for name, run in runs.items()}
     commands["dictionary, indexing included"] = ["train", "--model", "dictionary", "--set", f"ontology={GO}"]
     for name, command in commands.items():
-        times[name] = timed(*ours, *command, "--view", "all_corpus", "--name", "timed")
+        times[name] = ours(warehouse.path, *command, "--view", "all_corpus", "--name", "timed")
         warehouse.drop("timed")
-    print(f"{size:,} characters, {cores()} cores")
+    print(f"{size:,} characters, {CORES} cores")
     print("tool", "seconds", "cpu_seconds", "million_characters_a_second", "times_OGER", sep="\t")
-    for name, (wall, cpu) in times.items():
-        print(name, *(f"{x:.1f}" for x in (wall, cpu, size / wall / 1e6, times["OGER"][0] / wall)), sep="\t")
+    for name, timing in times.items():
+        wall = timing.seconds
+        figures = wall, timing.cpu_seconds, size / wall / 1e6, times["OGER"].seconds / wall
+        print(name, *(f"{figure:.1f}" for figure in figures), sep="\t")
 
 
 def main():
