@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from biowarehouse.errors import SettingError, unknown
 from biowarehouse.formats.annotated import SPANS, Annotated, Mention
+from biowarehouse.settings import listed
 from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.tagging.iob import Tokens, tokenise
 from biowarehouse.tagging.ontology import Concept, Ontology
@@ -20,7 +21,7 @@ MENTIONS = pa.schema(
 def annotation_sets(db: Connection, setting: str) -> list[str]:
     """The sets that a setting names, with commas between them. With none named, the only one loaded."""
     known = column(db, "SELECT annotation_set FROM annotation_sets ORDER BY 1")
-    names = [name.strip() for name in setting.split(",") if name.strip()]
+    names = listed(setting)
     if not names and len(known) != 1:
         raise SettingError(
             f"Say which annotations to use, as in annotations={known[0]}. Loaded: {', '.join(known)}."
@@ -61,9 +62,9 @@ def load_texts(db: Connection, documents: str) -> dict[str, tuple[Annotated, Tok
 def load_mentions(db: Connection, query: str, *parameters: object) -> dict[str, list[Mention]]:
     """By document, from a query over `annotations` or `mentions`."""
     found: dict[str, list[Mention]] = {}
-    listed = "list_transform(spans, lambda s: (s.start_char, s.end_char))"
+    pairs = "list_transform(spans, lambda s: (s.start_char, s.end_char))"
     for doc_id, concept, spans in rows(
-        db, f"SELECT DISTINCT doc_id, concept_id, {listed} FROM ({query}) ORDER BY 1, 3, 2", *parameters
+        db, f"SELECT DISTINCT doc_id, concept_id, {pairs} FROM ({query}) ORDER BY 1, 3, 2", *parameters
     ):
         found.setdefault(doc_id, []).append(Mention(concept, tuple(spans)))
     return found

@@ -7,6 +7,7 @@ from biowarehouse.errors import SettingError, unknown
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.job import Job
 from biowarehouse.jobs.mention_stream import Labels, read_model, tag_documents
+from biowarehouse.settings import listed
 from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.store.quoting import literal
 from biowarehouse.tagging.matching.dictionary import Dictionary
@@ -31,14 +32,14 @@ def train(job: Job, settings: DictionarySettings) -> None:
     query = _TERMS.format(_wanted_concepts(job.db, settings))
     job.depends_on(loaded)
     parameters = {"sources": SOURCES, "related": RELATED, "loosest": _LOOSEST[settings.synonyms]}
-    listed = job.db.sql(query, params=parameters).to_arrow_table()
-    if not len(listed):
+    found = job.db.sql(query, params=parameters).to_arrow_table()
+    if not len(found):
         raise SettingError("The chosen concepts are all obsolete or nameless. Choose another ontology or namespace.")
-    concepts = listed["concept_id"].combine_chunks().dictionary_encode()
-    pieces = cut(Passages.of(pa.concat_arrays(listed["text"].chunks)), analyse_inflection)
-    terms = Terms.of(pieces, concepts.indices.to_numpy(), listed["source"].to_numpy())
+    concepts = found["concept_id"].combine_chunks().dictionary_encode()
+    pieces = cut(Passages.of(pa.concat_arrays(found["text"].chunks)), analyse_inflection)
+    terms = Terms.of(pieces, concepts.indices.to_numpy(), found["source"].to_numpy())
     current = list(map(_renamings(job.db).resolve, concepts.dictionary.to_pylist()))
-    dictionary = Dictionary.build(current, terms, _listed(settings.optional))
+    dictionary = Dictionary.build(current, terms, listed(settings.optional))
     np.savez(job.model_folder() / _FILE, allow_pickle=False, **dictionary.arrays)
     _tag(job, dictionary)
 
@@ -57,10 +58,6 @@ def _tag(job: Job, dictionary: Dictionary) -> None:
     tag_documents(job, [(dictionary.tag, Labels.of(dictionary.concepts))], analyse_inflection)
 
 
-def _listed(setting: str) -> list[str]:
-    return [name.strip() for name in setting.split(",") if name.strip()]
-
-
 def _wanted_concepts(db: Connection, settings: DictionarySettings) -> str:
     loaded = column(db, "SELECT ontology FROM ontologies ORDER BY 1")
     if not loaded:
@@ -70,7 +67,7 @@ def _wanted_concepts(db: Connection, settings: DictionarySettings) -> str:
         if settings.ontology not in loaded:
             raise unknown("ontology", settings.ontology, loaded)
         query = f"FROM ontology_terms WHERE NOT obsolete AND ontology = {literal(settings.ontology)}"
-    if wanted := _listed(settings.namespace):
+    if wanted := listed(settings.namespace):
         known = column(db, f"SELECT DISTINCT namespace {query} AND namespace IS NOT NULL ORDER BY 1")
         for namespace in wanted:
             if namespace not in known:
