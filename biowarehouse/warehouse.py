@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from gensim.models import KeyedVectors
 
+    from biowarehouse.fetching.transfer import FetchReport
     from biowarehouse.ingest.report import IngestReport
     from biowarehouse.jobs.requests import Queue
     from biowarehouse.studies.plan import Plan
@@ -60,6 +61,8 @@ class Warehouse:
         self.path = Path(path or environ.get("BIOWAREHOUSE") or "warehouse").expanduser().resolve()
         self._folder, self._reporter = Folder(self.path), Reporter(progress)
         self._cluster = Cluster(cluster, self._folder.catalog, self._reporter.note) if cluster else None
+        if "\\" in str(self.path) or ("?" in str(self.path) and not self._folder.catalog.exists()):
+            raise WarehouseError(f"DuckDB cannot keep a catalog at {self.path}. Choose a path without ? or \\.")
         if not self._folder.catalog.exists():
             if not create:
                 raise WarehouseError(
@@ -116,11 +119,14 @@ class Warehouse:
             raise IngestError(report)
         return report
 
-    def fetch(self, source: str, **options: Any) -> IngestReport:
-        """Download a source, verify it and ingest it."""
+    def fetch(self, source: str, **options: Any) -> FetchReport:
+        """Download a source, verify it and ingest it. The options are the command's, as in `mesh=["Biofilms"]`.
+
+        If anything cannot be downloaded or read, the rest is loaded and IngestError is raised.
+        """
         from biowarehouse.fetching.fetch import fetch
 
-        return fetch(source, self._snapshot, self.ingest, self._reporter, **options)
+        return fetch(source, self._folder, self.ingest, self._reporter, **options)
 
     def subset(
         self,

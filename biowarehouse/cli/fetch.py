@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from biowarehouse.cli.group import main, open_warehouse
+from biowarehouse.cli.group import cluster_option, main, open_warehouse
 from biowarehouse.fetching.options import Options
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -33,6 +33,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--dry-run", is_flag=True, help="Say what would be downloaded, and its size.")
 @click.option("--keep", is_flag=True, help="Keep the files, under downloads/ in the warehouse's folder.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before a large download.")
+@cluster_option
 def fetch(source: str, more_terms: tuple[str, ...], dry_run: bool, keep: bool, yes: bool, **options: Any) -> None:
     """Download SOURCE, verify it and ingest it. What is loaded already is not downloaded again.
 

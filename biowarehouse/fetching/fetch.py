@@ -14,6 +14,7 @@ from biowarehouse.ingest.report import IngestError, IngestReport
 from biowarehouse.progress import Reporter
 from biowarehouse.remote.client import Client
 from biowarehouse.store.connection import column, limit_memory
+from biowarehouse.store.folder import Folder
 from biowarehouse.store.snapshot import Snapshot
 
 _BY_SOURCE = {"pmc": fetch_pmc, "pubmed": fetch_pubmed, "species": fetch_species}
@@ -29,7 +30,7 @@ class FetchError(IngestError):
 
 def fetch(
     source: str,
-    snapshot: Snapshot,
+    folder: Folder,
     ingest: Callable[..., IngestReport],
     reporter: Reporter,
     *,
@@ -74,7 +75,7 @@ def fetch(
     for option in mistaken:
         raise unknown(f"option of fetch {source}", option, [*SOURCES[source], "dry_run", "keep", "confirm"])
     report = FetchReport(is_dry_run=dry_run)
-    with closing(Client()) as client, Snapshot(snapshot.folder) as own:
+    with closing(Client()) as client, Snapshot(folder) as own:
         limit_memory(own.db)
         transfer = Transfer(own, client, reporter, ingest, keep, confirm, report)
         _BY_SOURCE.get(source, fetch_dataset)(transfer, options)
