@@ -60,7 +60,8 @@ def test_a_text_of_many_distinct_words():
 
 def test_once_compiled_the_tokeniser_needs_no_numba():
     assert sentences_of("Compiled here.") == ["Compiled here."]
-    script = """import sys, pyarrow; from biowarehouse.text.words import split_words
+    script = """import sys, pyarrow; from biowarehouse.text.taxon_names import TaxonFinder
+from biowarehouse.text.words import split_words
 print(split_words(pyarrow.array(["IL-6 rose"])).vocabulary.to_pylist(), "numba" in sys.modules)"""
     assert python(script).communicate()[0] == "['IL-6', 'rose'] False\n"
 
@@ -111,3 +112,9 @@ def test_profiles(profile, expected):
         "α-helices",
     ]
     assert " ".join(term for word in words for term in PROFILES[profile](word)) == expected
+
+
+def test_an_abbreviation_of_a_species_that_the_taxonomy_lacks_is_not_guessed():
+    finder = TaxonFinder([("Cystobacter ferrugineus", 83449, "name", True)])
+    assert [found.tax_id for found in finder.find(["We grew C. ferrugineus."])] == [83449]
+    assert not list(finder.find(["Cryptolestes ferrugineus eats grain.", "We reared C. ferrugineus."]))

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.text.sentences import split_sentences
+from biowarehouse.text.sentences import sentence_bounds
 from biowarehouse.text.words import split_words
 
 OUTSIDE = "O"
@@ -31,14 +31,13 @@ class Tokens:
 
 def tokenise(passages: Sequence[str], starts: Sequence[int]) -> Tokens:
     """`starts` are the passages' offsets in their document."""
-    texts = pa.array(passages, pa.string())
-    words = split_words(texts)
-    shifts = np.repeat(np.array(starts, np.intp) - words.chars_before(words.text_starts[:-1]), np.diff(words.first))
+    words = split_words(pa.array(passages, pa.string()))
+    shifts = np.repeat(np.array(starts, np.intp), np.diff(words.first))
     return Tokens(
-        words.words.to_pylist(),
-        (words.chars_before(words.starts) + shifts).tolist(),
-        (words.chars_before(words.ends) + shifts).tolist(),
-        split_sentences(texts).words.values.offsets.to_pylist(),
+        words.vocabulary.take(words.ids).to_pylist(),
+        (words.starts + shifts).tolist(),
+        (words.ends + shifts).tolist(),
+        sentence_bounds(words).tolist(),
     )
 
 

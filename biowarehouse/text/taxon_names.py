@@ -46,12 +46,15 @@ class TaxonFinder:
     def find(self, passages: Sequence[str]) -> Iterator[Found]:
         """The mentions in one document's passages, in order."""
         candidates = [(i, found) for i, text in enumerate(passages) for found in _CANDIDATE.finditer(text)]
-        spelled = {f"{found[1]}{found[3]} {found[4]}" for _, found in candidates if found[3]} & self._names.keys()
+        written = {f"{found[1]}{found[3]} {found[4]}" for _, found in candidates if found[3]}
+        spelled = written & self._names.keys()
+        strangers = {(name[0], name.partition(" ")[2]) for name in written - spelled}
         with_species = {name.partition(" ")[0] for name in spelled}
         latest = {found[1] + found[3]: -1 for _, found in candidates if found[3]}
         for number, (passage, found) in enumerate(candidates):
             initial, short, rest, epithet, below = found.groups()
-            genus = initial + rest if rest else self._expand(initial + short, epithet, spelled, latest)
+            may_guess = (initial, epithet) not in strangers  # Else it is a species that the taxonomy lacks.
+            genus = initial + rest if rest else self._expand(initial + short, epithet, spelled, latest, may_guess)
             if rest:
                 latest[genus] = number
             for name, end in (
@@ -70,9 +73,12 @@ class TaxonFinder:
                     )
                     break
 
-    def _expand(self, start: str, epithet: str | None, spelled: set[str], latest: dict[str, int]) -> str:
+    def _expand(
+        self, start: str, epithet: str | None, spelled: set[str], latest: dict[str, int], may_guess: bool
+    ) -> str:
         """The genus that the document names with this epithet; else the last that it named; else the only one."""
         fitting = [genus for genus in self._genera.get(epithet or "", ()) if genus.startswith(start)]
         if named := [genus for genus in fitting if genus in latest]:
             return max(named, key=lambda genus: (f"{genus} {epithet}" in spelled, latest[genus]))
-        return fitting[0] if len({self._names[f"{genus} {epithet}"].tax_id for genus in fitting}) == 1 else ""
+        is_single = len({self._names[f"{genus} {epithet}"].tax_id for genus in fitting}) == 1
+        return fitting[0] if is_single and may_guess else ""

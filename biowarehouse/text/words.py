@@ -43,18 +43,6 @@ class Words:
     ends: Numbers
     first: Numbers
 
-    # tagging.iob still counts from bytes, through these three.
-    @property
-    def words(self) -> pa.StringArray:
-        return self.vocabulary.take(self.ids)
-
-    @property
-    def text_starts(self) -> Numbers:
-        return np.zeros_like(self.first)
-
-    def chars_before(self, positions: Numbers) -> Numbers:
-        return positions
-
 
 def split_words(texts: pa.StringArray) -> Words:
     bounds, data = utf8_buffers(texts)
