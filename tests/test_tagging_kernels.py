@@ -15,6 +15,7 @@ from biowarehouse.tagging.ontology import Concept
 from biowarehouse.tagging.ranking import forest
 from biowarehouse.tagging.ranking.candidates import find_candidates
 from biowarehouse.tagging.ranking.lexicon import build_lexicon
+from biowarehouse.tagging.ranking.specificity import specificity
 
 KEYS = st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 9).map(lambda n: n << 20), max_size=40)
 PIECE = re.compile(r"[a-zA-Zé]+|[0-9]+|(?<![^\s-])-|[^\s-]")
@@ -95,12 +96,23 @@ def compare_with_lightgbm():
     random = np.random.default_rng(1)
     features = random.normal(size=(1000, 6)).astype(np.float32)
     labels, prior = features[:, 0] * features[:, 1] + features[:, 2] > 0, random.normal(size=1000)
+    parameters = {"num_trees": 20, "learning_rate": 0.3, "seed": 1}
 
-    fitted = forest.Forest.fit(features, prior, labels, np.ones(1000), 20, 0.3, 1)
+    fitted = forest.Forest.fit(features, prior, labels, np.ones(1000), **parameters)
 
-    parameters = forest._PARAMETERS | {"learning_rate": 0.3, "seed": 1}
-    booster = lightgbm.train(parameters, lightgbm.Dataset(features, labels, init_score=prior), 20)
+    booster = lightgbm.train(forest._PARAMETERS | parameters, lightgbm.Dataset(features, labels, init_score=prior))
     expected = prior + booster.predict(features, raw_score=True)
     np.testing.assert_allclose(fitted.log_odds(features, prior), expected, atol=1e-5)
     with pytest.raises(ValueError, match="do not fit"):
         fitted.log_odds(features[:, :2], prior)
+
+
+def test_a_phrase_that_keeps_a_names_rare_word_is_more_specific():
+    names = ["rod spherule", "rod body", "rod tip", "wall"]
+    lexicon = build_lexicon([Concept(f"X:{i}", name) for i, name in enumerate(names)], {}, has_gaps=False)
+    found = find_candidates(pieces_of("rod spherule", "spherule", "rod"), lexicon)
+    found = found.take((found["concept"] == 0) & ((found["document"] > 0) | (found["words"] == 0b11)))
+
+    whole, rare, common = specificity(found, lexicon)[:, -1]
+
+    assert whole == 1 > rare > 0.5 > common > 0

@@ -14,9 +14,6 @@ _PARAMETERS = {
     "max_depth": _DEPTH,
     "num_leaves": 32,
     "min_data_in_leaf": 10,
-    "min_sum_hessian_in_leaf": 1,
-    "lambda_l2": 10,
-    "feature_fraction": 0.25,
     "bagging_fraction": 0.7,
     "bagging_freq": 1,
     "max_bin": 31,
@@ -36,16 +33,14 @@ class Forest(NamedTuple):
     leaf: Array
 
     @classmethod
-    def fit(
-        cls, features: Array, prior: Array, labels: Array, weights: Array, trees: int, rate: float, seed: int
-    ) -> "Forest":
-        """Learn what to add to the `prior` log odds: nothing, from too few examples."""
+    def fit(cls, features: Array, prior: Array, labels: Array, weights: Array, **parameters: float) -> "Forest":
+        """Learn what to add to the `prior` log odds: nothing, from too few examples. The parameters are LightGBM's."""
         fitted = []
         if min(labels.sum(), len(labels) - labels.sum()) >= 10:
             import lightgbm
 
             data = lightgbm.Dataset(features, labels, weight=weights, init_score=prior)
-            booster = lightgbm.train(_PARAMETERS | {"learning_rate": rate, "seed": seed}, data, trees)
+            booster = lightgbm.train(_PARAMETERS | parameters, data)
             fitted = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
         forest = cls(*(np.zeros((len(fitted), _LEAVES), kind) for kind in (np.uint8, np.float32, np.float32)))
         for tree, root in enumerate(fitted):

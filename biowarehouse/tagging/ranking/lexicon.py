@@ -51,11 +51,15 @@ def build_lexicon(concepts: Sequence[Concept], mentions: Mapping[int, Collection
         if 0 < len(bag) <= MOST_WORDS:
             listed[concept][bag] = min(source, listed[concept].get(bag, source))
     rules = [Rule((), (), 1), *learn_rules([list(bags) for bags in listed], mentions, _compounds(terms.pieces))]
-    roots = {root for bags in (*listed, *mentions.values()) for bag in bags for root in bag}
+    holders = Counter(root for bags in listed for root in set().union(*bags))
+    annotated = (bag for bags in mentions.values() for bag in bags)
+    roots = sorted(set(holders).union(*annotated, *(rule.new for rule in rules)))
     arrays = {
         "has_gaps": np.array(has_gaps),
         "concepts": packed(concept.concept_id for concept in concepts),
-        "roots": np.array(sorted(roots.union(*(rule.new for rule in rules))), np.int64),
+        "roots": np.array(roots, np.int64),
+        # The last is for any other root.
+        "rarity": np.log((len(concepts) + 1) / (np.array([*map(holders.__getitem__, roots), 0], np.float32) + 1)),
         # The chances of rules from annotations would tell the ranker what cross-fitting hides from it.
         "rule_chance": np.array([0 if rule.is_annotated else rule.chance for rule in rules], np.float32),
         "rule_size": np.array([3 * len(rule.old) + len(rule.new) for rule in rules], np.int8),

@@ -14,6 +14,7 @@ from biowarehouse.tagging.ranking.features import Described, describe, is_viable
 from biowarehouse.tagging.ranking.forest import Forest
 from biowarehouse.tagging.ranking.lexicon import Lexicon
 from biowarehouse.tagging.ranking.rivals import among_rivals, choose
+from biowarehouse.tagging.ranking.specificity import specificity
 
 _VERSION = 1  # Of the hashes and features, which saved arrays mean nothing without.
 _SCREENED_OUT = -6  # Log odds.
@@ -78,7 +79,8 @@ def screen(described: Described, log_odds: Array, lexicon: Lexicon) -> tuple[Arr
     """Which candidates pass, and those as the second forest sees them."""
     kept = np.flatnonzero(log_odds > _SCREENED_OUT)
     candidates = described.candidates.take(kept)
-    features = [described.features[kept], among_rivals(candidates, _chance(log_odds[kept]), lexicon)]
+    rivals = among_rivals(candidates, _chance(log_odds[kept]), lexicon)
+    features = [described.features[kept], rivals, specificity(candidates, lexicon)]
     return kept, Described(candidates, np.concatenate(features, axis=1), log_odds[kept])
 
 

@@ -21,8 +21,9 @@ from biowarehouse.tagging.ranking.traits import TRAITS
 from biowarehouse.tagging.settings import TaggerSettings
 
 _EVIDENCE_FOLDS, _SCREENING_FOLDS = 10, 3
-_SCREENING_TREES, _SCREENING_RATE = 80, 0.15
-_RANKING_RATE = 0.05
+_SCREENING = {"num_trees": 80, "learning_rate": 0.15, "feature_fraction": 0.25, "lambda_l2": 10, "min_hessian": 1}
+# Random thresholds keep the ranker from learning the few articles that use a rare concept.
+_RANKING = {"extra_trees": True, "learning_rate": 0.05, "feature_fraction": 0.4, "lambda_l2": 3, "min_hessian": 0.3}
 _DAMPING = 0.4
 
 
@@ -73,18 +74,15 @@ class Trainer:
         weights = np.bincount(phrase)[phrase] ** -_DAMPING
 
         def screening(rows: Array | slice) -> Forest:
-            return Forest.fit(
-                features[rows], prior[rows], labels[rows], weights[rows], _SCREENING_TREES, _SCREENING_RATE, seed
-            )
+            return Forest.fit(features[rows], prior[rows], labels[rows], weights[rows], seed=seed, **_SCREENING)
 
         # The second forest must learn from chances as uncertain as those that it will meet.
         log_odds, fold = np.empty(len(labels)), turn[c["document"]] % _SCREENING_FOLDS
         for rows in (fold == number for number in range(_SCREENING_FOLDS)):
             log_odds[rows] = screening(~rows).log_odds(features[rows], prior[rows])
         kept, screened = screen(described, log_odds, self._lexicon)
-        ranking = Forest.fit(
-            screened.features, screened.prior, labels[kept], weights[kept], self._settings.trees, _RANKING_RATE, seed
-        )
+        parameters = _RANKING | {"num_trees": self._settings.trees, "seed": seed}
+        ranking = Forest.fit(screened.features, screened.prior, labels[kept], weights[kept], **parameters)
         seen = np.zeros(len(self._lexicon["concept_head"]), np.bool_)
         seen[[concept for document, concept, _ in self._gold if is_used[document]]] = True
         evidence = self._ledger.evidence(is_used)
