@@ -1,6 +1,6 @@
 """Each step at one and at ten times the shared corpus, with PubMed at 200,000 and at 2 million records.
 
-python -m benchmarks.scale FOLDER [texts] [pubmed] [query] [train] [update] [upkeep]
+python -m benchmarks.scale FOLDER [texts] [pubmed] [query] [scan] [train] [update] [upkeep]
 
 FOLDER keeps the inputs and the two warehouses, 9 GB in all. A stage needs those before it; the default is all of them.
 """
@@ -81,6 +81,9 @@ def load_pubmed(folder, inputs):
 def query(folder, _):
     for step, text in QUERIES.items():
         compare(folder, step, "sql", text, repeats=3)
+
+
+def scan(folder, _):
     compare(folder, "Search", "sql", "FROM search('quorum sensing biofilm')")
     compare(folder, "Status", "status")
 
@@ -110,6 +113,7 @@ STAGES = {
     "texts": load_texts,
     "pubmed": load_pubmed,
     "query": query,
+    "scan": scan,
     "train": train,
     "update": update,
     "upkeep": upkeep,

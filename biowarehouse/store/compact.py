@@ -13,6 +13,7 @@ from biowarehouse.store.snapshot import Snapshot
 MOST_PARTS = {"records": 64, "indexed_terms": 64, "passages": 1000, "ingest_log": 1000, "id_links": 1000}
 _MERGED_BYTES = 96 << 20
 _SMALL_BYTES = _MERGED_BYTES // 4
+_NO_RECORDS = "SELECT 0 WHERE false"
 # Deletions are not listed as superseded, so they are kept. So is one record of each of NLM's numbered files:
 # sql/resolve/superseded.sql must be able to see which have been loaded.
 _REPLACED = """FROM stored.superseded EXCEPT
@@ -30,7 +31,9 @@ def compact(folder: Folder) -> None:
 def merge_if_crowded(snapshot: Snapshot) -> None:
     small = f"SELECT table_name, count(*) FROM meta.parts WHERE owner IS NULL AND n_bytes < {_SMALL_BYTES} GROUP BY ALL"
     if crowded := [table for table, n in rows(snapshot.db, small) if n > MOST_PARTS.get(table, n)]:
-        rewrite(snapshot.folder, "SELECT 0 WHERE false", crowded, _SMALL_BYTES)
+        snapshot.release()  # Or this reader would keep the small parts on disk.
+        rewrite(snapshot.folder, _NO_RECORDS, crowded, _SMALL_BYTES)
+        snapshot.refresh()
 
 
 def rewrite(

@@ -21,6 +21,14 @@ _TABLE = re.compile(r"CREATE TABLE ([\w.]+) \((.*?)\n\);", re.DOTALL)
 _TABLE_COLUMN = re.compile(r'^    "?(\w+)"? .*  -- (.*)', re.MULTILINE)
 _VIEW_COLUMN = re.compile(r"^    (?:\S.* AS )?(\w+),?  -- (.*)", re.MULTILINE)
 
+# A join holds in memory the side that the planner thinks smaller, and it thinks that each filter keeps a fifth of the
+# rows. With true sizes it would hold all records to leave out the superseded, or all passages to find one document's.
+_PLANNED_SIZES = {
+    "superseded": "SELECT 1",
+    "papers": "SELECT 1 + sum(n_rows) // 125 FROM meta.parts WHERE table_name = 'records'",
+    "passages": "SELECT sum(n_bytes) FROM meta.parts WHERE table_name = 'passages'",
+}
+
 
 @cache
 def read(folder: str) -> dict[str, str]:
@@ -66,13 +74,11 @@ def point_at(db: Connection, root: Path) -> None:
         )""")
 
 
-def source(table: str, parts: list[Part]) -> str:
-    """For a FROM clause: some parts of a stored table."""
+def source(table: str, parts: list[Part], size: int | None = None) -> str:
+    """For a FROM clause: some parts of a stored table. `size` is the number of rows that the planner is to expect."""
     if not parts:
         return f"shape.{identifier(table)}"
-    # The planner would guess the size from the first part. That of passages is overstated, so that a join looks
-    # them up by the other side's documents, rather than read all the text into a hash table.
-    size = sum(part.n_bytes if table == "passages" else part.n_rows for part in parts)
+    size = size or sum(part.n_rows for part in parts)
     options = f"hive_partitioning = false, union_by_name = {table.startswith(USER_PREFIX)}"
     paths = literal(",".join(part.path for part in parts))
     return f"read_parquet(stored.files({paths}), {options}, explicit_cardinality = {size})"
@@ -84,7 +90,8 @@ def list_parts(db: Connection, table: str) -> None:
     name, is_users = f"stored.{identifier(table)}", table.startswith(USER_PREFIX)
     public = identifier(table.removeprefix(USER_PREFIX))
     if parts or not is_users:
-        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(table, parts)}")
+        size = value(db, _PLANNED_SIZES[table]) if table in _PLANNED_SIZES else None
+        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(table, parts, size)}")
     else:
         db.execute(f"DROP VIEW IF EXISTS {name}")
     if is_users and not is_replaced(db, table):

@@ -50,6 +50,7 @@ def merge_groups(root: Path, groups: list[list[Part]], unwanted: NDArray[np.int6
                 change.extend(done)
         finally:
             stopped.set()
+    pa.default_memory_pool().release_unused()  # An ingest goes on after this.
     return change
 
 

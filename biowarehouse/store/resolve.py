@@ -42,10 +42,10 @@ class Difference:
         return {part.table_name for part in self.added + self.removed}
 
 
-def copy_part(db: Connection, workspace: Path, table: str, query: str) -> list[Part]:
+def copy_part(db: Connection, workspace: Path, table: str, query: str, row_group: int = 122_880) -> list[Part]:
     """Write a query's rows as one part; or none, if there are no rows."""
     file = new_file(workspace)
-    options = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, USE_TMP_FILE false"
+    options = f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, USE_TMP_FILE false, ROW_GROUP_SIZE {row_group}"
     n_rows = value(db, f"COPY ({query}\n) TO {literal(file)} ({options})")
     if not n_rows:
         file.unlink()
@@ -77,7 +77,9 @@ def resolve(db: Connection, folder: Folder, difference: Difference) -> set[str]:
 def _compute(db: Connection, target: Path, table: str, difference: Difference) -> None:
     builds_on = table in ("superseded", "indexed_terms") and _offer_new_records(db, table, difference)
     target.mkdir(parents=True, exist_ok=True)
-    parts = copy_part(db, target, table, definitions.read("sql/resolve")[table])
+    # Each row group repeats the dictionary of MeSH identifiers.
+    sizes = {"row_group": 1 << 19} if table == "indexed_terms" else {}
+    parts = copy_part(db, target, table, definitions.read("sql/resolve")[table], **sizes)
     sync(target)
     if not (builds_on and table == "indexed_terms"):  # That one's query gives only the rows to add.
         _forget(db, table)

@@ -4,7 +4,7 @@ WITH wanted AS (
     SELECT ui FROM (SELECT ui, unnest(ancestors) AS root FROM stored.mesh) SEMI JOIN query_table(roots) USING (root)
     UNION ALL SELECT root FROM query_table(roots) WHERE root LIKE 'C%'
 ),
-cited AS (
+cited AS MATERIALIZED (  -- So that only these few are looked up among the superseded.
     SELECT record, pmid FROM stored.indexed_terms SEMI JOIN wanted USING (ui) WHERE major OR NOT major_only
 )
 SELECT coalesce(papers.doc_id, 'pubmed:' || cited.pmid) AS doc_id

@@ -1,4 +1,4 @@
--- Only the rows of the new records, which join those that there are.
+-- Only the new records are read: these rows are added to those that the table has.
 SELECT
     record,
     pmid,
