@@ -196,7 +196,7 @@ def test_training_needs_annotated_documents(trained):
 
 
 def test_a_damaged_model_is_named(trained):
-    (path,) = (trained.path / "models/t").iterdir()
+    path = trained.path / "models/t/0.npz"
     path.write_bytes(path.read_bytes()[:-100])
 
     with pytest.raises(WarehouseError, match=r"Cannot read the model .*0\.npz"):
