@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import LinearSVC
 
-from biowarehouse.phenotypes import calibration, linear_svm, metrics
+from biowarehouse.phenotypes import calibration, linear_svm, metrics, stacking
 from biowarehouse.phenotypes.best import Phenotype
 from biowarehouse.phenotypes.classifiers import CLASSIFIERS
 from biowarehouse.phenotypes.folds import UNKNOWN, assign_folds
@@ -103,13 +103,23 @@ def test_sentences_weights_add_up_to_the_texts_part_of_the_score(learner):
     assert rest.std(axis=0).max() < 1e-4 < 0.1 < summed.std(axis=0).min()
 
 
+def test_landmarks_learn_what_no_sum_of_traits_says():
+    profiles, new = np.random.default_rng(1).normal(size=(2, 600, 2))
+    labels = np.column_stack([profiles.prod(axis=1) > 0, np.arange(600) % 2]).astype(np.int8)
+
+    landmarks, left_out = stacking.fit_landmarks(profiles, np.zeros((600, 2)), labels)
+
+    assert metrics.auc(stacking.near_landmarks(landmarks, new)[:, 0], new.prod(axis=1) > 0) > 0.9
+    assert metrics.auc(left_out[:, 1], labels[:, 1] == 1) < 0.55  # Noise is not memorised.
+
+
 def test_negation_ends_with_its_clause():
     sentences = ["non-motile", "Nonmotile", "is not motile", "motile", "not , motile", "no , but motile"]
     species = read_terms(species_of([[sentence] for sentence in sentences]))
 
     negated, affirmed = species.terms.reshape(2, 3)
     assert len(set(negated)) == len(set(affirmed)) == 1
-    features = species.lexicon.of_terms
+    features = species.lexicon.features.of_terms
     assert features[[negated[0]]].multiply(features[[affirmed[0]]]).nnz == 0
 
 

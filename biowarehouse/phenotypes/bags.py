@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
@@ -60,7 +61,7 @@ def fit_idf(species: Species[Features], fewest: int = 1, most_features: int | No
     return {"keys": lexicon.keys[kept], "idf": idf.astype(np.float32)}
 
 
-def _counts(species: Species[Features], of_terms: csr_array) -> csr_array:
+def _counts(species: Species[Any], of_terms: csr_array) -> csr_array:
     return species.counts(of_terms.shape[0]) @ of_terms
 
 
@@ -74,11 +75,11 @@ class Weighting:
         counts.data *= self._idf[counts.indices]
         return scale_rows(counts, 1 / row_lengths(counts))
 
-    def vectors(self, species: Species[Features]) -> csr_array:
+    def vectors(self, species: Species[Any]) -> csr_array:
         """Species by features."""
         return vstack([self.weigh(_counts(chunk, self._of_terms)) for _, chunk in species.chunks()], "csr")
 
-    def sentence_shares(self, species: Species[Features], weights: Array) -> Array:
+    def sentence_shares(self, species: Species[Any], weights: Array) -> Array:
         """Divide `vectors @ weights` among the sentences, each feature's part equally among its mentions."""
         counts = _counts(species, self._of_terms)
         worth = self.weigh(counts.copy()).multiply(counts.power(-1.0))

@@ -1,36 +1,37 @@
 """The `phenotype` model: a species' text, its relatives' texts and its lineage, in one linear model.
 
 Stacking then weighs those parts, the relatives' labels, and how much each text resembles the trait's name, and lets
-traits correct each other. The result is still linear in the text, so a score divides exactly among the sentences.
+traits correct each other. Only the relatives' part is not linear, so the text's divides exactly among the sentences.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 
 from biowarehouse.phenotypes import taxonomy
-from biowarehouse.phenotypes.bags import Features, Weighting, fit_idf, row_lengths, scale_rows
+from biowarehouse.phenotypes.bags import Weighting, fit_idf, row_lengths, scale_rows
 from biowarehouse.phenotypes.folds import UNKNOWN, only
 from biowarehouse.phenotypes.joint import Block, solve
 from biowarehouse.phenotypes.learner import Learner, Scores, Training, section, within
 from biowarehouse.phenotypes.settings import PhenotypeSettings
-from biowarehouse.phenotypes.species import FAMILY, GENUS, Array, Arrays, Species, find, membership
-from biowarehouse.phenotypes.stacking import borrow, stack
-from biowarehouse.phenotypes.terms import name_pieces, read_terms
+from biowarehouse.phenotypes.species import RANKS, Array, Arrays, Species, find, membership
+from biowarehouse.phenotypes.stacking import borrow, fit_landmarks, near_landmarks, stack
+from biowarehouse.phenotypes.terms import Vocabulary, name_pieces, read_terms
 
-_KIND_WEIGHTS = np.array([2.0, 1.6, 1.0], np.float32)  # Of words, pairs and pieces.
+_KIND_WEIGHTS = np.array([1.3, 1.0, 1.0], np.float32)  # Of words, pairs and pieces.
 _MOST_FEATURES, _MOST_IN_A_TEXT = 1 << 18, 4000
 _PIVOT = 0.7  # 1 would give every text the same length, though a long one says more.
-_KIN = {"genus": (GENUS, 0.5), "family": (FAMILY, 0.2)}  # Whose texts are pooled, and the pool's variance.
+_VERSION = 2  # A model without one has other pieces, and neither orders nor landmarks.
+_KIN = {"genus": 0.5, "family": 0.2, "order": 0.15}  # Whose texts are pooled, and the pool's variance.
 _RANK_VARIANCES = np.array([0.033, 0.033, 0.067, 0.067, 0.1], np.float32)
 
 
 class _Damped(Weighting):
     """A repeated feature counts by its logarithm, and a long text keeps only its heaviest features."""
 
-    def __init__(self, model: Arrays, lexicon: Features) -> None:
-        super().__init__(model, lexicon)
+    def __init__(self, model: Arrays, lexicon: Vocabulary) -> None:
+        super().__init__(model, lexicon.features if "version" in model else lexicon.former_features)
         self._unit = model["unit"]
 
     def weigh(self, counts: csr_array) -> csr_array:
@@ -52,7 +53,7 @@ class Phenotype(Learner):
     def uses_relatives(self) -> bool:  # type: ignore[override]
         return self.settings.taxonomy == "yes"
 
-    def prepare(self, species: Species[list[str]]) -> Species[Features]:
+    def prepare(self, species: Species[list[str]]) -> Species[Vocabulary]:
         return read_terms(species)
 
     def fit(self, training: Training) -> tuple[Arrays, Array]:
@@ -73,23 +74,28 @@ class Phenotype(Learner):
         trust = stack(parts, signals[..., len(blocks) :], tested_labels)
         signals *= trust
         mixing, scores = borrow(signals.sum(axis=2), tested_labels)
-        held_out, is_tested = training.no_scores(), tested_labels != UNKNOWN
-        held_out[rows] = np.where(is_tested, scores, np.nan)
+        is_tested = tested_labels != UNKNOWN
 
         weights = solve(blocks, training.labels[rows]).weights()
-        for i, source in enumerate(["own", *_KIN, "lineage"][: len(blocks)]):
-            found = weights[i] * trust[:, i] + (names * trust[:, len(blocks) + i] if i < len(texts) else 0)
+        for i, (source, fitted) in enumerate(zip(["own", *_KIN, "lineage"], weights, strict=False)):
+            found = fitted * trust[:, i] + (names * trust[:, len(blocks) + i] if i < len(texts) else 0)
             model[f"weights.{source}"] = (found @ mixing).astype(np.float32)
         if self.uses_relatives:
             from_relatives = np.delete(signals, [0, len(blocks)], axis=2).sum(axis=2) @ mixing
+            landmarks, scores = fit_landmarks(from_relatives, scores, tested_labels)
+            from_relatives += near_landmarks(landmarks, from_relatives)
             typical = (from_relatives * is_tested).sum(axis=0) / is_tested.sum(axis=0).clip(min=1)
-            model |= taxonomy.remember(training) | {"weights.labels": trust[:, -1:] * mixing, "typical": typical}
+            model |= taxonomy.remember(training) | within("landmarks", landmarks)
+            model |= {"weights.labels": trust[:, -1:] * mixing, "typical": typical}
+        held_out = training.no_scores()
+        held_out[rows] = np.where(is_tested, scores, np.nan)
         return model, held_out
 
     def _blocks(self, training: Training) -> tuple[Arrays, list[Block]]:
         """The labelled species' features, and what it takes to make the same features for others."""
         species, rows = training.species, (training.labels != UNKNOWN).any(axis=1)
-        model = fit_idf(species, fewest=2, most_features=_MOST_FEATURES) | {"unit": np.array(1.0)}
+        model = fit_idf(replace(species, lexicon=species.lexicon.features), fewest=2, most_features=_MOST_FEATURES)
+        model |= {"unit": np.array(1.0), "version": np.array(_VERSION)}
         model["idf"] *= _KIND_WEIGHTS[model["keys"] % 4]
         vectors = _Damped(model, species.lexicon).vectors(species)
         model["unit"] = np.array(np.median(row_lengths(vectors)[species.has_text]))
@@ -97,7 +103,8 @@ class Phenotype(Learner):
         themselves = eye_array(rows.sum(), dtype=np.float32, format="csr")
         blocks = [Block(themselves, vectors[rows].tocsc(), 1.0)]
         if self.uses_relatives:
-            for name, (rank, variance) in _KIN.items():
+            for name, variance in _KIN.items():
+                rank = RANKS.index(name)
                 taxa, sums = _sum_by_taxon(species.lineage[:, rank], vectors)
                 model |= within(name, {"taxa": taxa, "data": sums.data, "indices": sums.indices, "starts": sums.indptr})
                 labelled = np.setdiff1d(species.lineage[rows, rank], [0])
@@ -107,7 +114,7 @@ class Phenotype(Learner):
             blocks.append(Block(themselves, _ancestors(model, species.lineage[rows]).tocsc(), 1.0, is_screened=False))
         return model, blocks
 
-    def score(self, model: Arrays, species: Species[Features]) -> Scores:
+    def score(self, model: Arrays, species: Species[Vocabulary]) -> Scores:
         vectors, weights = _Damped(model, species.lexicon).vectors(species), section("weights", model)
         from_text = vectors @ weights["own"]
         if not self.uses_relatives:
@@ -115,16 +122,18 @@ class Phenotype(Learner):
         found = taxonomy.recall(model, species).log_odds @ weights["labels"]
         found += _ancestors(model, species.lineage) @ weights["lineage"]
         is_new = ~np.isin(species.tax_ids, model["pooled"])
-        for name, (rank, _) in _KIN.items():
-            pool, own_taxa = section(name, model), species.lineage[:, rank]
+        for name in filter(weights.__contains__, _KIN):
+            pool, own_taxa = section(name, model), species.lineage[:, RANKS.index(name)]
             taxa, sums = _sum_by_taxon(own_taxa, scale_rows(vectors, is_new))
             known = csr_array((pool["data"], pool["indices"], pool["starts"]), (len(pool["taxa"]), sums.shape[1]))
             known.check_format()
             sums += membership(find(pool["taxa"], taxa), known.shape[0]) @ known
             found += membership(find(taxa, own_taxa), len(taxa)) @ (_profiles(sums) @ weights[name])
+        if landmarks := section("landmarks", model):
+            found += near_landmarks(landmarks, found)
         return Scores(from_text + found, found - model["typical"])
 
-    def explain(self, model: Arrays, species: Species[Features], typical: Array) -> Array:
+    def explain(self, model: Arrays, species: Species[Vocabulary], typical: Array) -> Array:
         return _Damped(model, species.lexicon).sentence_shares(species, model["weights.own"])
 
 

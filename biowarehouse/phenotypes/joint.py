@@ -5,79 +5,109 @@ own, so "motile" is not drowned by the place names around it. Time and memory fo
 features, never the square of the number of species.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
-from biowarehouse.phenotypes.kernels import gram_product, relevance
+from biowarehouse.phenotypes.kernels import gram_product
 from biowarehouse.phenotypes.species import Array
 from biowarehouse.phenotypes.taxonomy import base_rates
 
-_PENALTY = 5.0
+_PENALTY, _RARITY_POWER = 5.0, 0.3  # The penalty for a balanced trait, and how it rises for a rare one.
+_SMOOTHING = 4.0  # Added to both sides of a feature's odds.
+_WITNESSES = 2  # The first blocks, which decide how well a feature separates a trait.
 _STEPS = 10
 _LANES = 8
 
 
 @dataclass(frozen=True)
 class Block:
-    """Species' features are `members @ features`: the species of a genus share one row."""
+    """Species' features are `members @ features`: the species of a genus share one row.
+
+    Screened blocks have the same columns, and come first.
+    """
 
     members: csr_array
     features: csc_array
     variance: float
     is_screened: bool = True
 
-    def variances(self, labels: Labels) -> Array:
-        """Features by traits."""
-        if not self.is_screened:
-            return np.full((self.features.shape[1], labels.shape[1]), self.variance, np.float32)
-        sizes, positive = (self.members.T @ found.astype(np.float32) for found in (labels != UNKNOWN, labels == 1))
-        votes = np.hstack([sizes, positive]) / np.tile(np.sqrt(sizes.clip(min=1)), 2)  # Congeners count less.
-        found = relevance(*self._matrix, votes, sizes, base_rates(labels).astype(np.float32))
-        found *= self.variance
-        return found
+    @cached_property
+    def _occurrences(self) -> csr_array:
+        """Features by rows, with a 1 for each value."""
+        features = self.features
+        return csc_array((np.ones_like(features.data), features.indices, features.indptr), features.shape).T
 
-    def gram(self, variances: Array, vectors: Array) -> Array:
-        return self.members @ gram_product(*self._matrix, variances, self.members.T @ vectors)
+    @cached_property
+    def _shares(self) -> Array:
+        """Each feature's share of the species' squared values."""
+        mass = self.features.power(2).T @ self.members.sum(axis=0)
+        return mass / (mass.sum() + 1e-12)
 
-    def weights(self, variances: Array, duals: Array) -> Array:
-        return variances * (self.features.T @ (self.members.T @ duals))
+    def log_odds(self, labels: Labels) -> Array:
+        """Features by traits: how much commoner each is among positive species than among negative ones."""
+        sizes = self.members.T @ (labels != UNKNOWN).astype(np.float32)
+        worth, rates = 1 / np.sqrt(sizes.clip(min=1)), base_rates(labels).astype(np.float32)  # Congeners count less.
+        positive, negative = (
+            self._occurrences @ (self.members.T @ (labels == label).astype(np.float32) * worth / rate) + _SMOOTHING
+            for label, rate in ((1, rates), (0, 1 - rates))
+        )
+        positive /= negative
+        return np.log(positive, out=positive)
 
-    @property
-    def _matrix(self) -> tuple[Array, Array, Array]:
-        return self.features.indptr, self.features.indices, self.features.data
+    def prior(self, relevance: Array) -> "Prior":
+        """A screened block's variances follow the features' relevance, and average its `variance`."""
+        if self.is_screened:
+            return Prior(self, relevance, self.variance / (self._shares @ relevance).clip(min=1e-6))
+        return Prior(self, np.ones((self.features.shape[1], relevance.shape[1]), np.float32), self.variance)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The variances of a block's weights are `relevance * scale`, features by traits."""
+
+    block: Block
+    relevance: Array
+    scale: Array | float
+
+    def gram(self, vectors: Array) -> Array:
+        members, features = self.block.members, self.block.features
+        matrix = features.indptr, features.indices, features.data
+        return members @ gram_product(*matrix, self.relevance, members.T @ vectors * self.scale)
+
+    def weights(self, duals: Array) -> Array:
+        return self.relevance * (self.block.features.T @ (self.block.members.T @ duals * self.scale))
 
 
 @dataclass(frozen=True)
 class Solution:
-    blocks: list[Block]
-    variances: list[Array]
+    priors: list[Prior]
     duals: Array
     n_traits: int
 
     def parts(self) -> Array:
         """Species by traits by blocks: what each block adds to the score."""
-        found = [
-            block.gram(variances, self.duals) for block, variances in zip(self.blocks, self.variances, strict=True)
-        ]
-        return np.stack(found, axis=-1)[:, : self.n_traits]
+        return np.dstack([prior.gram(self.duals) for prior in self.priors])[:, : self.n_traits]
 
-    def weights(self) -> list[Array]:
+    def weights(self) -> Iterator[Array]:
         """For each block, features by traits."""
-        pairs = zip(self.blocks, self.variances, strict=True)
-        return [block.weights(variances, self.duals)[:, : self.n_traits] for block, variances in pairs]
+        return (prior.weights(self.duals)[:, : self.n_traits] for prior in self.priors)
 
 
 def solve(blocks: list[Block], labels: Labels) -> Solution:
     """Conjugate gradients, preconditioned by the Gram matrix. A few steps rank as well as the optimum."""
     n_traits = labels.shape[1]
     labels = np.pad(labels, ((0, 0), (0, -n_traits % _LANES)), constant_values=UNKNOWN)  # Whole SIMD vectors.
-    variances = [block.variances(labels) for block in blocks]
+    relevance = np.abs(sum(block.log_odds(labels) for block in blocks[:_WITNESSES]))
+    priors = [block.prior(relevance) for block in blocks]
     targets = (labels == 1).astype(np.float32)
     signs = targets - (labels == 0)
-    scores = np.tile(base_rates(labels).astype(np.float32), (len(labels), 1))
+    rates = base_rates(labels).astype(np.float32)
+    scores, penalty = np.tile(rates, (len(labels), 1)), _PENALTY / (4 * rates * (1 - rates)) ** _RARITY_POWER
     duals, direction, moves, previous = (np.zeros_like(scores) for _ in range(4))
     previous_size = np.full(labels.shape[1], np.inf, np.float32)
 
@@ -86,20 +116,20 @@ def solve(blocks: list[Block], labels: Labels) -> Solution:
         return (at - targets) * is_short, is_short
 
     for _ in range(_STEPS):
-        gradient = errors(scores)[0] + _PENALTY * duals
-        effect = sum(block.gram(found, gradient) for block, found in zip(blocks, variances, strict=True))
+        gradient = errors(scores)[0] + penalty * duals
+        effect = sum(prior.gram(gradient) for prior in priors)
         size = _dot(gradient, effect)
         momentum = ((size - _dot(previous, effect)) / (previous_size + 1e-20)).clip(min=0)
         direction, moves = momentum * direction - gradient, momentum * moves - effect
         previous, previous_size = gradient, size
-        step, stiffness = np.zeros_like(size), _PENALTY * _dot(direction, moves)
+        step, stiffness = np.zeros_like(size), penalty * _dot(direction, moves)
         for _ in range(2):  # Newton's method along the direction.
             missed, is_short = errors(scores + step * moves)
-            slope = _dot(missed + _PENALTY * duals, moves) + step * stiffness
+            slope = _dot(missed + penalty * duals, moves) + step * stiffness
             step -= slope / (_dot(moves * is_short, moves) + np.abs(stiffness) + 1e-20)
         duals += step * direction
         scores += step * moves
-    return Solution(blocks, variances, duals, n_traits)
+    return Solution(priors, duals, n_traits)
 
 
 def _dot(first: Array, second: Array | int) -> Array:

@@ -12,40 +12,6 @@ kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 @kernel
-def relevance(starts: Array, rows: Array, values: Array, votes: Array, sizes: Array, rates: Array) -> Array:
-    """Features by traits: the size of the log odds ratio of each column of a CSC matrix.
-
-    `votes` has each row's labelled count for every trait, then its positive count. The result is scaled to
-    a mean of 1 over the matrix's squared values, with each row counted `sizes` times.
-    """
-    n_traits = len(rates)
-    found = np.empty((len(starts) - 1, n_traits), np.float32)
-    counts, mass = np.empty(2 * n_traits, np.float32), np.empty(n_traits, np.float32)
-    total, weighted = np.zeros(n_traits), np.zeros(n_traits)
-    prior = np.float32(0.7)
-    for feature in range(len(found)):
-        counts[:], mass[:] = 0, 0
-        for at in range(starts[feature], starts[feature + 1]):
-            row, square = np.uint32(rows[at]), values[at] * values[at]
-            for i in range(2 * n_traits):
-                counts[i] += votes[row, i]
-            for t in range(n_traits):
-                mass[t] += square * sizes[row, t]
-        for t in range(n_traits):
-            size = np.float32(0)
-            if counts[t] > 0:
-                positive, negative = counts[n_traits + t], max(counts[t] - counts[n_traits + t], np.float32(0))
-                size = abs(np.log((positive / rates[t] + prior) / (negative / (np.float32(1) - rates[t]) + prior)))
-            found[feature, t] = size
-            total[t] += mass[t]
-            weighted[t] += mass[t] * size
-    for feature in range(len(found)):
-        for t in range(n_traits):
-            found[feature, t] *= total[t] / (weighted[t] + 1e-12)
-    return found
-
-
-@kernel
 def gram_product(starts: Array, rows: Array, values: Array, variances: Array, vectors: Array) -> Array:
     """X diag(variances[:, t]) X' vectors[:, t] for each trait t, in one pass over a CSC matrix X."""
     n_traits = vectors.shape[1]

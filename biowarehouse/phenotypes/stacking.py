@@ -5,9 +5,10 @@ from scipy.special import expit
 
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
 from biowarehouse.phenotypes.logistic import fit_logistic
-from biowarehouse.phenotypes.species import Array
+from biowarehouse.phenotypes.species import Array, Arrays
 
-_SHARED_PENALTY, _OWN_PENALTY, _BORROWING_PENALTY = 10.0, 40.0, 120.0
+_SHARED_PENALTY, _OWN_PENALTY, _CORRECTING_PENALTY = 10.0, 40.0, 120.0
+_LANDMARKS, _LANDMARK_SCALE = 100, 8.0
 _LEAST_SLOPE = 0.1
 _MOST_WEIGHT = 50  # In species of a class. Beyond it, common traits would speak for the rare ones.
 
@@ -55,24 +56,59 @@ def borrow(scores: Array, labels: Labels) -> tuple[Array, Array]:
 
     Returns the matrix to multiply scores by, and these scores corrected as if each label had been left out.
     """
-    n_traits = labels.shape[1]
+    spread = _moments(scores, labels)[1]
+    coefficients, corrected = _correct(scores, scores / spread, labels)
+    return np.eye(labels.shape[1]) + coefficients / spread[:, None], corrected
+
+
+def fit_landmarks(profiles: Array, scores: Array, labels: Labels) -> tuple[Arrays, Array]:
+    """Correct log odds by nearness to some species' profiles: a kind of organism is more than a sum of its traits.
+
+    Returns what `near_landmarks` takes, and the scores corrected as if each label had been left out.
+    """
+    spread = _moments(profiles, labels)[1] * np.sqrt(profiles.shape[1])
+    places = profiles[np.unique(np.linspace(0, len(profiles) - 1, _LANDMARKS).astype(int))]
+    # Whitened, so that the penalty is that of kernel ridge regression (Nyström's method).
+    sizes, directions = np.linalg.eigh(_nearness(places, places, spread))
+    whitening = _LANDMARK_SCALE * directions / np.sqrt(sizes.clip(min=1e-3))
+    features = _nearness(profiles, places, spread) @ whitening
+    coefficients, corrected = _correct(scores, features, labels)
+    return {"places": places, "spread": spread, "weights": whitening @ coefficients}, corrected
+
+
+def near_landmarks(landmarks: Arrays, profiles: Array) -> Array:
+    """Species by traits: what to add to their log odds."""
+    return _nearness(profiles, landmarks["places"], landmarks["spread"]) @ landmarks["weights"]
+
+
+def _nearness(profiles: Array, places: Array, spread: Array) -> Array:
+    first, second = (found.astype(np.float64) / spread for found in (profiles, places))
+    return np.exp(2 * first @ second.T - (first**2).sum(axis=1)[:, None] - (second**2).sum(axis=1))
+
+
+def _moments(scores: Array, labels: Labels) -> tuple[Array, Array]:
     tested = scores[(labels != UNKNOWN).any(axis=1)]
-    centre, spread = tested.mean(axis=0), tested.std(axis=0).clip(min=1e-3)
-    features = np.column_stack([(scores - centre) / spread, np.ones(len(scores))])
-    penalties = np.append(np.full(n_traits, _BORROWING_PENALTY), 0.01)
-    mixing, left_out = np.eye(n_traits), np.zeros(scores.shape)
+    return tested.mean(axis=0), tested.std(axis=0).clip(min=1e-3)
+
+
+def _correct(scores: Array, features: Array, labels: Labels) -> tuple[Array, Array]:
+    """Features by traits: what each adds to the log odds. And the sums, as if each label had been left out."""
+    centre = _moments(scores, labels)[0]
+    with_intercept = np.column_stack([features - _moments(features, labels)[0], np.ones(len(scores))])
+    penalties = np.append(np.full(features.shape[1], _CORRECTING_PENALTY), 0.01)
+    added, left_out = np.zeros((features.shape[1], labels.shape[1])), np.zeros(scores.shape)
     for trait, column in enumerate(labels.T):
         rows = column != UNKNOWN
-        truth, found, offset = column[rows] == 1, features[rows], scores[rows, trait] - centre[trait]
+        truth, found, offset = column[rows] == 1, with_intercept[rows], scores[rows, trait] - centre[trait]
         weights = _balancing(truth)
         coefficients = fit_logistic(found, truth, penalties, weights, offset)
-        mixing[:, trait] += coefficients[:-1] / spread
+        added[:, trait] = coefficients[:-1]
         chance = expit(offset + found @ coefficients)
         stiffness, others = weights * chance * (1 - chance), found[:, :-1]
         curvature = (others.T * stiffness) @ others + np.diag(penalties[:-1])
         leverage = np.sum(others @ np.linalg.inv(curvature) * others, axis=1)
         left_out[rows, trait] = leverage * weights * (chance - truth) / (1 - leverage * stiffness)  # A Newton step.
-    return mixing, scores @ mixing + left_out
+    return added, scores + features @ added + left_out
 
 
 def _balancing(truth: Array) -> Array:

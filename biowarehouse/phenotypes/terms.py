@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -24,6 +26,21 @@ _NUMBER = re.compile(r"(\d{1,3})(?:\.\d+)?(?:-[\d.]+)?")
 _UNITS = frozenset("%°")
 _LONGEST = 40
 _NOT = "!"
+_PIECE_SIZES, _FORMER_PIECE_SIZES = (4,), (3, 4, 5)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The terms are the words, and then the pairs."""
+
+    words: list[str]
+    pairs: Array  # Each is its first word's number times the number of words, plus its second's.
+    features: Features
+
+    @cached_property
+    def former_features(self) -> Features:
+        """For models saved without a version."""
+        return _features(self.words, self.pairs, _FORMER_PIECE_SIZES)
 
 
 def term_of(word: str) -> str:
@@ -35,12 +52,12 @@ def term_of(word: str) -> str:
     return _NOT + term[prefix.end() :] if (prefix := _NEGATED.match(term)) else term
 
 
-def pieces_of(term: str) -> list[str]:
-    """Runs of three to five characters, so that "thermophile" shares features with "thermophilic"."""
+def pieces_of(term: str, sizes: tuple[int, ...] = _PIECE_SIZES) -> list[str]:
+    """Runs of characters, so that "thermophile" shares features with "thermophilic"."""
     mark, bare = _NOT * term.startswith(_NOT), f"<{term.removeprefix(_NOT).replace('-', '')}>"
     if not bare[1].isalpha():
         return []
-    return [mark + bare[at : at + size] for size in (3, 4, 5) for at in range(len(bare) - size + 1)]
+    return [mark + bare[at : at + size] for size in sizes for at in range(len(bare) - size + 1)]
 
 
 def _of_kind(keys: Array, kind: int) -> Array:
@@ -54,7 +71,7 @@ def name_pieces(trait: str) -> tuple[Array, Array]:
     return _of_kind(keys_of(pieces), PIECE), _of_kind(keys_of(_NOT + piece for piece in pieces), PIECE)
 
 
-def read_terms(species: Species[list[str]]) -> Species[Features]:
+def read_terms(species: Species[list[str]]) -> Species[Vocabulary]:
     words, vocabulary = species.terms, species.lexicon
     lowered = [word.lower() for word in vocabulary]
     plain = ["" if low in _NEGATORS else term_of(word) for word, low in zip(vocabulary, lowered, strict=True)]
@@ -78,12 +95,14 @@ def read_terms(species: Species[list[str]]) -> Species[Features]:
     terms = np.full((len(words), 2), -1, np.int32)
     terms[kept, 0], terms[kept[follows], 1] = singles, len(used) + pair_of
     names = list(ids)
-    return species.recoded((terms >= 0).sum(axis=1), terms[terms >= 0], _features([names[i] for i in used], pairs))
+    spelt = [names[i] for i in used]
+    lexicon = Vocabulary(spelt, pairs, _features(spelt, pairs, _PIECE_SIZES))
+    return species.recoded((terms >= 0).sum(axis=1), terms[terms >= 0], lexicon)
 
 
-def _features(terms: list[str], pairs: Array) -> Features:
+def _features(terms: list[str], pairs: Array, piece_sizes: tuple[int, ...]) -> Features:
     own = keys_of(terms)
-    pieces, sizes = listed_keys(map(pieces_of, terms))
+    pieces, sizes = listed_keys(pieces_of(term, piece_sizes) for term in terms)
     singles = np.insert(_of_kind(pieces, PIECE), np.cumsum(sizes), _of_kind(own, WORD))
     first, second = np.divmod(pairs, max(len(terms), 1))
     paired = _of_kind((own[first] >> 2) * 1_000_003 + own[second], PAIR)
