@@ -278,7 +278,7 @@ def test_several_writers_and_readers_at_once(trials, tmp_path):
     def read(warehouse):
         """Each update adds two articles, and the first a third."""
         query, seen = "SELECT count(*), (SELECT count(*) FROM passages) FROM articles", 39
-        while not (tmp_path / "done").exists():
+        while not (tmp_path / "done").exists() and os.getppid() == parent:
             ((articles, passages),) = rows(warehouse, query)
             assert seen <= articles == passages
             assert articles == 39 or articles % 2 == 0
@@ -289,6 +289,7 @@ def test_several_writers_and_readers_at_once(trials, tmp_path):
     def begin(work):
         return start(lambda: work(Warehouse(path, progress=False)))
 
+    parent = os.getpid()
     readers = [begin(read), begin(read)]
     writers = list(map(begin, [partial(load, first=0), partial(load, first=1), train_and_drop, compact]))
     statuses = list(map(finish, writers))
