@@ -4,6 +4,7 @@ import random
 import shutil
 
 from biowarehouse import Warehouse
+from biowarehouse.jobs.job import Job
 from biowarehouse.store import compact
 from tests.samples import article, citation, column, contents, deletion, mesh, pubmed, rows, write
 
@@ -67,3 +68,9 @@ def test_a_run_goes_stale_through_views_and_macros_of_any_table(corpus, load):
     assert column(corpus, "SELECT stale FROM runs") == [True]
     load({"picked.csv": "pmid\n1\n2\n"}, "table")
     assert column(corpus, "SELECT stale FROM runs") == [False]
+
+
+def test_a_run_is_stale_if_its_view_changed_while_it_ran(corpus, load, monkeypatch):
+    monkeypatch.setattr(Job, "record_losses", lambda *_: load({"more.xml": pubmed(citation(81))}))
+    corpus.train("all_corpus", dim=4)
+    assert column(corpus, "SELECT stale FROM runs") == [True]

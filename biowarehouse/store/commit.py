@@ -151,8 +151,9 @@ def _write_draft(
             "Restore its columns, or drop your replacement, and run the command again."
         ) from error
     db.execute("COMMIT")
+    new_runs = {row["run"] for change in changes.values() for row in change.runs}
     # Outside the transaction, which a broken view would abort.
-    mark_stale(db, changed if _is_stamped(folder) and not edit else None)
+    mark_stale(db, changed if _is_stamped(folder) and not edit else None, new_runs)
     listed = listed_files(db)
     db.execute("CHECKPOINT warehouse")
     detach(db)

@@ -40,8 +40,11 @@ def _summed(db: Connection, digest: str, query: str) -> str:
     return value(db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed")
 
 
-def mark_stale(db: Connection, changed: set[str] | None) -> None:
-    """Look again at the runs that read any of the `changed` stored tables; or at all, if anything may have changed."""
+def mark_stale(db: Connection, changed: set[str] | None, new_runs: set[str]) -> None:
+    """Look at the runs that read any of the `changed` stored tables; or at all, if anything may have changed.
+
+    And at the `new_runs`, since their views may have changed while they ran.
+    """
 
     @cache
     def now(measure: Callable[[Connection, str], str], query: str) -> str | None:
@@ -53,12 +56,12 @@ def mark_stale(db: Connection, changed: set[str] | None) -> None:
             return None
 
     listed = "SELECT run, view_name, view_filter, fingerprint, dependencies, stale FROM meta.runs"
-    runs = rows(db, f"{listed} WHERE fingerprint IS NOT NULL") if changed is None or changed else []
+    runs = rows(db, f"{listed} WHERE fingerprint IS NOT NULL") if changed is None or changed or new_runs else []
     affected = _built_on(db, changed) if runs and changed else set()
     for run, view, where, then, dependencies, was_stale in runs:
         read = [(fingerprint, documents_query(view_query(view, where)), then)]
         read += [(rows_fingerprint, query, found) for query, found in json.loads(dependencies).items()]
-        if changed is None or any(_words(query) & affected for _, query, _ in read):
+        if changed is None or run in new_runs or any(_words(query) & affected for _, query, _ in read):
             stale = any(now(measure, query) != found for measure, query, found in read)
             if stale != was_stale:
                 db.execute("UPDATE meta.runs SET stale = ? WHERE run = ?", [stale, run])
