@@ -101,10 +101,10 @@ class Warehouse:
         If anything cannot be read, the rest is loaded and IngestError is raised.
         """
         from biowarehouse.ingest.inputs import find_inputs
-        from biowarehouse.jobs.workers import Workers, cores
+        from biowarehouse.jobs.workers import Workers
 
         inputs = find_inputs(map(Path, [paths] if isinstance(paths, str | PathLike) else paths), self.path)
-        count = workers or (cores() if sum(found.size for found in inputs) > _BYTES_FOR_WORKERS else 1)
+        count = workers or (0 if sum(found.size for found in inputs) > _BYTES_FOR_WORKERS else 1)  # 0 is every core.
         name = name and names.require_valid(name)
         with (
             using(self._cluster),

@@ -1,5 +1,6 @@
 """Write docs/reference.md from the code: python -m docs.make_reference"""
 
+import inspect
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -26,6 +27,7 @@ def table(header, rows):
 
 def commands():
     root = click.Context(main, info_name="biowarehouse", terminal_width=100)
+    yield f"```text\n{main.get_help(root)}\n```"
     for name, command in sorted(main.commands.items()):
         yield f"### {name}\n\n```text\n{command.get_help(click.Context(command, root, name))}\n```"
 
@@ -34,6 +36,14 @@ def models():
     for name, rows in groupby(Warehouse.models(), itemgetter("model")):
         listed = [(f"`{row['setting']}`", row["default"], row["meaning"]) for row in rows]
         yield f"### {name}\n\n{MODELS[name].summary}.\n\n{table(['Setting', 'Default', 'Meaning'], listed)}"
+
+
+def methods():
+    for name, method in vars(Warehouse).items():
+        if not name.startswith("_") and (method := getattr(Warehouse, name)).__doc__:
+            parameters = [p.replace(annotation=p.empty) for p in inspect.signature(method).parameters.values()]
+            shown = inspect.Signature([p for p in parameters if p.name != "self"])
+            yield f"`{name}{shown}`", method.__doc__.partition("\n")[0]
 
 
 def macros():
@@ -56,6 +66,7 @@ def reference():
         [
             "# Reference\n\nGenerated from the code by `make reference`.",
             *("## Commands", *commands()),
+            *("## Python", "Methods of `Warehouse`.", table(["Method", "Does"], methods())),
             *("## Models", *models()),
             *("## SQL functions", table(["Function", "Gives"], macros())),
             *("## Views", *views()),

@@ -22,7 +22,7 @@ from biowarehouse.phenotypes.species import Species, bounds_of
 from biowarehouse.phenotypes.taxonomy import Taxonomy
 from biowarehouse.phenotypes.terms import read_terms
 from biowarehouse.phenotypes.tfidf_svm import COSTS, TfidfSvm
-from biowarehouse.phenotypes.training import Study, cross_validate, fit
+from biowarehouse.phenotypes.training import Labelled, cross_validate, fit
 
 WORDS = [f"{a}{b}um" for a in ("ba", "ko", "mi", "su", "te") for b in ("lt", "rn", "sp", "ct", "nd", "rb")]
 LINEAR = [Phenotype(PhenotypeSettings()), TfidfSvm(TfidfSvmSettings(profile="default"))]
@@ -55,7 +55,7 @@ def study_of(learner, texts, labels):
     if isinstance(learner, Pooled):
         vectors = np.random.default_rng(0).normal(size=(len(WORDS), 8)).astype(np.float32)
         species = replace(species, lexicon=WordVectors(vectors, np.linspace(1e-4, 1e-2, len(WORDS))))
-    return Study(learner.prepare(species), labels.astype(np.int8), ["first", "second"], 1)
+    return Labelled(learner.prepare(species), labels.astype(np.int8), ["first", "second"], 1)
 
 
 def labels_of(texts):
@@ -93,11 +93,11 @@ def test_a_fold_may_hold_a_whole_class_or_a_whole_trait(learner):
 
 @pytest.mark.parametrize("learner", LINEAR, ids=lambda learner: type(learner).__name__)
 def test_sentences_weights_add_up_to_the_texts_part_of_the_score(learner):
-    study = study_of(learner, random_texts(1), labels_of(random_texts(1)))
-    model = section("model", fit(learner, study, [0, 1]))
+    labelled = study_of(learner, random_texts(1), labels_of(random_texts(1)))
+    model = section("model", fit(learner, labelled, [0, 1]))
 
-    scores = learner.score(model, study.species)
-    summed = learner.explain(model, study.species, None).reshape(100, 3, 2).sum(axis=1)
+    scores = learner.score(model, labelled.species)
+    summed = learner.explain(model, labelled.species, None).reshape(100, 3, 2).sum(axis=1)
 
     rest = scores.total - summed - (0 if scores.from_relatives is None else scores.from_relatives)
     assert rest.std(axis=0).max() < 1e-4 < 0.1 < summed.std(axis=0).min()

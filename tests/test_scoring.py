@@ -10,7 +10,7 @@ from biowarehouse.formats.annotated import Mention
 from biowarehouse.tagging.ontology import Concept, Ontology
 from biowarehouse.tagging.span_scores import Reference, craft_scorer, pair_up
 from biowarehouse.tagging.tallies import figures
-from biowarehouse.tagging.token_scores import token_scores
+from biowarehouse.tagging.token_scores import token_scorer
 from tests.samples import rows
 
 TREE = Ontology(
@@ -172,6 +172,10 @@ def test_each_mention_is_paired_once_and_only_a_copy_scores_one(gold, predicted)
     assert 2 * len(gold & predicted) / (len(gold) + len(predicted)) <= found["craft_f1"] + 1e-12
     assert (found["craft_f1"] == 1) == (gold == predicted)
     assert figures(craft_scorer([pair_up(gold, gold, Reference(TREE))]), 1)["craft_ser"] == 0
+
+
+def token_scores(gold, first, second, ontology):
+    return figures(token_scorer([(gold, first, second)], ontology), 1)
 
 
 TAGS = st.sampled_from(["O", "B-X:1", "I-X:1", "B-X:2"])

@@ -83,7 +83,7 @@ def test_a_study_reuses_runs_and_leaves_its_tables_as_views(corpus, sizes):
     assert corpus.drop("my-sizes") == "study:my-sizes"
     assert not rows(corpus, "FROM study_tables")
     assert corpus.sql("CREATE TABLE study_my_sizes_auc (mine INTEGER)") is None
-    with pytest.raises(WarehouseError, match="study_my_sizes_auc.* exists"):
+    with pytest.raises(WarehouseError, match=r"study_my_sizes_auc.* exists"):
         corpus.study(sizes)
     assert corpus.check() == []
 

@@ -9,6 +9,7 @@ from biowarehouse.formats.documents import verbatim
 from biowarehouse.store import definitions
 from biowarehouse.text.profiles import PROFILES
 from biowarehouse.text.sentences import split_sentences
+from biowarehouse.text.taxon_names import TaxonFinder
 from tests.samples import column, python, rows
 
 TEXT = st.text('aAbé12 .,-‐+^_()"?\nβ😀\xa0', max_size=60)

@@ -90,9 +90,10 @@ def _literature(species: list[str], rng: random.Random) -> dict[str, str]:
             f'<MeshHeading><DescriptorName UI="{ui}" MajorTopicYN="{major}">{name}</DescriptorName></MeshHeading>'
             for ui, name, major in ((topic.ui, topic.heading, "Y"), (*_GENERAL[is_plant][:2], "N"))
         )
+        year = 2010 + int(12 * (number / _N_ARTICLES) ** 0.6)
         citations.append(
             f"<PubmedArticle><MedlineCitation><PMID>{key}</PMID><Article><Journal><JournalIssue><PubDate><Year>"
-            f"{2010 + int((number * 7 % _N_ARTICLES / _N_ARTICLES) ** 0.6 * 12)}</Year></PubDate></JournalIssue><Title>Journal of Invented Results</Title></Journal>"
+            f"{year}</Year></PubDate></JournalIssue><Title>Journal of Invented Results</Title></Journal>"
             f"<ArticleTitle>{title}</ArticleTitle><Abstract><CopyrightInformation>{NOTICE}</CopyrightInformation>"
             f"</Abstract></Article><MeshHeadingList>{headings}</MeshHeadingList></MedlineCitation><PubmedData>"
             f'<ArticleIdList><ArticleId IdType="pmc">PMC{key}</ArticleId></ArticleIdList></PubmedData></PubmedArticle>'

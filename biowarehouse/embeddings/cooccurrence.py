@@ -24,7 +24,7 @@ from biowarehouse.embeddings import simd
 from biowarehouse.embeddings.corpus import SENTENCE_END, Corpus, Progress
 from biowarehouse.embeddings.settings import GloveSettings
 from biowarehouse.embeddings.simd import kernel
-from biowarehouse.embeddings.workers import Workers
+from biowarehouse.threads import Threads
 
 Cells = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]
 """Rows, columns and counts."""
@@ -86,11 +86,11 @@ def count(
     with (
         TemporaryDirectory(dir=folder) as spill,
         _writer(folder) as writer,
-        Workers(settings.threads) as workers,
+        Threads(settings.threads) as threads,
     ):
         for number, start in enumerate(starts):
             work = partial(count_band, _read_segment(corpus, start, size, window), start == starts[-1])
-            for done, table in enumerate(workers.map(work, bands), 1):
+            for done, table in enumerate(threads.map(work, bands), 1):
                 if table:
                     writer.write_table(table.cast(_SCHEMA), row_group_size=len(table))
                 progress((number + done / len(bands)) / len(starts))

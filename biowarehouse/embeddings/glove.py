@@ -13,8 +13,8 @@ from biowarehouse.embeddings.least_squares import CELL, arrange, new_table, trai
 from biowarehouse.embeddings.sampling import stream
 from biowarehouse.embeddings.settings import GloveSettings
 from biowarehouse.embeddings.weights import require_finite
-from biowarehouse.embeddings.workers import Workers
 from biowarehouse.errors import FormatError
+from biowarehouse.threads import Threads
 
 # Each epoch takes tiles of consecutive cells in a new order. Longer ones are no faster, and mix worse.
 _LONGEST_TILE = 1024
@@ -38,8 +38,8 @@ def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress:
     table = new_table(vocabulary_size, settings.dim, random)
     size = simd.padded_bytes(settings.dim)
     losses = []
-    with Workers(settings.threads) as workers:
-        counts = _Counts(folder, vocabulary_size, settings, workers)
+    with Threads(settings.threads) as threads:
+        counts = _Counts(folder, vocabulary_size, settings, threads)
         tile = min(_LONGEST_TILE, counts.total // _FEWEST_TILES + 1)
         tiles_per_call = _WORK_PER_CALL // (size * tile) + 1
         # A last pass that moves nothing measures the finished model.
@@ -50,7 +50,7 @@ def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress:
                 starts = random.permutation(np.arange(0, len(cells), tile))
                 calls = np.array_split(starts, len(starts) // tiles_per_call + 1)
                 work = partial(train_tiles, table, size, settings.dim, cells, length=tile, rate=rate)
-                for done, (loss, in_call) in enumerate(workers.map(work, calls), 1):
+                for done, (loss, in_call) in enumerate(threads.map(work, calls), 1):
                     require_finite(loss, settings.learning_rate)
                     total, covered = total + loss, covered + in_call
                     share = (visited + len(cells) * done / len(calls)) / counts.total
@@ -66,8 +66,8 @@ def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress:
 class _Counts:
     """The cells to train on: read once if they fit in memory, and otherwise again in every epoch."""
 
-    def __init__(self, folder: Path, vocabulary_size: int, settings: GloveSettings, workers: Workers) -> None:
-        self._folder, self._terms, self._settings, self._workers = folder, vocabulary_size, settings, workers
+    def __init__(self, folder: Path, vocabulary_size: int, settings: GloveSettings, threads: Threads) -> None:
+        self._folder, self._terms, self._settings, self._threads = folder, vocabulary_size, settings, threads
         self._sizes = cooccurrence.block_sizes(folder)
         self.total = sum(self._sizes)
         room = max([int(settings.memory_mb * 2**20) // CELL.itemsize, *self._sizes])
@@ -92,7 +92,7 @@ class _Counts:
             yield self._load(chosen, random)[:filled]
 
     def _load(self, chosen: list[tuple[int, int]], random: np.random.Generator) -> NDArray[np.void]:
-        list(self._workers.map(partial(self._load_block, int(random.integers(2**63))), chosen))
+        list(self._threads.map(partial(self._load_block, int(random.integers(2**63))), chosen))
         return self._buffer
 
     def _load_block(self, seed: int, block_and_start: tuple[int, int]) -> None:

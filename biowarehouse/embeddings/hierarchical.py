@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 from biowarehouse.embeddings.corpus import SENTENCE_END, Corpus, Progress, Trained
 from biowarehouse.embeddings.settings import Word2VecSettings
 from biowarehouse.embeddings.weights import require_finite
-from biowarehouse.embeddings.workers import thread_count
+from biowarehouse.threads import cores
 
 # gensim ignores whatever a sentence or a batch holds beyond this many words.
 _LONGEST_BATCH = 10_000
@@ -24,7 +24,7 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
     its float32 loss stops growing in a long call. A sentence longer than a batch is cut into pieces.
     gensim's threads overwrite each other's sums, so the loss is complete only with one thread.
     """
-    threads = thread_count(settings.threads)
+    threads = cores(settings.threads)
     batch = min(max(_WORK_PER_BATCH // (settings.dim * settings.window), settings.window + 1), _LONGEST_BATCH)
     model = _new_model(corpus, settings, threads, batch)
     if len(corpus.counts) < 2:
@@ -66,7 +66,7 @@ def _new_model(corpus: Corpus, settings: Word2VecSettings, threads: int, batch: 
         min_count=0,
         sorted_vocab=0,
         seed=settings.seed,
-        workers=threads,
+        threads=threads,
         batch_words=batch,
     )
     model.build_vocab_from_freq(dict(enumerate(corpus.counts.tolist())))

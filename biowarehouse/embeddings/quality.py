@@ -46,13 +46,6 @@ def cosines(pairs: Pairs, ranks: NDArray[np.int64], unit: NDArray[np.float32]) -
     return np.einsum("ij,ij->i", unit[first], unit[second])
 
 
-def auc(higher: NDArray[np.float32], lower: NDArray[np.float32]) -> float | None:
-    """Mann and Whitney's U over the product of the sizes. None if a side is empty."""
-    if not len(higher) or not len(lower):
-        return None
-    return float(stats.mannwhitneyu(higher, lower, method="asymptotic").statistic / (len(higher) * len(lower)))
-
-
 def spearman(one: Sequence[float], other: Sequence[float]) -> float | None:
     """None where it is undefined: with fewer than three pairs, or a constant side."""
     if len(one) < 3 or len(set(one)) == 1 or len(set(other)) == 1:

@@ -11,7 +11,7 @@ from biowarehouse.embeddings.negative_sampling import GROUP, Model, new_scratch,
 from biowarehouse.embeddings.sampling import CERTAIN, alias_table, stream
 from biowarehouse.embeddings.settings import Word2VecSettings
 from biowarehouse.embeddings.weights import randomise, require_finite
-from biowarehouse.embeddings.workers import Workers
+from biowarehouse.threads import Threads
 
 _NOISE_EXPONENT = 0.75
 _MEASURED_POSITIONS = 50_000
@@ -50,11 +50,11 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
         return train_chunk(model, ids, first, last, first_rate, last_rate, state, new_scratch(model))
 
     losses = []
-    with Workers(settings.threads) as workers:
+    with Threads(settings.threads) as threads:
         for epoch in range(settings.epochs):
             total, predictions = 0.0, 0
             # In file order, the same documents would meet the largest steps in every epoch.
-            results = workers.map(partial(train_turn, epoch, random.permutation(chunks)), range(chunks))
+            results = threads.map(partial(train_turn, epoch, random.permutation(chunks)), range(chunks))
             for turns, (loss, measured) in enumerate(results, 1):
                 require_finite(loss, settings.learning_rate)
                 total, predictions = total + loss, predictions + measured

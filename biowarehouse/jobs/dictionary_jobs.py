@@ -3,10 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
+from biowarehouse.arrays import read_model
 from biowarehouse.errors import SettingError, unknown
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.job import Job
-from biowarehouse.jobs.mention_stream import Labels, read_model, tag_documents
+from biowarehouse.jobs.mention_stream import Labels, tag_documents
 from biowarehouse.settings import listed
 from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.store.quoting import literal

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from biowarehouse.arrays import chance_above
 from biowarehouse.embeddings import quality
 from biowarehouse.jobs.job import Job
 from biowarehouse.jobs.stems import supply_stemmer
@@ -57,8 +58,8 @@ def measure_groups(job: Job, stored: StoredVectors) -> Iterator[dict[str, Any]]:
             yield from (row | {"unit": group} for row in _metrics(name, **_aucs(*sides)))
 
 
-def _aucs(within: NDArray[Any], uniform: NDArray[Any], matched: NDArray[Any]) -> dict[str, float | None]:
-    return {"group_auc": quality.auc(within, uniform), "group_auc_matched": quality.auc(within, matched)}
+def _aucs(within: NDArray[Any], uniform: NDArray[Any], matched: NDArray[Any]) -> dict[str, float]:
+    return {"group_auc": chance_above(within, uniform), "group_auc_matched": chance_above(within, matched)}
 
 
 def _stem_ranks(stored: StoredVectors, stems: set[str]) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """What a model's functions are given: a state of the warehouse to read, and somewhere to write."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -86,10 +87,14 @@ class Job:
         self.results.change.parts += [replace(part, **tags) for part in parts]
 
     def measure(self, metrics: Iterable[dict[str, Any]]) -> None:
-        """Store rows of `metrics`, or of `unit_metrics` if they have a unit. Columns that a row lacks are null."""
-        rows = [row | {"run": self.name} for row in metrics]
+        """Store rows of `metrics`, or of `unit_metrics` if they have a unit. What a row lacks, and NaN, is null."""
+        rows = [row | {"run": self.name, "value": _defined(row["value"])} for row in metrics]
         self.write("metrics", [pa.Table.from_pylist([row for row in rows if "unit" not in row], _METRICS)])
         self.write("unit_metrics", [pa.Table.from_pylist([row for row in rows if "unit" in row], _UNIT_METRICS)])
 
     def record_losses(self, losses: Iterable[float], split: str = "train") -> None:
         self.measure({"metric": "loss", "split": split, "epoch": i, "value": loss} for i, loss in enumerate(losses, 1))
+
+
+def _defined(value: float | None) -> float | None:
+    return None if value is None or math.isnan(value) else float(value)

@@ -1,17 +1,13 @@
 """Tag a job's documents batch by batch, on every core, and store the mentions as they come."""
 
-import zipfile
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from biowarehouse.embeddings.workers import Workers
-from biowarehouse.errors import WarehouseError
 from biowarehouse.jobs.annotation_data import MENTIONS
 from biowarehouse.jobs.job import DOCUMENTS, Job
 from biowarehouse.jobs.passages import selected_passages
@@ -19,8 +15,7 @@ from biowarehouse.store.connection import value
 from biowarehouse.tagging.matching.found import Found
 from biowarehouse.tagging.matching.hashes import Array
 from biowarehouse.tagging.matching.pieces import Passages, Pieces, cut
-
-T = TypeVar("T")
+from biowarehouse.threads import Threads
 
 _COLUMNS = ["record", "doc_id", "start_char", "text", "n_words", "first_sentence", "sentence_starts"]
 _BATCH_WORDS = 250_000
@@ -46,11 +41,11 @@ def tag_documents(job: Job, models: Sequence[Model], analyse: Callable[[str], by
 
     def tables(progress: Callable[[float], None]) -> Iterator[pa.Table]:
         done = 0
-        for n_words, table in workers.map(partial(_tag, job.name, models, analyse), passage_batches(job)):
+        for n_words, table in threads.map(partial(_tag, job.name, models, analyse), passage_batches(job)):
             progress((done := done + n_words) / total)
             yield table
 
-    with Workers(0) as workers, job.reporter.bar(f"Tagging {job.name}") as progress:
+    with Threads(0) as threads, job.reporter.bar(f"Tagging {job.name}") as progress:
         job.write("mentions", tables(progress))
 
 
@@ -111,12 +106,3 @@ def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[
     keys = np.stack([concept, *(np.concatenate([found[i] for found, _ in results]) for i in (2, 1, 0))])
     order = np.lexsort((-table["score"].to_numpy(), *keys))
     return table.take(order[np.diff(keys[:, order], prepend=-1).any(axis=0)])
-
-
-def read_model(path: Path, load: Callable[[Mapping[str, Array]], T]) -> T:
-    """From a file of plain arrays, so that loading runs no code."""
-    try:
-        with np.load(path, allow_pickle=False) as saved:
-            return load(dict(saved))
-    except (OSError, EOFError, ValueError, KeyError, TypeError, IndexError, zipfile.BadZipFile) as error:
-        raise WarehouseError(f"Cannot read the model {path}: {error}. Drop the run and train it again.") from error

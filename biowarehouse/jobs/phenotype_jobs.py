@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from biowarehouse.arrays import read_model
 from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError, require_extra, unknown
 from biowarehouse.jobs import phenotype_inputs as inputs
 from biowarehouse.jobs import phenotype_metrics, registry, runs
 from biowarehouse.jobs.job import REQUESTED, Job
 from biowarehouse.jobs.phenotype_results import Answered, store_cross_validation, store_predictions
 from biowarehouse.jobs.vectors import StoredVectors, vector_column
-from biowarehouse.jobs.workers import Workers, cores
+from biowarehouse.jobs.workers import Workers
 from biowarehouse.phenotypes import saved
 from biowarehouse.phenotypes.best import Phenotype
 from biowarehouse.phenotypes.folds import FOLDS
@@ -35,9 +36,10 @@ from biowarehouse.phenotypes.settings import (
 from biowarehouse.phenotypes.species import GENUS, Arrays, Species, find
 from biowarehouse.phenotypes.taxonomy import Taxonomy
 from biowarehouse.phenotypes.tfidf_svm import TfidfSvm
-from biowarehouse.phenotypes.training import Study, cross_validate
+from biowarehouse.phenotypes.training import Labelled, cross_validate
 from biowarehouse.settings import listed, parse
 from biowarehouse.store.connection import column, value
+from biowarehouse.threads import cores
 
 FEWEST_LABELS = 10
 
@@ -60,31 +62,31 @@ def train(job: Job, settings: TraitSettings) -> None:
     texts = inputs.read_texts(job, stored)
     has_all = isinstance(settings, TaxonomySettings) and settings.relatives == "all" and learner.uses_relatives
     species = learner.prepare(texts.of(job, f"SELECT tax_id FROM ({labels})" if has_all else None))
-    study = Study(species, *inputs.read_labels(job, label_set, species.tax_ids), settings.seed)
-    chosen = iter(_trainable_traits(job, study, settings.traits))
+    labelled = Labelled(species, *inputs.read_labels(job, label_set, species.tax_ids), settings.seed)
+    chosen = iter(_trainable_traits(job, labelled, settings.traits))
     parts = list(iter(lambda: list(islice(chosen, learner.traits_at_once)), []))
-    _require_inputs(job, study, learner, settings)
+    _require_inputs(job, labelled, learner, settings)
 
     folder, by_genus = job.model_folder(), settings.folds == "genus"
-    folds = study.folds(by_genus)
+    folds = labelled.folds(by_genus)
     tested = [] if settings.folds == "none" else np.setdiff1d(folds, [-1]).tolist()
     cells = [(part, fold) for fold in tested for part in parts]
     tasks: list[Callable[[], Any]] = [
-        partial(saved.fit_and_save, saved.part_file(folder, i), learner, study, part) for i, part in enumerate(parts)
+        partial(saved.fit_and_save, saved.part_file(folder, i), learner, labelled, part) for i, part in enumerate(parts)
     ]
-    tasks += [partial(cross_validate, learner, study, part, folds == fold, by_genus) for part, fold in cells]
+    tasks += [partial(cross_validate, learner, labelled, part, folds == fold, by_genus) for part, fold in cells]
     results = _run(job, tasks, learner, species, settings.threads)[len(parts) :]
 
     answered = [
-        Answered([study.traits[i] for i in part], answers, fold + 1)
+        Answered([labelled.traits[i] for i in part], answers, fold + 1)
         for (part, fold), answers in zip(cells, results, strict=True)
     ]
     if answered:
-        job.measure(phenotype_metrics.ranking_rows(_held_out_scores(study, answered)))
-    names = [[study.traits[i] for i in part] for part in parts]
-    model = saved.Description(label_set, names, _sources(job, study, parts), _identity(stored) if stored else None)
+        job.measure(phenotype_metrics.ranking_rows(_held_out_scores(labelled, answered)))
+    names = [[labelled.traits[i] for i in part] for part in parts]
+    model = saved.Description(label_set, names, _sources(job, labelled, parts), _identity(stored) if stored else None)
     model.save(folder)
-    store_cross_validation(job, answered, study, model)
+    store_cross_validation(job, answered, labelled, model)
     _store_pooled(job, learner, texts, saved.part_file(folder, 0))
 
 
@@ -94,16 +96,16 @@ def _learner(settings: TraitSettings) -> Learner:
     return _LEARNERS[type(settings)](settings)
 
 
-def _trainable_traits(job: Job, study: Study, given: str) -> list[int]:
+def _trainable_traits(job: Job, labelled: Labelled, given: str) -> list[int]:
     """The wanted traits that have enough of both labels. The others are listed in `metrics`."""
-    names = [given] if given in study.traits else listed(given)
+    names = [given] if given in labelled.traits else listed(given)
     for name in names:
-        if name not in study.traits:
-            raise unknown("trait", name, study.traits)
-    labels = study.labels[study.species.has_text]
+        if name not in labelled.traits:
+            raise unknown("trait", name, labelled.traits)
+    labels = labelled.labels[labelled.species.has_text]
     fewest = np.minimum((labels == 1).sum(axis=0), (labels == 0).sum(axis=0))
-    wanted = [i for i, trait in enumerate(study.traits) if not names or trait in names]
-    skipped = {study.traits[i]: int(fewest[i]) for i in wanted if fewest[i] < FEWEST_LABELS}
+    wanted = [i for i, trait in enumerate(labelled.traits) if not names or trait in names]
+    skipped = {labelled.traits[i]: int(fewest[i]) for i in wanted if fewest[i] < FEWEST_LABELS}
     counted = ", ".join(f"{trait} ({count})" for trait, count in skipped.items())
     if len(skipped) == len(wanted):
         raise EmptySubsetError(
@@ -116,14 +118,14 @@ def _trainable_traits(job: Job, study: Study, given: str) -> list[int]:
     return [i for i in wanted if fewest[i] >= FEWEST_LABELS]
 
 
-def _require_inputs(job: Job, study: Study, learner: Learner, settings: TraitSettings) -> None:
-    lineage = study.species.lineage[(study.labels >= 0).any(axis=1) & study.species.has_text]
+def _require_inputs(job: Job, labelled: Labelled, learner: Learner, settings: TraitSettings) -> None:
+    lineage = labelled.species.lineage[(labelled.labels >= 0).any(axis=1) & labelled.species.has_text]
     if not lineage.any() and (settings.folds == "genus" or not learner.reads_text):
         what = "folds=genus" if learner.reads_text else "The taxonomy model"
         raise SettingError(f"{what} needs lineages, and no labelled species has one. Ingest NCBI's taxdump.")
     if settings.folds == "genus" and (count := len(np.unique(lineage[:, GENUS]))) < FOLDS:
         raise SettingError(f"folds=genus needs {FOLDS} genera, and the labels cover {count}. Use folds=species.")
-    if isinstance(settings, VectorSettings) and not len(study.species.terms):
+    if isinstance(settings, VectorSettings) and not len(labelled.species.terms):
         raise EmptySubsetError("No word of these texts has a vector in the embedding. Choose another run.")
     if not lineage.any() and learner.uses_relatives:
         job.reporter.note("No species has a lineage, so only text counts. Ingest NCBI's taxdump to do better.")
@@ -134,7 +136,7 @@ def _run(job: Job, tasks: list[Callable[[], Any]], learner: Learner, species: Sp
     is_large = learner.is_isolated or (learner.reads_text and len(species.terms) > _TERMS_FOR_WORKERS)
     each = _IDLE_BYTES + learner.bytes_a_term * int(np.diff(species.text_bounds).clip(max=2000).sum())
     affordable = max(1, _WORKERS_BYTES // each) if each > 2 * _IDLE_BYTES else len(tasks)
-    count = min(threads or cores(), cores(), affordable) if is_large else 1
+    count = min(cores(threads), affordable) if is_large else 1
     with (
         Workers(max(1, min(count, len(tasks))), is_apart=learner.is_isolated) as workers,
         job.reporter.bar(job.name) as bar,
@@ -142,15 +144,15 @@ def _run(job: Job, tasks: list[Callable[[], Any]], learner: Learner, species: Sp
         return workers.run(tasks, bar)
 
 
-def _held_out_scores(study: Study, answered: list[Answered]) -> dict[str, Arrays]:
+def _held_out_scores(labelled: Labelled, answered: list[Answered]) -> dict[str, Arrays]:
     """For each trait, the score, label and fold of the view's species."""
     found: dict[str, list[tuple[Any, ...]]] = {}
     for traits, answers, fold in answered:
-        rows = find(study.species.tax_ids, answers.pairs["tax_id"])
-        in_view = study.species.has_text[rows]
+        rows = find(labelled.species.tax_ids, answers.pairs["tax_id"])
+        in_view = labelled.species.has_text[rows]
         for i, trait in enumerate(traits):
             here = (answers.pairs["trait"] == i) & in_view
-            labels = study.labels[rows[here], study.traits.index(trait)] == 1
+            labels = labelled.labels[rows[here], labelled.traits.index(trait)] == 1
             found.setdefault(trait, []).append((answers.pairs["score"][here], labels, np.full(len(labels), fold)))
     return {
         trait: dict(zip(("score", "label", "fold"), map(np.concatenate, zip(*folds, strict=True)), strict=True))
@@ -158,9 +160,9 @@ def _held_out_scores(study: Study, answered: list[Answered]) -> dict[str, Arrays
     }
 
 
-def _sources(job: Job, study: Study, parts: list[list[int]]) -> list[str]:
-    labelled = study.species.tax_ids[(study.labels[:, np.concatenate(parts)] >= 0).any(axis=1)]
-    job.db.register("labelled", pa.table({"tax_id": labelled}))
+def _sources(job: Job, labelled: Labelled, parts: list[list[int]]) -> list[str]:
+    used = labelled.species.tax_ids[(labelled.labels[:, np.concatenate(parts)] >= 0).any(axis=1)]
+    job.db.register("labelled", pa.table({"tax_id": used}))
     return column(job.db, f"SELECT DISTINCT source FROM {inputs.TEXTS} SEMI JOIN labelled USING (tax_id) ORDER BY 1")
 
 
@@ -171,7 +173,7 @@ def _identity(stored: StoredVectors) -> dict[str, Any]:
 def _store_pooled(job: Job, learner: Learner, texts: inputs.Texts, path: Path) -> None:
     if not isinstance(learner, Pooled):
         return
-    model = section("model", saved.load_part(path))
+    model = section("model", read_model(path, dict))
     doc_ids = job.db.sql(f"SELECT doc_id FROM {inputs.NUMBERED} ORDER BY document").to_arrow_table()[0]
 
     def tables() -> Iterator[pa.Table]:

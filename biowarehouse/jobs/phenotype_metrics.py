@@ -14,8 +14,7 @@ _RANKINGS = {"auc": metrics.auc, "average_precision": metrics.average_precision}
 
 
 def _row(metric: str, trait: str | None, value: float, fold: int | None = None) -> Row:
-    defined = None if np.isnan(value) else float(value)
-    return {"metric": metric, "subject": trait, "split": "test", "fold": fold, "value": defined}
+    return {"metric": metric, "subject": trait, "split": "test", "fold": fold, "value": value}
 
 
 def _mean(values: list[float]) -> float:

@@ -9,7 +9,7 @@ from biowarehouse.jobs.job import REQUESTED, Job
 from biowarehouse.jobs.phenotype_inputs import NUMBERED, SENTENCE_BITS, TEXTS, labels_query
 from biowarehouse.phenotypes.saved import Description
 from biowarehouse.phenotypes.species import RANKS, Array, Arrays
-from biowarehouse.phenotypes.training import BASES, Answers, Study
+from biowarehouse.phenotypes.training import BASES, Answers, Labelled
 from biowarehouse.store.quoting import literal
 from biowarehouse.store.resolve import copy_part
 
@@ -52,10 +52,10 @@ def _gather(job: Job, answered: list[Answered]) -> None:
         WHERE basis = 'none'""")
 
 
-def store_cross_validation(job: Job, answered: list[Answered], study: Study, model: Description) -> None:
+def store_cross_validation(job: Job, answered: list[Answered], labelled: Labelled, model: Description) -> None:
     """Every label that was trained on gets a row, if need be without a score, so that none is ever scored anew."""
     _gather(job, answered)
-    job.db.register("trained_species", pa.table({"tax_id": study.species.tax_ids}))
+    job.db.register("trained_species", pa.table({"tax_id": labelled.species.tax_ids}))
     job.db.register("trained_traits", _traits(model))
     predictions = f"""
         SELECT found.* REPLACE (

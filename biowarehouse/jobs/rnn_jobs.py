@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from biowarehouse.arrays import read_model
 from biowarehouse.errors import SettingError, require_extra
 from biowarehouse.jobs import mention_scores, runs
 from biowarehouse.jobs.annotation_data import annotation_sets, load_ontology
@@ -39,7 +40,6 @@ def train(job: Job, settings: RnnTaggerSettings) -> None:
 
 def predict(job: Job, trained: runs.Run, _: object) -> None:
     require_extra("torch", "neural")
-    from biowarehouse.jobs.mention_stream import read_model
     from biowarehouse.jobs.rnn_predictions import write_predictions
     from biowarehouse.tagging.neural.tagger import TAGGER_FILE, Tagger
 

@@ -1,9 +1,10 @@
 """Train the tagger, with a model for each annotation set, and apply it."""
 
+from biowarehouse.arrays import read_model
 from biowarehouse.errors import SettingError
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.job import Job
-from biowarehouse.jobs.mention_stream import Labels, read_model, tag_documents
+from biowarehouse.jobs.mention_stream import Labels, tag_documents
 from biowarehouse.tagging.matching.morphology import analyse
 from biowarehouse.tagging.ranking.tagger import Tagger
 from biowarehouse.tagging.settings import EvaluationSettings, TaggerSettings

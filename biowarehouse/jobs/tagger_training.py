@@ -13,7 +13,7 @@ from biowarehouse.jobs.annotation_data import annotation_sets, load_mentions, lo
 from biowarehouse.jobs.job import DOCUMENTS, Job
 from biowarehouse.jobs.mention_scores import own_ontology
 from biowarehouse.jobs.mention_stream import Labels, as_passages, mention_rows, passage_batches
-from biowarehouse.jobs.workers import Workers, cores
+from biowarehouse.jobs.workers import Workers
 from biowarehouse.store.connection import column
 from biowarehouse.store.quoting import literal
 from biowarehouse.tagging.matching.pieces import cut
@@ -23,6 +23,7 @@ from biowarehouse.tagging.ranking.training import Examples, fit_each
 from biowarehouse.tagging.scope import Scope
 from biowarehouse.tagging.settings import TaggerSettings
 from biowarehouse.tagging.span_scores import Reference
+from biowarehouse.threads import cores
 
 _MOST_WORKERS = 4  # Each holds a lexicon.
 _LEAST_SHARE = 0.1  # Of a set's mentions, for it to be about another set's concepts.
@@ -44,14 +45,13 @@ def train_sets(job: Job, settings: TaggerSettings) -> None:
 
     n_folds = min(settings.folds, len(doc_ids))
     fold = np.random.default_rng(settings.seed).permutation(len(doc_ids)) % max(n_folds, 1)
-    # Even one core gets a pool: LightGBM must not share a process with torch.
-    n_workers = max(2, min(cores(), _MOST_WORKERS))
     results = []
-    with Workers(n_workers) as workers, job.reporter.bar(f"Training {job.name}") as progress:
+    # LightGBM must not share a process with torch.
+    with Workers(cores(_MOST_WORKERS), is_apart=True) as workers, job.reporter.bar(f"Training {job.name}") as progress:
         for number, given in enumerate(examples):
             held_out = [None, *(fold == k for k in range(n_folds if n_folds > 1 else 0))]
             path = job.model_folder() / f"{number}.npz"
-            shares = [held_out[i::n_workers] for i in range(min(n_workers, len(held_out)))]
+            shares = [held_out[i :: workers.count] for i in range(min(workers.count, len(held_out)))]
             futures = [workers.submit(fit_each, given, settings, share, path) for share in shares]
             concepts = [concept.concept_id for concept in given.concepts]
             for i, future in enumerate(futures, 1):

@@ -14,17 +14,12 @@ from typing import Any, Self, TypeVar
 
 from biowarehouse.errors import WarehouseError
 from biowarehouse.jobs import cluster
+from biowarehouse.threads import cores
 
 T = TypeVar("T")
 
 _ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT["MALLOC_TOP_PAD_"] = str(64 << 20)  # glibc then keeps a task's memory for the next, and faults less.
-
-
-def cores() -> int:
-    import loky
-
-    return loky.cpu_count()
 
 
 def _prepare(parent: int) -> None:

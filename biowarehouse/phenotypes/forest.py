@@ -87,7 +87,7 @@ def _best_cut(codes: Array, rows: Array, packed: Array, whole: int, histogram: A
     for word in range(len(used)):
         bits, used[word] = used[word], 0
         while bits:
-            code, bits = 64 * word + trailing_zeros(bits), bits & (bits - 1)
+            code, bits = 64 * word + trailing_zeros(bits), bits & (bits - 1)  # type: ignore[call-arg]
             if left:
                 right = whole - left
                 a, n, b, m = float(left >> 32), float(left & 0xFFFFFFFF), float(right >> 32), float(right & 0xFFFFFFFF)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from biowarehouse.arrays import chance_above
 from biowarehouse.phenotypes.species import Array
 
 CONFIDENT = 0.8
@@ -10,11 +11,7 @@ CONFIDENT = 0.8
 
 def auc(scores: Array, truth: Array) -> float:
     """The chance that a positive scores above a negative; a tie counts a half."""
-    negatives, positives = np.sort(scores[~truth]), scores[truth]
-    if not len(negatives) or not len(positives):
-        return np.nan
-    beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    return float(beaten.mean() / 2 / len(negatives))
+    return chance_above(scores[truth], scores[~truth])
 
 
 def at_least(scores: Array, thresholds: Array) -> Array:

@@ -16,7 +16,7 @@ SENTENCES_KEPT = 3
 
 
 @dataclass(frozen=True)
-class Study:
+class Labelled:
     """Species, with labels for every trait of a label set."""
 
     species: Species[Any]
@@ -46,8 +46,8 @@ class Study:
         genus = self.species.lineage[:, GENUS]
         return np.where(by_genus & (genus != 0), genus, -self.species.tax_ids)
 
-    def take(self, rows: Array) -> "Study":
-        return Study(self.species.take(rows), self.labels[rows], self.traits, self.seed)
+    def take(self, rows: Array) -> "Labelled":
+        return Labelled(self.species.take(rows), self.labels[rows], self.traits, self.seed)
 
     def training(self, traits: list[int], by_genus: bool) -> Training:
         names = [self.traits[i] for i in traits]
@@ -62,9 +62,9 @@ class Answers:
     evidence: Arrays
 
 
-def fit(learner: Learner, study: Study, traits: list[int], by_genus: bool = False) -> Arrays:
+def fit(learner: Learner, labelled: Labelled, traits: list[int], by_genus: bool = False) -> Arrays:
     """A model of some traits, with the relatives' model that answers for species without text."""
-    training = study.training(traits, by_genus)
+    training = labelled.training(traits, by_genus)
     model, held_out = learner.fit(training)
     from_relatives, in_genus = taxonomy.held_out_relatives(training)
     return (
@@ -75,10 +75,10 @@ def fit(learner: Learner, study: Study, traits: list[int], by_genus: bool = Fals
     )
 
 
-def cross_validate(learner: Learner, study: Study, traits: list[int], held: Array, by_genus: bool) -> Answers:
+def cross_validate(learner: Learner, labelled: Labelled, traits: list[int], held: Array, by_genus: bool) -> Answers:
     """Answer for the labels of the held-out species, from a model that was given nothing of theirs."""
-    model = fit(learner, study.take(~held), traits, by_genus)
-    return answer(learner, model, study.species.take(held), study.labels[held][:, traits] != UNKNOWN)
+    model = fit(learner, labelled.take(~held), traits, by_genus)
+    return answer(learner, model, labelled.species.take(held), labelled.labels[held][:, traits] != UNKNOWN)
 
 
 def answer(learner: Learner, model: Arrays, species: Species[Any], wanted: Array) -> Answers:

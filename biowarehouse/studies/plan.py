@@ -8,12 +8,12 @@ from biowarehouse import settings as settings_module
 from biowarehouse.errors import EmptySubsetError
 from biowarehouse.jobs import cluster, registry
 from biowarehouse.jobs.requests import Queue
-from biowarehouse.jobs.workers import cores
 from biowarehouse.store.connection import value
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies import estimate
 from biowarehouse.studies.cells import Cell, Recipe, expand
 from biowarehouse.studies.grid import Grid, load
+from biowarehouse.threads import cores
 
 
 @dataclass

@@ -67,7 +67,8 @@ def store(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> list[str]:
     snapshot.db.register("cells", pa.table(columns | factors))
     snapshot.db.execute(_MEASURES)
 
-    tables, listed = {}, []
+    tables: dict[str, pa.Table] = {}
+    listed: list[dict[str, Any]] = []
     for name, table in plan.grid.tables.items():
         if len(rows := _rows(snapshot.db, name, table)):
             tables[USER_PREFIX + (view := _view_name(plan, name))] = rows

@@ -11,7 +11,7 @@ from scipy import stats
 from biowarehouse.errors import SettingError
 
 Floats = NDArray[np.float64]
-Figures = dict[str, float]
+Figures = dict[str, Any]
 
 _PERMUTATIONS = 9999
 
@@ -33,7 +33,7 @@ def _paired(_: Floats, a: Floats, b: Floats) -> Figures:
         effect, p = differences.mean() / differences.std(ddof=1), stats.ttest_rel(a, b).pvalue
     elif len(a) > 1 and not differences.any():
         effect, p = 0, 1
-    means = {"mean_a": a.mean(), "mean_b": b.mean(), "difference": differences.mean()}
+    means: Figures = {"mean_a": a.mean(), "mean_b": b.mean(), "difference": differences.mean()}
     return means | _interval(differences) | {"effect": effect, "wins": np.sum(differences > 0), "p": p}
 
 
@@ -81,7 +81,7 @@ def tested(test: str, rows: pa.Table) -> pa.Table:
     values = np.array([rows[name].cast(pa.float64()).to_numpy() for name in needed])
     units = np.unique(np.array(list(map(str, rows["unit"].to_pylist()))), return_inverse=True)[1]
     groups: dict[str, list[int]] = {}
-    for row, key in enumerate(keys.to_pylist() if keys.num_columns else [{}] * len(rows)):
+    for row, key in enumerate(keys.to_pylist() if keys.num_columns else [None] * len(rows)):
         if not np.isnan(values[:, row]).any():
             groups.setdefault(repr(key), []).append(row)
     found = []

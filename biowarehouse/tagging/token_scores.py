@@ -7,24 +7,17 @@ import numpy as np
 
 from biowarehouse.tagging.iob import OUTSIDE
 from biowarehouse.tagging.ontology import Ontology
-from biowarehouse.tagging.tallies import Floats, Scorer, Tally, figures, ratio, weighted_mean
+from biowarehouse.tagging.tallies import Floats, Scorer, Tally, ratio, weighted_mean
 
 Tags = Sequence[str]
 
 
-def token_scores(
-    gold_tags: Tags, first_tags: Tags, second_tags: Tags | None, ontology: Ontology
-) -> dict[str, float | None]:
-    """`token_f1`, `jaccard` and, with second guesses, `top2_token_f1`, from one IOB tag a token.
+def token_scorer(documents: Sequence[tuple[Tags, Tags, Tags | None]], ontology: Ontology) -> Scorer:
+    """`token_f1`, `jaccard` and, with second guesses, `top2_token_f1`, from each document's gold and guessed tags.
 
     Tokens rightly tagged O are left out. F1 is each tag's, weighted by its support; so O, whose remaining
     tokens are all wrong, weighs in with 0. Jaccard is the mean overlap of the two concepts' ancestors.
     """
-    return figures(token_scorer([(gold_tags, first_tags, second_tags)], ontology), 1)
-
-
-def token_scorer(documents: Sequence[tuple[Tags, Tags, Tags | None]], ontology: Ontology) -> Scorer:
-    """As `token_scores`, for resamples of documents."""
 
     @cache
     def jaccard(gold: str, guess: str) -> float:

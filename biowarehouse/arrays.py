@@ -1,0 +1,37 @@
+"""What every family of models does with plain arrays: rank them, and load them."""
+
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biowarehouse.errors import FormatError
+
+T = TypeVar("T")
+
+
+def chance_above(higher: NDArray[Any], lower: NDArray[Any]) -> float:
+    """The AUC, which is Mann and Whitney's U over the product of the sizes. NaN if a side is empty."""
+    if not len(higher) or not len(lower):
+        return np.nan
+    ordered = np.sort(lower)
+    beaten = np.searchsorted(ordered, higher, "left") + np.searchsorted(ordered, higher, "right")
+    return float(beaten.mean() / 2 / len(lower))
+
+
+@contextmanager
+def reading_model(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, ValueError, KeyError, TypeError, IndexError, zipfile.BadZipFile) as error:
+        raise FormatError(f"Cannot read the model {path}: {error}. Drop the run and train it again.") from error
+
+
+def read_model(path: Path, load: Callable[[dict[str, NDArray[Any]]], T]) -> T:
+    """From a file of plain arrays, so that loading runs no code."""
+    with reading_model(path), np.load(path, allow_pickle=False) as saved:
+        return load(dict(saved))
