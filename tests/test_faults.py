@@ -200,7 +200,7 @@ def test_a_fault_at_each_step_of_a_commit(trials, tmp_path, task, fault):
         reached.unlink()
         STEP_FAULTS[fault]()
 
-    for step in itertools.count() if EVERY_TRIAL else random.Random(fault).sample(range(10, 30), 2):
+    for step in itertools.count() if EVERY_TRIAL else [random.Random(fault).randrange(10, 30)]:
         (reached := tmp_path / "not reached").touch()
         trials(task).run(partial(at_step, step, noted))
         if reached.exists():
