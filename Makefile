@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SCRATCH ?= benchmarks/.scratch
 
 .PHONY: install demo test lint reference bench
 
@@ -35,6 +36,10 @@ bench: install benchmarks/.peers
 	$(BIN)/python -m benchmarks.phenotypes speed memory
 	$(BIN)/python -m benchmarks.tagging speed --oger benchmarks/.peers/bin/python
 	$(BIN)/python -m benchmarks.rnn speed
+	$(BIN)/python -m benchmarks.scale $(SCRATCH)
+	$(BIN)/python -m benchmarks.survey $(SCRATCH)
+	$(BIN)/python -m benchmarks.forest $(SCRATCH)/shared
+	$(BIN)/python -m benchmarks.interrupts $(SCRATCH)/shared
 
 benchmarks/.peers:
 	$(PYTHON) -m venv $@

@@ -1,6 +1,7 @@
-"""The random forest of `pooled` beside scikit-learn's, on one core: python -m benchmarks.forest WAREHOUSE RUN
+"""The random forest of `pooled` beside scikit-learn's, on one core: python -m benchmarks.forest WAREHOUSE
 
-RUN is a `pooled` run. Each forest learns every trait from half of its species' document vectors, and scores the rest.
+WAREHOUSE is the one named `shared` that benchmarks.survey leaves. Each forest learns every trait from half of the
+species' pooled vectors, and scores the rest.
 """
 
 import sys
@@ -33,7 +34,9 @@ def peer(vectors, truth, tested):
 
 if __name__ == "__main__":
     with Warehouse(sys.argv[1], create=False) as warehouse:
-        labelled = warehouse.sql(LABELLED, [sys.argv[2]]).fetchall()
+        settings = {"embedding": "micro", "trees": 10, "folds": "none"}
+        run = warehouse.train("species_texts", "pooled", settings, where="source = 'wikipedia'")
+        labelled = warehouse.sql(LABELLED, [run]).fetchall()
     ours(np.eye(2, dtype=np.float32), np.array([True, False]), np.eye(2, dtype=np.float32))  # Loads the kernels.
     found = {ours: [], peer: []}
     for _, rows in groupby(labelled, itemgetter(0)):

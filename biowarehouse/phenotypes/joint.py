@@ -109,7 +109,7 @@ def solve(blocks: list[Block], labels: Labels) -> Solution:
     rates = base_rates(labels).astype(np.float32)
     scores, penalty = np.tile(rates, (len(labels), 1)), _PENALTY / (4 * rates * (1 - rates)) ** _RARITY_POWER
     duals, direction, moves, previous = (np.zeros_like(scores) for _ in range(4))
-    previous_size = np.full(labels.shape[1], np.inf, np.float32)
+    previous_size: Array = np.full(labels.shape[1], np.inf, np.float32)
 
     def errors(at: Array) -> tuple[Array, Array]:
         is_short = (at - targets) * signs < 0
