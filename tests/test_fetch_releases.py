@@ -282,8 +282,8 @@ def test_links_in_someone_elses_warehouse_do_not_lead_a_download_outside(warehou
 
 
 def test_the_command_the_function_and_the_page_agree(request):
-    command = {option.name for option in main.commands["fetch"].params} - {"more_terms", "yes"}
-    function = set(signature(fetch).parameters) - {"snapshot", "ingest", "reporter", "confirm", "mistaken"}
+    command = {option.name for option in main.commands["fetch"].params} - {"more_terms", "yes", "cluster"}
+    function = set(signature(fetch).parameters) - {"folder", "ingest", "reporter", "confirm", "mistaken"}
     assert command == function
     page = (request.config.rootpath / "docs/fetch.md").read_text("utf-8")
     wanted = [*map(variable, DEFAULTS), *(f"`{source}`" for source in SOURCES)]

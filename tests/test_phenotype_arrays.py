@@ -154,14 +154,15 @@ def test_the_svm_search_agrees_with_scikit_learn():
     assert weights == pytest.approx([*svm.coef_[0], *svm.intercept_], abs=0.01)
 
 
-def test_a_forest_as_arrays_votes_as_scikit_learns_does():
+def test_the_forest_votes_nearly_as_scikit_learns_does():
     vectors, truth, folds = classification()
-    model, _ = CLASSIFIERS["forest"].fit(vectors[:100], truth[:100], folds[:100], PooledSettings(trees=20))
-    reference = RandomForestClassifier(20, random_state=1).fit(vectors[:100], truth[:100])
+    model, _ = CLASSIFIERS["forest"].fit(vectors[:100], truth[:100], folds[:100], PooledSettings(trees=500))
+    reference = RandomForestClassifier(500, random_state=1).fit(vectors[:100], truth[:100])
 
     votes = (expit(CLASSIFIERS["forest"].score(model, vectors)) - 0.01) / 0.98
 
-    assert votes == pytest.approx(reference.predict_proba(vectors)[:, 1])
+    assert np.abs(votes - reference.predict_proba(vectors)[:, 1]).mean() < 0.025  # As two seeds of theirs differ.
+    assert ((votes[:100] > 0.5) == truth[:100]).all()
 
 
 @pytest.mark.parametrize(

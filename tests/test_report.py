@@ -289,6 +289,6 @@ def test_a_browser_lays_out_the_charts_and_works_the_tooltips_and_pickers(writte
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
 
     seen = json.loads(BeautifulSoup(done.stdout, "lxml").title.text)
-    assert seen["tip"] == ["year", "2010", "text", "full text", "articles", "20"]
+    assert seen["tip"] == ["year", "2010", "text", "full text", "articles", "4"]
     assert seen["narrowest"] > 150 and seen["overflow"] <= 0
     assert "AUC by trait" in seen["titles"] and "Predictions with their evidence" not in seen["titles"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from biowarehouse import __version__
-from biowarehouse.cli.interrupts import INTERRUPTED, on_interrupt
+from biowarehouse.cli.interrupts import INTERRUPTED, on_interrupt, say_interrupted
 from biowarehouse.errors import WarehouseError, is_interruption
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class _Group(click.Group):
                 # What DuckDB left unfinished must be cleared up while its connection is still open.
                 error.__traceback__ = error.__context__ = error.__cause__ = None
                 gc.collect()
-                click.echo("Interrupted.", err=True)
+                say_interrupted()
                 ctx.exit(INTERRUPTED)
             if message := describe_error(error):
                 raise click.ClickException(message) from error

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 INTERRUPTED = 130
 """The exit status."""
@@ -14,6 +15,12 @@ _GRACE_SECONDS = 1.2
 
 goes_on = threading.Event()
 """Set by a command that outlives Ctrl-C, as the SQL prompt does."""
+
+
+@cache
+def say_interrupted() -> None:
+    """Once, whichever thread gets there first."""
+    os.write(2, b"Interrupted.\n")
 
 
 def on_interrupt(action: Callable[[], None]) -> None:
@@ -34,7 +41,7 @@ def on_interrupt(action: Callable[[], None]) -> None:
                     action()
                 if not goes_on.is_set():
                     time.sleep(_GRACE_SECONDS)
-                    os.write(2, b"Stopped.\n")
+                    say_interrupted()
                     os._exit(INTERRUPTED)
 
     threading.Thread(target=listen, daemon=True).start()

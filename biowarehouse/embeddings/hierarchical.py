@@ -66,7 +66,7 @@ def _new_model(corpus: Corpus, settings: Word2VecSettings, threads: int, batch: 
         min_count=0,
         sorted_vocab=0,
         seed=settings.seed,
-        threads=threads,
+        workers=threads,
         batch_words=batch,
     )
     model.build_vocab_from_freq(dict(enumerate(corpus.counts.tolist())))

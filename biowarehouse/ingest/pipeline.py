@@ -32,7 +32,7 @@ from biowarehouse.store.parts import file_digest, write_part
 from biowarehouse.store.snapshot import Snapshot
 
 _COMMIT_SECONDS = 10
-_TASK_BYTES = (12 << 20, 48 << 20)
+_TASK_BYTES = (12 << 20, 24 << 20)
 _TEXT_FIELDS = ("path", "member", "kind", "status", "reason")
 _LOG = pa.schema(
     [(name, pa.string()) for name in _TEXT_FIELDS]

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT["MALLOC_TOP_PAD_"] = str(64 << 20)  # glibc then keeps a task's memory for the next, and faults less.
+_ENVIRONMENT["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # Or loky takes that for a leak, and restarts the worker.
 
 
 def _prepare(parent: int) -> None:
