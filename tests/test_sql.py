@@ -140,3 +140,21 @@ def test_help_and_queries_load_no_heavy_library(corpus):
     )
     for arguments, loaded in ((["--help"], "[]"), (["-w", corpus.path, "sql", "FROM specific_corpus"], "['duckdb']")):
         assert subprocess.check_output([sys.executable, "-c", script, *arguments], text=True).splitlines()[-1] == loaded
+
+
+def test_an_edit_makes_stale_just_the_runs_that_read_what_it_changed(corpus):
+    corpus.sql('''
+        CREATE TABLE picked AS SELECT doc_id FROM articles;
+        CREATE MACRO is_kept(pmid) AS pmid > 0;
+        CREATE VIEW "?" AS FROM articles WHERE is_kept(pmid);
+        CREATE VIEW kept AS FROM "?"''')
+    for view in ("picked", "kept"):
+        corpus.train(view, name=f"on_{view}", dim=4, epochs=1)
+    for edit, stale in {
+        "CREATE OR REPLACE MACRO is_kept(pmid) AS pmid > 9": ["on_kept"],
+        'CREATE OR REPLACE VIEW "?" AS FROM articles': [],
+        "DELETE FROM picked WHERE doc_id = 'pubmed:1'": ["on_picked"],
+        'DROP VIEW "?"': ["on_kept", "on_picked"],
+    }.items():
+        corpus.sql(edit)
+        assert corpus.sql("SELECT run FROM runs WHERE stale ORDER BY 1").fetchall() == [(run,) for run in stale]

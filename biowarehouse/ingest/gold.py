@@ -36,7 +36,7 @@ def parse_gold(
 ) -> Parsed:
     """Each line of the text is a passage. Mentions whose offsets do not match are reported, and left out."""
     record = verbatim(doc_id, text, breaks=r"\n+")
-    tokens = iob.tokenise([passage[3] for passage in record.passages], record.starts)
+    (tokens,) = iob.tokenise([([passage[3] for passage in record.passages], record.starts)])
     places = [(number, i) for number, (first, last) in enumerate(tokens.sentences()) for i in range(last - first)]
     rows: dict[str, list[Any]] = defaultdict(list)
     problems = []

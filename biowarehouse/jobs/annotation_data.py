@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Sequence
+from itertools import chain
 
 import pyarrow as pa
 
@@ -11,6 +12,8 @@ from biowarehouse.settings import listed
 from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.tagging.iob import Tokens, tokenise
 from biowarehouse.tagging.ontology import Concept, Ontology
+
+_AT_ONCE = 100  # Documents to tokenise.
 
 MENTIONS = pa.schema(
     [(name, pa.string()) for name in ("run", "doc_id", "concept_id", "text")]
@@ -51,11 +54,12 @@ def load_texts(db: Connection, documents: str) -> dict[str, tuple[Annotated, Tok
         "SELECT doc_id, list(text ORDER BY passage), list(start_char ORDER BY passage) FROM passages "
         f"WHERE doc_id IN (SELECT doc_id FROM ({documents})) GROUP BY doc_id ORDER BY doc_id"
     )
-    texts = {}
-    for doc_id, passages, starts in rows(db, query):
+    texts, found = {}, rows(db, query)
+    batches = (tokenise([row[1:] for row in found[at : at + _AT_ONCE]]) for at in range(0, len(found), _AT_ONCE))
+    for (doc_id, passages, starts), tokens in zip(found, chain.from_iterable(batches), strict=True):
         ends = [0, *(start + len(text) for text, start in zip(passages, starts, strict=True))]
         whole = "".join("\n" * (start - end) + text for text, start, end in zip(passages, starts, ends, strict=False))
-        texts[doc_id] = Annotated(doc_id, whole), tokenise(passages, starts)
+        texts[doc_id] = Annotated(doc_id, whole), tokens
     return texts
 
 

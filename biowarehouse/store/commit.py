@@ -24,7 +24,7 @@ from biowarehouse.store.connection import (
     value,
 )
 from biowarehouse.store.folder import Folder, is_held, remove, sync
-from biowarehouse.store.inputs import mark_stale
+from biowarehouse.store.inputs import edited_names, mark_stale
 from biowarehouse.store.parts import Part
 from biowarehouse.store.quoting import identifier, literal
 from biowarehouse.store.resolve import Difference, add_parts, resolve
@@ -153,7 +153,8 @@ def _write_draft(
     db.execute("COMMIT")
     new_runs = {row["run"] for change in changes.values() for row in change.runs}
     # Outside the transaction, which a broken view would abort.
-    mark_stale(db, changed if _is_stamped(folder) and not edit else None, new_runs)
+    changed |= edited_names(db) if edit else set()
+    mark_stale(db, changed if _is_stamped(folder) else None, new_runs)
     listed = listed_files(db)
     db.execute("CHECKPOINT warehouse")
     detach(db)

@@ -4,14 +4,26 @@ import json
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import duckdb
 
-from biowarehouse.store.connection import Connection, rows, value
+from biowarehouse.store.connection import Connection, column, rows, value
 from biowarehouse.store.quoting import identifier
 
 _DEFINITIONS = """SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'warehouse'
     UNION ALL SELECT function_name, macro_definition FROM duckdb_functions() WHERE database_name = 'warehouse'"""
+_EDITED = """
+SELECT name FROM (
+    SELECT database_name, schema_name, view_name AS name, sql FROM duckdb_views()
+    UNION ALL SELECT database_name, schema_name, function_name,  -- A definition does not show its defaults.
+        CASE WHEN comment IS NULL AND schema_name <> 'stored' THEN database_name ELSE macro_definition END
+    FROM duckdb_functions()
+    UNION ALL SELECT database_name, schema_name, table_name, database_name
+    FROM duckdb_tables() WHERE schema_name NOT IN ('meta', 'shape')
+)
+WHERE database_name IN ('warehouse', 'original')
+GROUP BY schema_name, name, sql HAVING count(DISTINCT database_name) = 1"""
 
 
 def view_query(view: str, where: str | None) -> str:
@@ -41,7 +53,7 @@ def _summed(db: Connection, digest: str, query: str) -> str:
 
 
 def mark_stale(db: Connection, changed: set[str] | None, new_runs: set[str]) -> None:
-    """Look at the runs that read any of the `changed` stored tables; or at all, if anything may have changed.
+    """Look at the runs that read any of the `changed` tables, views and macros; or at all, if anything may have changed.
 
     And at the `new_runs`, since their views may have changed while they ran.
     """
@@ -59,7 +71,7 @@ def mark_stale(db: Connection, changed: set[str] | None, new_runs: set[str]) -> 
     runs = rows(db, f"{listed} WHERE fingerprint IS NOT NULL") if changed is None or changed or new_runs else []
     affected = _built_on(db, changed) if runs and changed else set()
     for run, view, where, then, dependencies, was_stale in runs:
-        read = [(fingerprint, documents_query(view_query(view, where)), then)]
+        read: list[tuple[Any, str, str]] = [(fingerprint, documents_query(view_query(view, where)), then)]
         read += [(rows_fingerprint, query, found) for query, found in json.loads(dependencies).items()]
         if changed is None or run in new_runs or any(_words(query) & affected for _, query, _ in read):
             stale = any(now(measure, query) != found for measure, query, found in read)
@@ -67,11 +79,16 @@ def mark_stale(db: Connection, changed: set[str] | None, new_runs: set[str]) -> 
                 db.execute("UPDATE meta.runs SET stale = ? WHERE run = ?", [stale, run])
 
 
+def edited_names(db: Connection) -> set[str]:
+    """What a user's statement may have changed: any of their tables and macros, and whatever `original` defines otherwise."""
+    return set(column(db, _EDITED))
+
+
 def _built_on(db: Connection, tables: set[str]) -> set[str]:
     """Words, one of which is in any query that reads the tables. A chance match costs only a needless look."""
-    defined = [(_words(name), _words(text or "")) for name, text in rows(db, _DEFINITIONS)]
+    defined = [(_words(name), _words(text or "none")) for name, text in rows(db, _DEFINITIONS)]
     found: set[str] = set()
-    more = _words(" ".join(tables))
+    more = {word for table in tables for word in _words(table)}
     while more - found:
         found |= more
         more = {word for name, used in defined if used & found for word in name}
@@ -79,4 +96,5 @@ def _built_on(db: Connection, tables: set[str]) -> set[str]:
 
 
 def _words(sql: str) -> set[str]:
-    return set(re.findall(r"\w+", sql.lower()))
+    """A name that has none is taken for a word that every query has."""
+    return set(re.findall(r"\w+", sql.lower())) or {"from"}

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -29,16 +29,15 @@ class Tokens:
         return pairwise(self.bounds)
 
 
-def tokenise(passages: Sequence[str], starts: Sequence[int]) -> Tokens:
-    """`starts` are the passages' offsets in their document."""
-    words = split_words(pa.array(passages, pa.string()))
-    shifts = np.repeat(np.array(starts, np.intp), np.diff(words.first))
-    return Tokens(
-        words.vocabulary.take(words.ids).to_pylist(),
-        (words.starts + shifts).tolist(),
-        (words.ends + shifts).tolist(),
-        sentence_bounds(words).tolist(),
-    )
+def tokenise(documents: Sequence[tuple[Sequence[str], Sequence[int]]]) -> Iterator[Tokens]:
+    """From each document's passages and their offsets in it. Together, short documents are cut far sooner."""
+    words = split_words(pa.array([text for passages, _ in documents for text in passages], pa.string()))
+    shifts = np.repeat(np.array([at for _, starts in documents for at in starts], np.intp), np.diff(words.first))
+    spelled, bounds = np.array(words.vocabulary.to_pylist(), object), sentence_bounds(words)
+    for first, last in pairwise(words.first[np.cumsum([0, *(len(passages) for passages, _ in documents)])]):
+        own = bounds[np.searchsorted(bounds, first) : np.searchsorted(bounds, last, "right")]
+        starts, ends = ((edges[first:last] + shifts[first:last]).tolist() for edges in (words.starts, words.ends))
+        yield Tokens(spelled[words.ids[first:last]].tolist(), starts, ends, (own - first).tolist())
 
 
 def encode(tokens: Tokens, mentions: Iterable[Mention]) -> tuple[list[str], Counter[str]]:

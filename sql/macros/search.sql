@@ -7,9 +7,10 @@ corpus AS (
     SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM stored.searched_passages
 ),
 matches AS MATERIALIZED (
-    -- Without the text, or a common word would fill the memory.
+    -- Without the text, or a common word would fill the memory. Few passages match, so cutting those again is
+    -- quicker than reading the stored words of all.
     SELECT record, doc_id, passage, n_words, term,
-        len(list_filter(flatten(words), lambda word: lower(word) = term)) AS frequency
+        len(list_filter(split_words(lowered), lambda word: word = term)) AS frequency
     FROM (SELECT *, lower(text) AS lowered FROM stored.searched_passages) JOIN given ON contains(lowered, term)
     WHERE frequency > 0
 ),
