@@ -99,6 +99,20 @@ def test_an_interrupted_study_resumes(corpus, sizes):
     assert set(made) < set(done)
 
 
+def test_a_file_that_extends_another_replaces_its_blocks_and_may_average_over_seeds(corpus, sizes, tmp_path):
+    extension = """
+        extends = "my-sizes.toml"
+        values = { seed = [1, 2], size = 4, topic = "all" }
+        inputs.base = { model = "word2vec", view = "${view}", settings = { dim = "${size}", seed = "${seed}" } }
+        tables.auc = { test = "mean", sql = "SELECT unit, value AS y FROM units WHERE metric = 'group_auc'" }
+        tables.best.sql = "SELECT count(*) AS n FROM units WHERE metric = 'group_auc'"
+    """
+    corpus.study(write(tmp_path, "seeds.toml", extension))
+    expected = rows(corpus, "SELECT count(DISTINCT run), avg(value) FROM unit_metrics WHERE metric = 'group_auc'")
+    assert expected == [(2, pytest.approx(column(corpus, "SELECT mean FROM study_seeds_auc")[0]))]
+    assert column(corpus, "FROM study_seeds_best") == [4]
+
+
 def test_a_failed_cell_loses_only_itself(corpus, sizes):
     topics = [{"name": "none", "where": "false"}, "all"]
     with pytest.raises(WarehouseError, match=r"(?s)1 of the study's 2 cells failed.*none of its rows meets"):

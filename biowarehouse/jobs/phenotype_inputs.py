@@ -13,7 +13,7 @@ from biowarehouse.jobs.vectors import StoredVectors
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
 from biowarehouse.phenotypes.pooling import WordVectors
 from biowarehouse.phenotypes.species import RANKS, Array, Species, bounds_of, find, keys_of
-from biowarehouse.store.connection import column, value
+from biowarehouse.store.connection import Connection, column, value
 from biowarehouse.store.quoting import literal
 
 NUMBERED = "temp.numbered_documents"
@@ -108,8 +108,8 @@ def _only_choice(given: str, choices: list[str], what: str, setting: str, remedy
     return given or choices[0]
 
 
-def choose_label_set(job: Job, given: str) -> str:
-    loaded = column(job.db, "SELECT DISTINCT label_set FROM phenotype_labels ORDER BY 1")
+def choose_label_set(db: Connection, given: str) -> str:
+    loaded = column(db, "SELECT DISTINCT label_set FROM phenotype_labels ORDER BY 1")
     return _only_choice(given, loaded, "label set", "labels", "Ingest a table of species' labels.")
 
 

@@ -55,7 +55,7 @@ _WORKERS_BYTES, _IDLE_BYTES = 3 << 30, 250 << 20
 
 
 def train(job: Job, settings: TraitSettings) -> None:
-    learner, label_set = _learner(settings), inputs.choose_label_set(job, settings.labels)
+    learner, label_set = _learner(settings), inputs.choose_label_set(job.db, settings.labels)
     labels = inputs.labels_query(label_set)
     job.depends_on(labels)
     stored = inputs.choose_vectors(job, settings.embedding) if isinstance(settings, VectorSettings) else None
@@ -229,7 +229,7 @@ def evaluate(job: Job, run: runs.Run, settings: TraitEvaluationSettings) -> None
     labelled = "FROM stored.phenotype_predictions WHERE run = $run"
     if not is_trained:
         own = value(job.db, "SELECT label_set FROM stored.phenotype_predictions WHERE run = ? LIMIT 1", run["run"])
-        labels = inputs.labels_query(inputs.choose_label_set(job, given or own))
+        labels = inputs.labels_query(inputs.choose_label_set(job.db, given or own))
         labelled = f"""
             SELECT * REPLACE (value AS label) FROM ({labelled}) JOIN ({labels}) USING (tax_id, trait)
             WHERE basis = '{"relatives" if run["model"] == "taxonomy" else "text"}'

@@ -18,6 +18,8 @@ from biowarehouse.threads import cores
 
 T = TypeVar("T")
 
+RECOUNT_SECONDS = 10
+
 _ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT["MALLOC_TOP_PAD_"] = str(64 << 20)  # glibc then keeps a task's memory for the next, and faults less.
 _ENVIRONMENT["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # Or loky takes that for a leak, and restarts the worker.
@@ -49,7 +51,8 @@ class Workers:
         self._running: deque[Future[Any]] = deque()
         self._pool: Any = None
         if self._cluster:
-            self._pool, self.count = self._cluster.executor(), max(self._cluster.size(), 2)
+            self._pool = self._cluster.executor()
+            self.recount()
         elif current_process().daemon:  # As a cluster's worker is. It may start no process.
             self.count = 1
         elif self.count > 1 or is_apart:
@@ -61,6 +64,12 @@ class Workers:
             for _ in range(self.count if preload else 0):
                 self._pool.submit(_load, preload)
 
+    def recount(self) -> int:
+        """How many tasks can run at once. A cluster's workers come and go."""
+        if self._cluster:
+            self.count = max(self._cluster.size(), 2)
+        return self.count
+
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         """Waits while enough tasks are queued, so that a fast producer cannot fill the memory."""
         if self._pool is None:
@@ -68,8 +77,8 @@ class Workers:
             future.set_result(function(*arguments))
             return future
         if self._cluster:
-            function, self.count = self._cluster.checked(function), max(self._cluster.size(), 2)
-        while len(self._running) >= 2 * self.count:
+            function = self._cluster.checked(function)
+        while len(self._running) >= 2 * self.recount():
             self._running.popleft().result()
         self._running.append(self._pool.submit(function, *arguments))
         return self._running[-1]
@@ -78,10 +87,10 @@ class Workers:
         """The tasks' results, in order. A failure stops the rest at once."""
         futures: list[Future[T]] = []
         while (running := [future for future in futures if not future.done()]) or len(futures) < len(tasks):
-            if len(running) < self.count and len(futures) < len(tasks):
+            if len(futures) < len(tasks) and len(running) < self.recount():
                 futures.append(self.start(tasks[len(futures)]))
             else:
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                for future in wait(running, RECOUNT_SECONDS, return_when=FIRST_COMPLETED).done:
                     future.result()
             progress(sum(future.done() for future in futures) / len(tasks))
         return [future.result() for future in futures]

@@ -53,7 +53,7 @@ def _summed(db: Connection, digest: str, query: str) -> str:
 
 
 def mark_stale(db: Connection, changed: set[str] | None, new_runs: set[str]) -> None:
-    """Look at the runs that read any of the `changed` tables, views and macros; or at all, if anything may have changed.
+    """Look at the runs that read any of the `changed` tables, views and macros; or at all, if that is None.
 
     And at the `new_runs`, since their views may have changed while they ran.
     """
@@ -80,7 +80,7 @@ def mark_stale(db: Connection, changed: set[str] | None, new_runs: set[str]) -> 
 
 
 def edited_names(db: Connection) -> set[str]:
-    """What a user's statement may have changed: any of their tables and macros, and whatever `original` defines otherwise."""
+    """What a statement may have changed: a user's tables and macros, and whatever differs from `original`."""
     return set(column(db, _EDITED))
 
 

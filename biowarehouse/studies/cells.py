@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any
 
 import duckdb
 
 from biowarehouse.errors import SettingError, unknown
+from biowarehouse.jobs import registry
 from biowarehouse.store.connection import Connection, column
 from biowarehouse.store.quoting import literal
 from biowarehouse.studies.grid import Grid, is_axis, label
@@ -69,6 +70,11 @@ def _recipe(block: dict[str, Any]) -> Recipe:
     for key, value in settings.items():
         if isinstance(value, list | dict):
             raise SettingError(f"Setting {key} has several values. List them under [values], and write ${{NAME}} here.")
+    if "model" in block:  # A default that is spelled out makes no other run.
+        defaults = {
+            field.name: str(field.default) for field in fields(registry.trainable(str(block["model"])).settings)
+        }
+        settings = {key: value for key, value in settings.items() if str(value) != defaults.get(key)}
     where = str(block.get("where", "")) or None
     return Recipe(block.get("model"), block.get("predict"), str(block["view"]), where, tuple(sorted(settings.items())))
 

@@ -1,6 +1,7 @@
 """Roughly how long a run takes, from the size of its view and its settings.
 
-The constants are seconds on one core of an AMD EPYC. For the studies in docs/findings.md, they are within a factor of 1.6.
+The constants are seconds on one core of an AMD EPYC. For the studies in docs/findings.md, the totals are right
+within a factor of 1.6.
 """
 
 from collections.abc import Callable

@@ -5,14 +5,15 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from functools import partial
 
+import duckdb
+
 from biowarehouse.errors import CatalogBusyError, WarehouseError
 from biowarehouse.jobs import cluster, delegation
 from biowarehouse.jobs.job import Job
 from biowarehouse.jobs.requests import Queue
 from biowarehouse.jobs.runner import perform, recorded, run_all
-from biowarehouse.jobs.workers import Workers
+from biowarehouse.jobs.workers import RECOUNT_SECONDS, Workers
 from biowarehouse.progress import Reporter
-from biowarehouse.store.connection import column
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies.cells import Recipe
 from biowarehouse.studies.estimate import spoken
@@ -42,11 +43,11 @@ class _Execution:
         with Workers(1) as workers, ExitStack() as unfinished:
             while self.plan.waiting or self._running:
                 ready = next(filter(self._is_ready, self.plan.waiting), None)
-                if ready and len(self._running) < workers.count:
+                if ready and len(self._running) < workers.recount():
                     del self.plan.waiting[ready]
                     self._guarded(ready, partial(self._start, ready, workers, unfinished))
                 else:
-                    for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                    for future in wait(self._running, RECOUNT_SECONDS, return_when=FIRST_COMPLETED).done:
                         self._guarded(self._running[future][0], partial(self._finish, future))
 
     def _is_ready(self, recipe: Recipe) -> bool:
@@ -57,9 +58,9 @@ class _Execution:
             step()
         except CatalogBusyError:  # Every later run would meet it too.
             raise
-        except WarehouseError as error:
-            self.failures[recipe] = str(error)
-            self.reporter.note(f"A run of {recipe.trained_model()} failed: {error}")
+        except (WarehouseError, MemoryError, duckdb.OutOfMemoryException) as error:
+            self.failures[recipe] = str(error) or "Out of memory."
+            self.reporter.note(f"A run of {recipe.trained_model()} failed: {self.failures[recipe]}")
 
     def _start(self, recipe: Recipe, workers: Workers, unfinished: ExitStack) -> None:
         if failed := [needed for needed in recipe.inputs() if needed in self.failures]:
@@ -80,6 +81,8 @@ class _Execution:
     def _finish(self, future: Future[delegation.Delegated]) -> None:
         recipe, job, stack = self._running.pop(future)
         with stack:
+            if (in_use := cluster.IN_USE.get()) and (explained := in_use.explain(future.exception())):
+                raise explained
             future.result().join(job)
         self._mark_done(recipe, job.name)
 
@@ -92,10 +95,10 @@ class _Execution:
             self.reporter.note(f"{len(made)} of {len(self._costs)} runs made; about {spoken(left)} to go.")
 
     def evaluate(self) -> None:
+        """Always afresh, since what the runs are measured against may have changed."""
         self.snapshot.refresh()
-        measured = set(column(self.snapshot.db, "SELECT DISTINCT run FROM stored.unit_metrics"))
         for recipe in dict.fromkeys(cell.recipe for cell in self.plan.cells if cell.is_evaluated):
-            if (run := self.plan.done.get(recipe)) and run not in measured:
+            if run := self.plan.done.get(recipe):
                 self._guarded(recipe, partial(self._evaluate, run))
 
     def _evaluate(self, run: str) -> None:

@@ -112,6 +112,8 @@ def _read(file: Path, depth: int = 0) -> Grid:
             grid.quick = {key: value for key, value in grid.quick.items() if key not in entries}
         else:
             getattr(grid, section).update(entries)
+    if depth:  # A block is completed only once every file has had its say.
+        return grid
     for blocks in (grid.inputs, grid.cells):
         blocks |= {name: _completed(file, name, grid.inputs | grid.cells) for name in blocks}
     _validate(file, grid)

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import Any
 
 from biowarehouse import settings as settings_module
 from biowarehouse.errors import EmptySubsetError
 from biowarehouse.jobs import cluster, registry
+from biowarehouse.jobs.phenotype_inputs import choose_label_set
 from biowarehouse.jobs.requests import Queue
 from biowarehouse.store.connection import value
 from biowarehouse.store.snapshot import Snapshot
@@ -60,7 +62,7 @@ def ask(queue: Queue, recipe: Recipe, done: Mapping[Recipe, str]) -> str:
 
 
 def make_plan(snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, object]) -> Plan:
-    """Every model, setting and view is checked here, before any work."""
+    """Models, settings, views and label sets are checked here, before any work."""
     name, grid = load(study, quick, given)
     for what, need in grid.requires.items():
         if not value(snapshot.db, "SELECT EXISTS (FROM query(?))", need["sql"]):
@@ -69,6 +71,7 @@ def make_plan(snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, o
     if not plan.cells:
         raise EmptySubsetError(f"The grid of {name} has no cell: one of its lists, or of its queries, is empty.")
     queue, size_of = Queue(snapshot, any_name=True), cache(partial(estimate.Size.of, snapshot.db))
+    label_set = cache(partial(choose_label_set, snapshot.db))
     for recipe in dict.fromkeys(found for cell in plan.cells for found in cell.recipe.with_inputs()):
         if (
             all(needed in plan.done for needed in recipe.inputs())
@@ -76,12 +79,15 @@ def make_plan(snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, o
         ):
             plan.done[recipe] = run
             continue
-        model, settings, has_species = recipe.trained_model(), None, False
+        model, has_species = recipe.trained_model(), False
+        settings: Any = None
         if model:
             queue.checked_view(recipe.view, recipe.where, model)
             has_species = "tax_id" in registry.of_run(model).needs
         if recipe.model:
             settings = settings_module.parse(registry.trainable(model).settings, dict(recipe.settings))
+            if has_species:
+                label_set(settings.labels)
         size = size_of(recipe.view, recipe.where, has_species)
         plan.waiting[recipe] = estimate.core_seconds(model, settings, size)
     in_use = cluster.IN_USE.get()

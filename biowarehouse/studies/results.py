@@ -33,6 +33,8 @@ _MEASURES = """
 CREATE TEMP TABLE figures AS
 SELECT cells.*, metric, subject, split, value FROM cells JOIN metrics USING (run) WHERE fold IS NULL AND epoch IS NULL;
 CREATE TEMP TABLE units AS FROM cells JOIN unit_metrics USING (run)"""
+_OVER_SEEDS = """CREATE OR REPLACE TEMP TABLE units AS
+SELECT * EXCLUDE (run, seed, value), min(run) AS run, avg(value) AS value FROM units GROUP BY ALL"""
 
 
 def _owner(plan: Plan) -> str:
@@ -66,6 +68,8 @@ def store(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> list[str]:
     factors = {axis: _column([cell.factors.get(axis) for cell, _ in cells]) for axis in _axes(plan)}
     snapshot.db.register("cells", pa.table(columns | factors))
     snapshot.db.execute(_MEASURES)
+    if "seed" in factors:
+        snapshot.db.execute(_OVER_SEEDS)
 
     tables: dict[str, pa.Table] = {}
     listed: list[dict[str, Any]] = []
