@@ -11,6 +11,7 @@ from biowarehouse.embeddings.negative_sampling import GROUP, Model, new_scratch,
 from biowarehouse.embeddings.sampling import CERTAIN, alias_table, stream
 from biowarehouse.embeddings.settings import Word2VecSettings
 from biowarehouse.embeddings.weights import randomise, require_finite
+from biowarehouse.errors import require_extra
 from biowarehouse.threads import Threads
 
 _NOISE_EXPONENT = 0.75
@@ -30,6 +31,7 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
     An epoch with nothing to predict has a loss of 0.
     """
     if settings.loss == "hierarchical":
+        require_extra("gensim", "gensim")
         from biowarehouse.embeddings import hierarchical  # gensim takes a second to import.
 
         return hierarchical.train(corpus, settings, progress)

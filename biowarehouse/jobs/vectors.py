@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from biowarehouse.errors import SettingError
+from biowarehouse.errors import SettingError, require_extra
 from biowarehouse.formats.vectors import Batch
 from biowarehouse.jobs import runs
 from biowarehouse.store.changes import run_key
@@ -66,6 +66,7 @@ class StoredVectors:
         return taken
 
     def keyed_vectors(self) -> "KeyedVectors":
+        require_extra("gensim", "gensim")
         from gensim.models import KeyedVectors
 
         keyed = KeyedVectors(self.dim)

@@ -108,6 +108,7 @@ def solve(blocks: list[Block], labels: Labels) -> Solution:
     signs = targets - (labels == 0)
     rates = base_rates(labels).astype(np.float32)
     scores, penalty = np.tile(rates, (len(labels), 1)), _PENALTY / (4 * rates * (1 - rates)) ** _RARITY_POWER
+    previous: Array
     duals, direction, moves, previous = (np.zeros_like(scores) for _ in range(4))
     previous_size: Array = np.full(labels.shape[1], np.inf, np.float32)
 
