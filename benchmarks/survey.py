@@ -27,7 +27,7 @@ RUNS = {  # Under the names that the demo gives its own.
 }
 FUNCTIONS = (
     "FROM neighbors('micro', 'sporulation')",
-    "FROM analogy('micro', 'sporulation', 'endospores', 'chemotaxis')",
+    "FROM analogy('micro', 'sporulation', 'germination', 'biofilm')",
     "SELECT similarity('micro', 'sporulation', 'germination')",
     "SELECT embed('micro', title) FROM (FROM specific_corpus LIMIT 100)",
     "FROM run_terms('micro', 'biofilm formation')",
