@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 
-import duckdb
 import numpy as np
 
 from biowarehouse.errors import FormatError, SettingError, unknown
@@ -15,6 +14,7 @@ from biowarehouse.fetching.options import Listed, Options
 from biowarehouse.fetching.transfer import Transfer, chunks, counted
 from biowarehouse.formats import identifiers, tables
 from biowarehouse.formats.streams import members
+from biowarehouse.jobs.subsets import look_up_mesh
 from biowarehouse.remote.addresses import address, public
 from biowarehouse.remote.eutils import IDS_A_REQUEST, EUtilities
 from biowarehouse.remote.search import Ids, all_ids
@@ -59,11 +59,7 @@ def _search_term(transfer: Transfer, options: Options) -> str:
             FROM subset_descriptors LEFT JOIN mesh_descriptors AS now USING (ui) WHERE subset = ? ORDER BY ui"""
         groups.append(_headings(rows(db, listed, options.subset)))
     if options.mesh and has_mesh:
-        try:
-            found = rows(db, "SELECT DISTINCT ui, name FROM mesh_lookup(?) ORDER BY ALL", list(options.mesh))
-        except duckdb.InvalidInputException as error:
-            raise SettingError(str(error).removeprefix("Invalid Input Error: ")) from None
-        groups.append(_headings(found))
+        groups.append(_headings(look_up_mesh(db, options.mesh)))
     elif options.mesh:
         groups.append(_headings([(None, term) for term in options.mesh]))
     groups += [options.query] if options.query else []

@@ -5,7 +5,7 @@ from typing import Any
 
 import duckdb
 
-from biowarehouse.store.connection import column, dicts, value
+from biowarehouse.store.connection import Connection, column, dicts, value
 from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
 
@@ -38,8 +38,7 @@ class Status:
         return self.sizes["with MeSH headings"] / max(self.sizes["articles"], 1)
 
 
-def status(snapshot: Snapshot) -> Status:
-    db = snapshot.db
+def corpus_sizes(db: Connection) -> dict[str, int | None]:
     corpora: dict[str, int | None] = {}
     for view in column(db, _CORPORA):
         try:
@@ -47,10 +46,15 @@ def status(snapshot: Snapshot) -> Status:
                 corpora[view] = value(db, f"SELECT count(DISTINCT doc_id) FROM {identifier(view)}")
         except duckdb.Error:
             corpora[view] = None
+    return corpora
+
+
+def status(snapshot: Snapshot) -> Status:
+    db = snapshot.db
     return Status(
         {name: size or 0 for name, size in dicts(db, _SIZES)[0].items()},
         value(db, "SELECT nullif(max(release), 0) FROM mesh_descriptors"),
-        corpora,
+        corpus_sizes(db),
         dicts(
             db, "SELECT run, model, view_name, status, stale, n_documents, seconds, reason FROM runs ORDER BY started"
         ),

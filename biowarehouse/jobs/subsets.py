@@ -6,7 +6,7 @@ import duckdb
 
 from biowarehouse.errors import SettingError
 from biowarehouse.store import names
-from biowarehouse.store.connection import Connection, column, value
+from biowarehouse.store.connection import Connection, rows, value
 from biowarehouse.store.inputs import view_query
 from biowarehouse.store.quoting import identifier, literal
 from biowarehouse.store.snapshot import Snapshot
@@ -29,12 +29,17 @@ def create(
     snapshot.edit(lambda: db.execute(f"CREATE VIEW {identifier(name)} AS {query}"))
 
 
-def _mesh_query(db: Connection, terms: Sequence[str], major: bool) -> str:
-    """The view holds identifiers, since names and tree numbers change from year to year."""
+def look_up_mesh(db: Connection, terms: Sequence[str]) -> list[tuple[str | None, str]]:
+    """The identifier, if it has one, and the name of what each term stands for."""
     try:
-        keys = column(db, "SELECT DISTINCT coalesce(ui, name) FROM mesh_lookup(?) ORDER BY 1", list(terms))
+        return rows(db, "SELECT DISTINCT ui, name FROM mesh_lookup(?) ORDER BY ALL", list(terms))
     except duckdb.InvalidInputException as error:
         raise SettingError(str(error).removeprefix("Invalid Input Error: ")) from None
+
+
+def _mesh_query(db: Connection, terms: Sequence[str], major: bool) -> str:
+    """The view holds identifiers, since names and tree numbers change from year to year."""
+    keys = sorted({ui or name for ui, name in look_up_mesh(db, terms)})
     return f"FROM mesh_subset([{', '.join(map(literal, keys))}], major_only := {bool(major)})"
 
 

@@ -70,18 +70,22 @@ class Workers:
             self.count = max(self._cluster.size(), 2)
         return self.count
 
-    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        """Waits while enough tasks are queued, so that a fast producer cannot fill the memory."""
+    def start(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """For a caller that keeps to `count` tasks at a time by itself."""
         if self._pool is None:
             future: Future[T] = Future()
             future.set_result(function(*arguments))
             return future
-        if self._cluster:
-            function = self._cluster.checked(function)
+        return self._pool.submit(self._cluster.checked(function) if self._cluster else function, *arguments)
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Waits while enough tasks are queued, so that a fast producer cannot fill the memory."""
         while len(self._running) >= 2 * self.recount():
             self._running.popleft().result()
-        self._running.append(self._pool.submit(function, *arguments))
-        return self._running[-1]
+        future = self.start(function, *arguments)
+        if self._pool:
+            self._running.append(future)
+        return future
 
     def run(self, tasks: Sequence[Callable[[], T]], progress: Callable[[float], None]) -> list[T]:
         """The tasks' results, in order. A failure stops the rest at once."""
@@ -94,11 +98,6 @@ class Workers:
                     future.result()
             progress(sum(future.done() for future in futures) / len(tasks))
         return [future.result() for future in futures]
-
-    def start(self, task: Callable[[], T]) -> Future[T]:
-        """As `submit`, for a caller that keeps to `count` tasks at a time by itself. It never waits."""
-        self._running.clear()
-        return self.submit(task)
 
     def __enter__(self) -> Self:
         return self

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from biowarehouse.jobs.status import status
+from biowarehouse.jobs.status import corpus_sizes
 from biowarehouse.report.charts import Chart
 from biowarehouse.report.figures import Figure, Group, always, query, tiles
 from biowarehouse.store.quoting import identifier, literal
@@ -24,7 +24,7 @@ def groups(snapshot: Snapshot) -> Iterator[Group]:
 
 
 def _subsets(snapshot: Snapshot) -> Iterator[Figure]:
-    sizes = {view: size for view, size in status(snapshot).corpora.items() if size}
+    sizes = {view: size for view, size in corpus_sizes(snapshot.db).items() if size}
     counts = [
         f"SELECT {literal(view)} AS subset, count(DISTINCT doc_id) AS documents FROM {identifier(view)}"
         for view in sorted(sizes, key=lambda view: -sizes[view])[:_MOST_SUBSETS]
