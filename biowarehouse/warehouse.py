@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike, environ
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from biowarehouse.errors import WarehouseError
-from biowarehouse.jobs import removal, statements, subsets
+from biowarehouse.jobs import removal, subsets
 from biowarehouse.jobs.cluster import Cluster, using
-from biowarehouse.jobs.statements import Parameters, Relation
 from biowarehouse.jobs.status import Status, status
 from biowarehouse.progress import Reporter
+from biowarehouse.query.session import Session
+from biowarehouse.query.statements import Parameters, Relation
 from biowarehouse.store import check, compact, names
 from biowarehouse.store.commit import commit
 from biowarehouse.store.connection import value
 from biowarehouse.store.folder import Folder
-from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -70,8 +71,8 @@ class Warehouse:
                 )
             self._folder.require_unused()
             commit(self._folder)
-        self._snapshot = Snapshot(self._folder)
-        self._snapshot.release()  # Until the first query, outside clients may write.
+        self._session = Session(self._folder, self._reporter)
+        self._reading: Snapshot | None = None
 
     def sql(self, query: str, parameters: Parameters = None) -> Relation:
         """Run SQL, with `?` or `$name` parameters, and return the last statement's rows as a DuckDB relation.
@@ -80,11 +81,11 @@ class Warehouse:
         As in DuckDB, a statement without rows gives None.
         """
         with using(self._cluster):
-            return statements.execute(self._snapshot, query, parameters, self._reporter)  # type: ignore[return-value]
+            return self._session.sql(query, parameters)  # type: ignore[return-value]
 
     def register(self, name: str, frame: object) -> None:
         """Let this object's queries select from a pandas, Polars or Arrow table. Nothing is stored."""
-        self._snapshot.db.register(name, frame)
+        self._session.register(name, frame)
 
     def ingest(
         self,
@@ -143,11 +144,8 @@ class Warehouse:
         `mesh` takes names, entry terms, identifiers or tree numbers; descendants are included.
         """
         terms = [mesh] if isinstance(mesh, str) else mesh
-        subsets.create(self._current(), name, terms, sql, major, sample, seed)
-        size = value(self._snapshot.db, f"SELECT count(DISTINCT doc_id) FROM {identifier(name)}")
-        if not size:
-            self._reporter.note(f"{name} is empty for now: {subsets.why_empty(self._snapshot.db, name, None)}")
-        return size
+        with self._snapshot() as snapshot:
+            return subsets.create(snapshot, name, terms, sql, major, sample, seed, self._reporter)
 
     def train(
         self,
@@ -189,13 +187,16 @@ class Warehouse:
         """Measure a run, store the figures in `metrics`, and return them."""
         name = self._job(lambda queue: queue.evaluate(run, {**(settings or {}), **more}))
         overall = "run = ? AND fold IS NULL AND epoch IS NULL"
-        return self.sql(f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL", [name])
+        figures = f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL"
+        with self._snapshot() as snapshot:
+            return self._session.relation(snapshot.db.execute(figures, [name]).to_arrow_table())
 
     def compare(self, baseline: str, *runs: str, metric: str | None = None) -> Relation:
         """Test each run against the baseline, paired by trait, word group or document."""
         from biowarehouse.studies.comparison import compare
 
-        return self._snapshot.db.from_arrow(compare(self._current(), baseline, runs, metric))
+        with self._snapshot() as snapshot:
+            return self._session.relation(compare(snapshot, baseline, runs, metric))
 
     def study(
         self, name: StrPath, values: Mapping[str, object] | None = None, *, quick: bool = False, **more: object
@@ -215,29 +216,32 @@ class Warehouse:
         """What `study` would run, and its estimated `seconds`."""
         from biowarehouse.studies.plan import make_plan
 
-        with using(self._cluster):
-            return make_plan(self._current(), str(name), quick, {**(values or {}), **more})
+        with using(self._cluster), self._snapshot() as snapshot:
+            return make_plan(snapshot, str(name), quick, {**(values or {}), **more})
 
     def export(self, runs: str | Sequence[str], output: StrPath, *, format: str | None = None) -> None:
         """Write runs, or sets of annotations, to a file, in the format that its suffix implies unless one is named."""
         from biowarehouse.jobs.export import export
 
         listed = [runs] if isinstance(runs, str) else runs
-        for note in export(self._current(), listed, self.require_outside(output), format):
-            self._reporter.note(note)
+        with self._snapshot() as snapshot:
+            for note in export(snapshot, listed, self.require_outside(output), format):
+                self._reporter.note(note)
 
     def report(self, output: StrPath = "report.html") -> Path:
         """Write one HTML file that shows the corpus, the runs and the studies, and opens offline."""
         from biowarehouse.report.page import write_report
 
-        write_report(self._current(), path := self.require_outside(output))
+        with self._snapshot() as snapshot:
+            write_report(snapshot, path := self.require_outside(output))
         return path
 
     def keyed_vectors(self, run: str) -> KeyedVectors:
         """A run's word vectors, for gensim. The keys are its terms."""
         from biowarehouse.jobs.vectors import StoredVectors
 
-        return StoredVectors(self._current(), run).keyed_vectors()
+        with self._snapshot() as snapshot:
+            return StoredVectors(snapshot, run).keyed_vectors()
 
     @staticmethod
     def models() -> list[dict[str, str]]:
@@ -248,7 +252,8 @@ class Warehouse:
 
     def status(self) -> Status:
         """Sizes, MeSH coverage, corpora and runs."""
-        return status(self._current())
+        with self._snapshot() as snapshot:
+            return status(snapshot)
 
     def check(self, *, repair: bool = False) -> list[str]:
         """Verify every stored file, and describe each that is missing or damaged.
@@ -262,15 +267,13 @@ class Warehouse:
 
     def compact(self) -> None:
         """Merge small parts, and free the space of replaced records, dropped runs and caches."""
-        self._snapshot.release()
-        compact.compact(self._folder)
-        self._snapshot.refresh()
+        with self._session.released():
+            compact.compact(self._folder)
 
     def drop(self, name: str) -> str:
         """Remove a run, view, table or set. Returns what it was, such as run:micro."""
-        dropped = removal.drop(self._current(), name)
-        self._snapshot.refresh()
-        return dropped
+        with self._session.released(), self._snapshot() as snapshot:
+            return removal.drop(snapshot, name)
 
     def demo(self) -> list[str]:
         """Load a small invented sample, train on it, and return some queries worth trying."""
@@ -278,9 +281,12 @@ class Warehouse:
 
         from biowarehouse.demo import sample, tour
 
-        if value(self._current().db, "FROM ingest_log WHERE NOT contains(path, 'biowarehouse-demo-')"):
+        with self._snapshot() as snapshot:
+            has_real_data = value(snapshot.db, "FROM ingest_log WHERE NOT contains(path, 'biowarehouse-demo-')")
+            has_sample = value(snapshot.db, "FROM species_texts")
+        if has_real_data:
             raise WarehouseError(f"{self.path} holds real data, which the demo's must not join. Name an empty folder.")
-        if not value(self._snapshot.db, "FROM species_texts"):
+        if not has_sample:
             with TemporaryDirectory(prefix="biowarehouse-demo-") as folder:
                 sample.write_sample(Path(folder))
                 self._reporter.note(str(self.ingest(folder)))
@@ -301,12 +307,14 @@ class Warehouse:
 
     def interrupt(self) -> None:
         """Stop the query that is running. This alone may be called from another thread."""
-        self._snapshot.db.interrupt()
+        self._session.interrupt()
+        if snapshot := self._reading:
+            snapshot.db.interrupt()
 
     def close(self) -> None:
         if self._cluster:
             self._cluster.close()
-        self._snapshot.close()
+        self._session.close()
 
     def __enter__(self) -> Self:
         return self
@@ -320,17 +328,23 @@ class Warehouse:
     def _repr_html_(self) -> str:
         from biowarehouse.report.notebook import warehouse_html
 
-        return warehouse_html(self._current())
+        with self._snapshot() as snapshot:
+            return warehouse_html(snapshot)
 
-    def _current(self) -> Snapshot:
-        self._snapshot.refresh()
-        return self._snapshot
+    @contextmanager
+    def _snapshot(self) -> Iterator[Snapshot]:
+        """A connection for our own queries, apart from the user's."""
+        with Snapshot(self._folder) as self._reading:
+            try:
+                yield self._reading
+            finally:
+                self._reading = None
 
     def _job(self, ask: Callable[[Queue], str]) -> str:
         from biowarehouse.jobs.requests import Queue
         from biowarehouse.jobs.runner import run_all
 
-        with Snapshot(self._folder) as snapshot:
+        with self._snapshot() as snapshot:
             name = RunName(ask(queue := Queue(snapshot)))
         if queue.reused:
             self._reporter.note(f"Run {name} is the same and up to date. Give a name to make another.")

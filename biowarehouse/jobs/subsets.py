@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import duckdb
 
 from biowarehouse.errors import SettingError
+from biowarehouse.progress import Reporter
 from biowarehouse.store import names
 from biowarehouse.store.connection import Connection, rows, value
 from biowarehouse.store.inputs import view_query
@@ -13,8 +14,16 @@ from biowarehouse.store.snapshot import Snapshot
 
 
 def create(
-    snapshot: Snapshot, name: str, mesh: Sequence[str], sql: str | None, major: bool, sample: int | None, seed: int
-) -> None:
+    snapshot: Snapshot,
+    name: str,
+    mesh: Sequence[str],
+    sql: str | None,
+    major: bool,
+    sample: int | None,
+    seed: int,
+    reporter: Reporter,
+) -> int:
+    """Returns how many documents the new view has."""
     db = snapshot.db
     names.require_no_relation(db, names.require_valid(name))
     if (mesh and sql) or not (mesh or sql or sample):
@@ -27,6 +36,10 @@ def create(
     if sample:
         query = f"WITH whole AS ({query}\n) FROM sample_corpus('whole', {int(sample)}, seed := {int(seed)})"
     snapshot.edit(lambda: db.execute(f"CREATE VIEW {identifier(name)} AS {query}"))
+    size = value(db, f"SELECT count(DISTINCT doc_id) FROM {identifier(name)}")
+    if not size:
+        reporter.note(f"{name} is empty for now: {why_empty(db, name, None)}")
+    return size
 
 
 def look_up_mesh(db: Connection, terms: Sequence[str]) -> list[tuple[str | None, str]]:

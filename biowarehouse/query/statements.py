@@ -40,7 +40,7 @@ def execute(snapshot: Snapshot, sql: str, parameters: Parameters, reporter: Repo
 def _statement(snapshot: Snapshot, statement: Any, parameters: Parameters, reporter: Reporter) -> Relation | None:
     calls = _job_calls(statement.query)
     if calls:
-        from biowarehouse.jobs.sql_jobs import run_with_jobs  # Plain queries need not load the models.
+        from biowarehouse.query.sql_jobs import run_with_jobs  # Plain queries need not load the models.
 
         result = run_with_jobs(snapshot, statement, calls, lambda sql: _run(snapshot, sql, parameters), reporter)
     else:

@@ -1,0 +1,1 @@
+"""The user's SQL: the connection that it runs on, and the jobs that it starts."""
