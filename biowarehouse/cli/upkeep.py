@@ -6,24 +6,6 @@ from biowarehouse.cli.group import main, open_warehouse
 
 
 @main.command()
-def status() -> None:
-    """Show sizes, MeSH coverage, corpora and runs."""
-    from biowarehouse.cli.output import print_rows
-
-    found = open_warehouse().status()
-    sizes = {name: f"{size:,}" for name, size in found.sizes.items()}
-    sizes |= {"MeSH coverage": f"{found.mesh_coverage:.1%}", "MeSH release": str(found.mesh_release or "none")}
-    print_rows(["warehouse", "size"], map(list, sizes.items()), right=[1])
-    click.echo()
-    corpora = ([name, "broken" if size is None else f"{size:,}"] for name, size in found.corpora.items())
-    print_rows(["corpus", "documents"], corpora, right=[1])
-    if found.runs:
-        click.echo()
-        shown = [run | {"seconds": run["seconds"] and round(run["seconds"], 1)} for run in found.runs]
-        print_rows(list(shown[0]), (["" if cell is None else str(cell) for cell in run.values()] for run in shown))
-
-
-@main.command()
 @click.option("--repair", is_flag=True, help="Forget what is damaged, so that it can be made again.")
 def check(repair: bool) -> None:
     """Verify every stored file against its checksum."""
