@@ -109,7 +109,7 @@ def _original(db: Connection, folder: Folder) -> Iterator[BinaryIO | None]:
         yield None
         return
     attach(db, folder.catalog, name="original")
-    require_known_format(db, folder.catalog)
+    require_known_format(db, folder.catalog, "original")
     if folder.wal.exists():  # A client crashed. Its log would not fit a replaced catalog, so it is folded in.
         detach(db, "original")
         attach(db, folder.catalog, "READ_WRITE", "original")

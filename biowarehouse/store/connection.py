@@ -29,7 +29,7 @@ def connect(root: Path) -> Connection:
             "temp_directory": str(Path(tempfile.gettempdir(), f"biowarehouse-{secrets.token_hex(8)}")),
         }
     )
-    db.execute(f"SET VARIABLE root = {literal(root)}; SET enable_progress_bar = false")
+    db.execute(f"SET VARIABLE biowarehouse_root = {literal(root)}; SET enable_progress_bar = false")
     db.execute("SET parquet_metadata_cache = true")  # Parts never change, and many queries read one several times.
     return db
 
@@ -56,9 +56,9 @@ def detach(db: Connection, name: str = "warehouse") -> None:
     db.execute(f"USE memory; DETACH DATABASE IF EXISTS {name}")
 
 
-def require_known_format(db: Connection, catalog: Path) -> None:
+def require_known_format(db: Connection, catalog: Path, name: str = "warehouse") -> None:
     try:
-        version = value(db, "SELECT version FROM meta.format")
+        version = value(db, f"SELECT version FROM {name}.meta.format")
     except duckdb.CatalogException:
         raise WarehouseError(f"{catalog} was not made by biowarehouse. Choose another folder.") from None
     if version > FORMAT_VERSION:
@@ -68,21 +68,22 @@ def require_known_format(db: Connection, catalog: Path) -> None:
         )
 
 
-def rows(db: Connection, query: str, *parameters: object) -> list[Any]:
-    return db.execute(query, parameters or None).fetchall()
+def rows(db: Connection, query: str, /, *parameters: object, **named: object) -> list[Any]:
+    """The query takes either `?` parameters, in order, or `$name` parameters."""
+    return db.execute(query, parameters or named or None).fetchall()
 
 
-def column(db: Connection, query: str, *parameters: object) -> list[Any]:
-    return [row[0] for row in rows(db, query, *parameters)]
+def column(db: Connection, query: str, /, *parameters: object, **named: object) -> list[Any]:
+    return [row[0] for row in rows(db, query, *parameters, **named)]
 
 
-def value(db: Connection, query: str, *parameters: object) -> Any:
+def value(db: Connection, query: str, /, *parameters: object, **named: object) -> Any:
     """The first value of the first row, or None."""
-    return next(iter(column(db, query, *parameters)), None)
+    return next(iter(column(db, query, *parameters, **named)), None)
 
 
-def dicts(db: Connection, query: str, *parameters: object) -> list[dict[str, Any]]:
-    found = rows(db, query, *parameters)
+def dicts(db: Connection, query: str, /, *parameters: object, **named: object) -> list[dict[str, Any]]:
+    found = rows(db, query, *parameters, **named)
     return [dict(zip((name for name, *_ in db.description), row, strict=True)) for row in found]
 
 

@@ -64,6 +64,7 @@ def point_at(db: Connection, root: Path) -> None:
             string_split(listed, ','),
             lambda path: regexp_replace(
                 coalesce(
+                    getvariable('biowarehouse_root') || '/',
                     getvariable('root') || '/',
                     CASE WHEN ends_with(current_setting('temp_directory'), 'warehouse.duckdb.tmp')
                         THEN left(current_setting('temp_directory'), -20) END,

@@ -51,14 +51,14 @@ class Snapshot:
         results = []
 
         def on_copy(draft: Path) -> None:
-            attach(self.db, draft, "READ_WRITE")
+            self._attach_catalog(draft, "READ_WRITE")
             try:
                 results.append(statements())
                 self.db.execute("CHECKPOINT warehouse")
             finally:
                 with suppress(duckdb.TransactionException):
                     self.db.rollback()
-                detach(self.db)
+                self._detach_catalog()
 
         self.release()
         try:
@@ -75,7 +75,7 @@ class Snapshot:
         self._holding.enter_context(held(folder.catalog, fcntl.LOCK_SH))
         try:
             if direct := not folder.wal.exists():
-                attach(self.db, folder.catalog)
+                self._attach_catalog(folder.catalog)
         except CatalogBusyError:
             direct = False
         if not direct:  # Another client is writing, or died while it was.
@@ -83,15 +83,21 @@ class Snapshot:
             for file in (folder.catalog, folder.wal):
                 if file.exists():
                     shutil.copyfile(file, scratch / file.name)
-            attach(self.db, scratch / folder.catalog.name)
+            self._attach_catalog(scratch / folder.catalog.name)
         require_known_format(self.db, folder.catalog)
         self._identity = identity
         return direct
 
+    def _attach_catalog(self, path: Path, options: str = "READ_ONLY") -> None:
+        attach(self.db, path, options)
+
+    def _detach_catalog(self) -> None:
+        detach(self.db)
+
     def release(self) -> None:
         """Let go of the catalog until the next `refresh`."""
         self._identity = None
-        detach(self.db)
+        self._detach_catalog()
         self._holding.close()
 
     def close(self) -> None:
