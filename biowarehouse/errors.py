@@ -13,6 +13,13 @@ class CatalogBusyError(WarehouseError):
     """Another client holds the catalog for writing."""
 
 
+class CatalogError(WarehouseError):
+    """The catalog is lost or damaged, or does not fit its folder."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Nothing has been changed. `biowarehouse check --repair` brings the catalog back."
+
+
 class RejectedError(WarehouseError):
     """A change does not fit the catalog as a user has altered it."""
 

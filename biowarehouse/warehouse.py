@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike, environ
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from biowarehouse.errors import WarehouseError
+from biowarehouse.errors import CatalogError, WarehouseError
 from biowarehouse.jobs import removal, subsets
 from biowarehouse.jobs.cluster import Cluster, using
 from biowarehouse.jobs.status import Status, status
 from biowarehouse.progress import Reporter
 from biowarehouse.query.session import Session
 from biowarehouse.query.statements import Parameters, Relation
-from biowarehouse.store import check, compact, names
+from biowarehouse.store import compact, names
 from biowarehouse.store.commit import commit
 from biowarehouse.store.connection import value
 from biowarehouse.store.folder import Folder
@@ -64,14 +64,16 @@ class Warehouse:
         self._cluster = Cluster(cluster, self._folder.catalog, self._reporter.note) if cluster else None
         if "\\" in str(self.path) or ("?" in str(self.path) and not self._folder.catalog.exists()):
             raise WarehouseError(f"DuckDB cannot keep a catalog at {self.path}. Choose a path without ? or \\.")
-        if not self._folder.catalog.exists():
+        if not self._folder.catalog.exists() and not self._folder.has_stored_files():
             if not create:
                 raise WarehouseError(
                     f"There is no warehouse at {self.path}. Ingest something, or name another with -w."
                 )
-            self._folder.require_unused()
+            self._folder.require_catalog_or_unused()
             commit(self._folder)
-        self._session = Session(self._folder, self._reporter)
+        self._opened: Session | None = None
+        with suppress(CatalogError):  # Each method raises it again, but for `check`, which can repair it.
+            self._opened = Session(self._folder, self._reporter)
         self._reading: Snapshot | None = None
 
     def sql(self, query: str, parameters: Parameters = None) -> Relation:
@@ -189,7 +191,7 @@ class Warehouse:
         overall = "run = ? AND fold IS NULL AND epoch IS NULL"
         figures = f"SELECT run, subject, metric, value FROM metrics WHERE {overall} ORDER BY ALL"
         with self._snapshot() as snapshot:
-            return self._session.relation(snapshot.db.execute(figures, [name]).to_arrow_table())
+            return self._session.relation(snapshot.db.sql(figures, params=[name]).to_arrow_table())
 
     def compare(self, baseline: str, *runs: str, metric: str | None = None) -> Relation:
         """Test each run against the baseline, paired by trait, word group or document."""
@@ -256,14 +258,14 @@ class Warehouse:
             return status(snapshot)
 
     def check(self, *, repair: bool = False) -> list[str]:
-        """Verify every stored file, and describe each that is missing or damaged.
+        """Verify the catalog and every stored file. Describes each problem, and what a repair would remove.
 
-        `repair` forgets those, with the runs and documents that need them, so that they can be made again.
+        `repair` brings back a lost catalog, and takes damaged files out of use, with the runs and documents that need
+        them, so that those can be made again. It deletes nothing: the files are kept under damaged/.
         """
-        damages = check.check(self._folder)
-        if damages and repair:
-            check.repair(self._folder, damages)
-        return list(map(str, damages))
+        from biowarehouse.upkeep.checkup import checkup
+
+        return checkup(self._folder, self._reporter, repair=repair)
 
     def compact(self) -> None:
         """Merge small parts, and free the space of replaced records, dropped runs and caches."""
@@ -299,22 +301,23 @@ class Warehouse:
         return list(tour.QUERIES)
 
     def require_outside(self, output: StrPath) -> Path:
-        """The absolute path of an output file, unless writing it would harm the warehouse."""
-        path, folder = Path(output).expanduser().resolve(), self._folder
-        if any(map(path.is_relative_to, (folder.catalog, folder.data, folder.models, folder.cache, folder.work))):
-            raise WarehouseError(f"{output} is part of the warehouse. Write somewhere else.")
-        return path
+        """The absolute path of an output file, unless writing it would harm a warehouse, a database or a workbook."""
+        from biowarehouse.jobs.outputs import require_safe
+
+        return require_safe(Path(output))
 
     def interrupt(self) -> None:
         """Stop the query that is running. This alone may be called from another thread."""
-        self._session.interrupt()
+        if self._opened:
+            self._opened.interrupt()
         if snapshot := self._reading:
             snapshot.db.interrupt()
 
     def close(self) -> None:
         if self._cluster:
             self._cluster.close()
-        self._session.close()
+        if self._opened:
+            self._opened.close()
 
     def __enter__(self) -> Self:
         return self
@@ -330,6 +333,11 @@ class Warehouse:
 
         with self._snapshot() as snapshot:
             return warehouse_html(snapshot)
+
+    @property
+    def _session(self) -> Session:
+        self._opened = self._opened or Session(self._folder, self._reporter)
+        return self._opened
 
     @contextmanager
     def _snapshot(self) -> Iterator[Snapshot]:

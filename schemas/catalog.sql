@@ -6,18 +6,26 @@ CREATE SCHEMA stored;
 CREATE TABLE meta.format (
     version INTEGER,  -- The storage format. A release refuses a version above its own.
     definitions VARCHAR,  -- Digest of the SQL files that the built-in views and macros came from.
-    applied VARCHAR[]  -- The changes of the last commit, so that a crash cannot apply one twice.
+    applied VARCHAR[],  -- The changes of the last commit, so that a crash cannot apply one twice.
+    warehouse_id VARCHAR,  -- Random, and kept by copies of the folder.
+    n_commits BIGINT  -- Tells which of two catalogs of one warehouse is the later.
 );
 
 CREATE TABLE meta.parts (
-    table_name VARCHAR,  -- A stored table, or user:NAME for a user's ingested one.
+    table_name VARCHAR,  -- A stored table; user:NAME for a user's ingested one; or models, for a saved model's file.
     path VARCHAR,  -- Relative to the warehouse's folder.
     n_rows BIGINT,  -- Rows in the part.
     n_bytes BIGINT,  -- Size of the file.
     checksum VARCHAR,  -- XXH3-128 of the file.
     owner VARCHAR,  -- The run, table or set that it is dropped with; null for the literature.
-    source VARCHAR,  -- The file that it was read from, if it has an owner.
-    source_digest VARCHAR  -- That file's XXH3-128.
+    source VARCHAR,  -- The file that it was read from, if it has an owner. For a model's file, the model's folder.
+    source_digest VARCHAR,  -- That file's XXH3-128.
+    columns VARCHAR,  -- The columns that a part of a built-in table has, with commas between them.
+    format INTEGER  -- The format version that it was written in, or that a model has been migrated to.
+);
+
+CREATE TABLE meta.retired (
+    path VARCHAR  -- A file that a commit has taken out of meta.parts, to be deleted once no reader needs it.
 );
 
 CREATE TABLE meta.builtins (

@@ -22,7 +22,10 @@ import pytest
 
 from biowarehouse import Warehouse, WarehouseError
 from biowarehouse.errors import SettingError
+from biowarehouse.store.format import FORMAT_VERSION
 from tests.samples import article, citation, column, deletion, mesh, pubmed, rows, topical, write
+from tests.test_deletion import stored_files
+from tests.test_migrations import stored_version, unpack
 
 EVERY_TRIAL = os.environ.get("BIOWAREHOUSE_FAULTS") == "all"
 DONE, REFUSED, CRASHED = 0, 1, 2  # How a trial's process ends: REFUSED is with an error that users get a message for.
@@ -49,7 +52,18 @@ TASKS = {
     "drop": lambda warehouse, _: warehouse.drop("terms"),
     "edit": lambda warehouse, _: warehouse.sql("INSERT OR REPLACE INTO mine VALUES (2)"),
 }
-KILLS = {"ingest": 50, "word2vec": 15, "glove": 15, "dictionary": 20, "predict": 30, "compact": 40, "drop": 30}
+KILLS = {
+    "ingest": 200,
+    "word2vec": 50,
+    "glove": 50,
+    "dictionary": 100,
+    "predict": 100,
+    "compact": 150,
+    "drop": 150,
+    "edit": 100,
+}
+MIGRATION_KILLS = 100
+MODEL_FILES = "SELECT owner, parse_filename(path), n_bytes, format FROM meta.parts WHERE table_name = 'models'"
 STATE = (
     "SELECT doc_id, pmid, title FROM articles",
     "SELECT doc_id, text FROM passages",
@@ -165,6 +179,34 @@ def test_kills_at_random_moments(trials, task):
             killed += 1
 
 
+def test_kills_during_a_migration(tmp_path):
+    def opened(path, fault):
+        return finish(start(lambda: (fault(), Warehouse(path))))
+
+    def outcome(path):
+        with Warehouse(path, progress=False) as warehouse:
+            assert warehouse.check() == []
+            warehouse.compact()
+            assert stored_files(path) == {*column(warehouse, "SELECT path FROM meta.parts"), "data/catalog.spare"}
+            return [rows(warehouse, f"{query} ORDER BY ALL") for query in (*STATE[:-1], "FROM noted", MODEL_FILES)]
+
+    started = time.process_time()
+    Warehouse(undisturbed := unpack(tmp_path / "undisturbed")).close()
+    rng, killed, latest = random.Random("migration"), 0, (time.process_time() - started) * 1.2
+    expected = outcome(undisturbed)
+    while killed < (MIGRATION_KILLS if EVERY_TRIAL else 2):
+        shutil.rmtree(tmp_path / "trial", ignore_errors=True)
+        path, moment = unpack(tmp_path / "trial"), rng.uniform(0.001, latest)
+        # Most files are written in its last moments, so every other kill comes at a write.
+        fault = partial(at_step, rng.randrange(90), STEP_FAULTS["crash"]) if killed % 2 else partial(die_after, moment)
+        status = opened(path, fault)
+        assert status in (DONE, 9, -signal.SIGPROF)
+        if status != DONE:
+            assert stored_version(path) in (1, FORMAT_VERSION)
+            assert outcome(path) == expected
+            killed += 1
+
+
 def die_after(seconds):
     signal.setitimer(signal.ITIMER_PROF, seconds)
 
@@ -241,7 +283,7 @@ def test_a_full_disk(trials, tmp_path, task):
             status = finish(trials(task).start(path, lambda: None))
             with Warehouse(path) as full:
                 assert column(full, "SELECT count(*) FROM passages")[0] >= 39
-            assert shutil.disk_usage(tmp_path).free >= room - 150_000  # It keeps only the finished work.
+            assert shutil.disk_usage(tmp_path).free >= room - 200_000  # It keeps only the finished work.
             ballast.unlink()
             trials(task).verify(path, status)
             if status == DONE:

@@ -256,7 +256,7 @@ def test_check_covers_models_and_compact_copies_no_damaged_part(corpus, load):
         (corpus.path / file).write_bytes(b"X" + (corpus.path / file).read_bytes()[1:])
     with pytest.raises(WarehouseError, match="Run `check`"):
         corpus.compact()
-    part, model = corpus.check(repair=True)
+    model, part = sorted(corpus.check(repair=True), reverse=True)
     assert (path in part, "make run 'd' again" in model, rows(corpus, "FROM runs")) == (True, True, [])
 
 

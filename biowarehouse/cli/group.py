@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from biowarehouse.warehouse import Warehouse
 
 _CLUSTER = "Send the work to the dask scheduler at this address. Default: $BIOWAREHOUSE_CLUSTER."
+_DAMAGE = ("Corrupt database file", "IO Error: No files found")
 
 
 def describe_error(error: BaseException) -> str | None:
@@ -24,6 +25,8 @@ def describe_error(error: BaseException) -> str | None:
     if isinstance(error, OSError):
         return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
     duckdb = sys.modules.get("duckdb")
+    if duckdb and isinstance(error, duckdb.IOException) and str(error).startswith(_DAMAGE):
+        return f"{error}\nIf that is a file of the warehouse, run `biowarehouse check`."
     if isinstance(error, WarehouseError) or (duckdb and isinstance(error, duckdb.Error)):
         return str(error).removeprefix("Invalid Input Error: ")
     return None

@@ -6,13 +6,13 @@ from biowarehouse.cli.group import main, open_warehouse
 
 
 @main.command()
-@click.option("--repair", is_flag=True, help="Forget what is damaged, so that it can be made again.")
+@click.option("--repair", is_flag=True, help="Bring back the catalog, and set aside what is damaged.")
 def check(repair: bool) -> None:
-    """Verify every stored file against its checksum."""
+    """Verify the catalog and every stored file, and say what a repair would remove."""
     problems = open_warehouse().check(repair=repair)
     click.echo("\n".join(problems) or "Every part is present and whole.")
     if problems and repair:
-        click.echo("Repaired: the warehouse no longer lists these.")
+        click.echo("Repaired, as described above.")
     elif problems:
         raise click.exceptions.Exit(1)
 

@@ -7,6 +7,7 @@ from biowarehouse.errors import SettingError, unknown
 from biowarehouse.formats.vectors import write_vectors
 from biowarehouse.jobs.export_mentions import export_mentions
 from biowarehouse.jobs.export_tables import export_tables
+from biowarehouse.jobs.outputs import mark_archive
 from biowarehouse.jobs.vectors import StoredVectors
 from biowarehouse.store.folder import replacing
 from biowarehouse.store.snapshot import Snapshot
@@ -44,4 +45,7 @@ def export(snapshot: Snapshot, names: Sequence[str], output: Path, format: str |
     format = format or suffixes[max(fitting, key=len)]
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
-    return FORMATS[format][0](snapshot, names, output, format) or []
+    notes = FORMATS[format][0](snapshot, names, output, format) or []
+    if format == "brat" and output.is_file():
+        mark_archive(output)
+    return notes

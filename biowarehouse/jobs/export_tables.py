@@ -6,7 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyRelation
 
 from biowarehouse.errors import SettingError
-from biowarehouse.jobs import runs
+from biowarehouse.jobs import outputs, runs
 from biowarehouse.store import definitions
 from biowarehouse.store.changes import run_key
 from biowarehouse.store.files import write_rows
@@ -40,6 +40,7 @@ def export_tables(snapshot: Snapshot, names: Sequence[str], output: Path, format
             try:
                 for table, query in tables.items():
                     db.execute(f"CREATE TABLE exported.{table} AS {query}")
+                    outputs.mark_table(db, table)
             finally:
                 db.execute("DETACH exported")
         elif format == "xlsx":
@@ -85,3 +86,4 @@ def _write_workbook(sheets: Mapping[str, DuckDBPyRelation], path: Path) -> None:
             sheet.write_row(0, 0, relation.columns, book.add_format({"bold": True}))
             for number, row in enumerate(rows.iter_rows(), 1):
                 sheet.write_row(number, 0, row)
+    outputs.mark_archive(path)

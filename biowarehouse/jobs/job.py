@@ -77,7 +77,7 @@ class Job:
         return folder
 
     def folder_of(self, run: runs.Run) -> Path:
-        return self.snapshot.folder.models / run["run"]
+        return self.snapshot.model_folder(run["run"])
 
     def write(self, table: str, batches: Iterable[pa.Table]) -> None:
         self.add(write_part(self.workspace, table, batches))

@@ -31,6 +31,8 @@ class Model:
     evaluation_settings: type[Any] = NoSettings
     by_document: tuple[str, ...] = ("predict",)
     """The tasks in which each document stands alone, so that a cluster's workers can share them."""
+    required_runs: str | None = None
+    """As module:function in this package. Given a snapshot and a trained run, names the runs that it predicts with."""
 
     def function(self, task: str) -> Any:
         module = import_module(f"biowarehouse.jobs.{self.module}")
@@ -39,6 +41,7 @@ class Model:
         return getattr(module, task)
 
 
+_WORD_VECTORS = "phenotype_needs:word_vectors"
 _tagging = partial(Model, evaluation_settings=EvaluationSettings)
 _traits = partial(
     Model,
@@ -55,8 +58,8 @@ MODELS = {
     "elmo": Model("Word vectors in context, for rnn-tagger", ElmoSettings, "elmo_jobs"),
     "phenotype": _traits("Traits from text and relatives; the most accurate", PhenotypeSettings),
     "tfidf-svm": _traits("Traits by a linear SVM over tf-idf", TfidfSvmSettings),
-    "pooled": _traits("Traits from pooled word vectors", PooledSettings),
-    "lstm": _traits("Traits by an LSTM over word vectors", LstmSettings),
+    "pooled": _traits("Traits from pooled word vectors", PooledSettings, required_runs=_WORD_VECTORS),
+    "lstm": _traits("Traits by an LSTM over word vectors", LstmSettings, required_runs=_WORD_VECTORS),
     "taxonomy": _traits("Traits from relatives' labels alone", TaxonomySettings),
     "taxon-finder": Model(
         "Mentions of taxa, and a text for each species", TaxonFinderSettings, "taxon_jobs", by_document=()

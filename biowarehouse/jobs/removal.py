@@ -1,7 +1,10 @@
 """Drop a run, a view, a table or a set by its name."""
 
-from biowarehouse.errors import SettingError, unknown
-from biowarehouse.jobs import runs
+from contextlib import suppress
+from pkgutil import resolve_name
+
+from biowarehouse.errors import SettingError, WarehouseError, unknown
+from biowarehouse.jobs import registry, runs
 from biowarehouse.store.changes import Change, run_key, run_workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.connection import column, relation_names, value
@@ -32,6 +35,22 @@ def drop(snapshot: Snapshot, name: str) -> str:
         return f"table:{name}" if is_table else matches[0]
     if kind == "run" and is_held(run_workspace(folder, name)):
         raise SettingError(f"A job is at work on {name!r}. Stop it, or wait for it.")
+    if kind == "run" and (dependents := _dependents(snapshot, name)):
+        raise SettingError(
+            f"Cannot drop {name!r}: {', '.join(dependents)} cannot predict without it. Drop those first."
+        )
     snapshot.release()  # Or this reader would keep the files alive.
     commit(folder, Change(drop=[{"owner": matches[0]}], drop_runs=[name] if kind == "run" else []))
     return matches[0]
+
+
+def _dependents(snapshot: Snapshot, name: str) -> list[str]:
+    """The trained runs that need the named one."""
+    dependents = []
+    for run in runs.all_runs(snapshot).values():
+        declared = registry.of_run(run["model"]).required_runs
+        if declared and run["status"] == "done" and not run["trained_run"]:
+            with suppress(WarehouseError):  # A model that is damaged cannot predict in any case.
+                if name in resolve_name(f"biowarehouse.jobs.{declared}")(snapshot, run):
+                    dependents.append(f"run {run['run']!r}")
+    return sorted(dependents)

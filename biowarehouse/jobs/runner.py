@@ -8,6 +8,7 @@ from functools import partial
 
 from biowarehouse.errors import CatalogBusyError, EmptySubsetError, SettingError, WarehouseError, is_interruption
 from biowarehouse.jobs import cluster, delegation, registry, runs
+from biowarehouse.jobs.accounting import unused_rows
 from biowarehouse.jobs.job import DOCUMENTS, REQUESTED, SELECTED, Job
 from biowarehouse.jobs.requests import RESOLVE_LIST, Request
 from biowarehouse.jobs.subsets import why_empty
@@ -70,6 +71,7 @@ def recorded(folder: Folder, request: Request, reporter: Reporter) -> Iterator[J
         try:
             with suppress(CatalogBusyError):  # The job need not wait: this is published with its results.
                 commit(folder, Change(runs=[row]))
+            job.snapshot.refresh()  # That commit may have migrated the warehouse.
             if cluster.IN_USE.get():
                 delegation.pin(job)
             yield job
@@ -115,6 +117,8 @@ def _select(job: Job, request: Request) -> None:
     elif not job.results.n_documents:
         cause = why_empty(job.db, request.view, request.where)
         raise EmptySubsetError(f"Cannot {request.task} on {request.view!r}: {cause}")
+    if note := unused_rows(job.db, f"FROM {SELECTED}", DOCUMENTS):
+        job.reporter.note(f"{request.view}: {note}")
     job.results.fingerprint = fingerprint(job.db, f"FROM {DOCUMENTS}")
     inputs = f"SELECT {literal(job.name)} AS run, doc_id, digest FROM {DOCUMENTS} ORDER BY doc_id"
     job.add(copy_part(job.db, job.workspace, "run_inputs", inputs))

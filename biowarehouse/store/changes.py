@@ -6,14 +6,14 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from biowarehouse.errors import WarehouseError
 from biowarehouse.store.folder import Folder, held, is_held, remove, replacing, sync
-from biowarehouse.store.parts import Part, file_digest
-
-MODEL_CHECKSUMS = ".checksums.json"  # In each model's folder, unless the first release made it.
+from biowarehouse.store.format import FORMAT_VERSION
+from biowarehouse.store.parts import MODELS, Part, file_digest
 
 
 @dataclass
@@ -25,10 +25,12 @@ class Change:
     runs: list[dict[str, Any]] = field(default_factory=list)  # Rows of meta.runs, added or replaced.
     drop_runs: list[str] = field(default_factory=list)
     replaces: list[str] = field(default_factory=list)  # Paths. If one has gone meanwhile, the change is void.
+    format: int = FORMAT_VERSION
 
     def extend(self, other: "Change") -> None:
         for name, values in vars(other).items():
-            getattr(self, name).extend(values)
+            if isinstance(values, list):
+                getattr(self, name).extend(values)
 
 
 def run_key(run: str) -> str:
@@ -61,30 +63,93 @@ def hand_over(folder: Folder, change: Change, source: Path | None) -> None:
 
     From the moment that its record exists, the change will be published: by this process or the next.
     """
-    moved = set()
     if source:
-        moves = [(source / Path(part.path).name, folder.root / part.path) for part in change.parts]
+        arrivals = Arrivals(folder)
+        arrivals.place(change.parts, source)
         for run in change.runs:
             if run["status"] == "done" and (model := source / "model").exists():
-                _seal(model)
-                remove(folder.models / run["run"])
-                moves.append((model, folder.models / run["run"]))
-        for origin, target in moves:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            origin.rename(target)
-            moved |= {target.parent, target.parent.parent}
-    for path in moved:
-        sync(path)
+                change = replace(change, parts=change.parts + arrivals.place_model(model, run["run"]))
     with replacing(folder.pending / f"{time.time_ns():020}-{secrets.token_hex(4)}.json") as draft:
         draft.write_text(json.dumps(asdict(change)))
     sync(folder.pending)
 
 
-def _seal(model: Path) -> None:
-    checksums = {str(file.relative_to(model)): file_digest(file) for file in model.rglob("*") if file.is_file()}
-    (model / MODEL_CHECKSUMS).write_text(json.dumps(checksums))
-    for path in [*model.rglob("*"), model]:
-        sync(path)
+class Arrivals:
+    """Moves files into data/ and models/. The caller holds the lock.
+
+    Each is first announced in `.work/arriving`, so that the next commit can retire one that a crash leaves unlisted.
+    """
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._scratch = folder.staging / "commit"
+        self._placed: list[str] = []
+
+    @property
+    def scratch(self) -> Path:
+        """For the files that a commit itself makes. The lock keeps sweeps away from it."""
+        self._scratch.mkdir(exist_ok=True)
+        return self._scratch
+
+    def place(self, parts: list[Part], source: Path) -> None:
+        self._move(parts, [(source / Path(part.path).name, self.folder.root / part.path) for part in parts])
+
+    def place_model(self, model: Path, run: str) -> list[Part]:
+        """Where `models/<run>` has an earlier model, or files of the user's, the model gets a folder inside it."""
+        target = f"models/{run}/{secrets.token_hex(4)}" if (self.folder.models / run).exists() else f"models/{run}"
+        if files := describe_model(model, run, target):
+            for path in [*model.rglob("*"), model]:
+                sync(path)
+            self._move(files, [(model, self.folder.root / target)])
+        return files
+
+    def _move(self, parts: list[Part], moves: list[tuple[Path, Path]]) -> None:
+        if not parts:
+            return
+        paths = [part.path for part in parts]
+        (self.folder.arriving / f"{secrets.token_hex(8)}.json").write_text(json.dumps(paths))
+        self._placed += paths
+        for origin, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            origin.rename(target)
+        for path in {parent for _, target in moves for parent in target.parents[:2]}:
+            sync(path)
+
+    def all_announced(self) -> set[str]:
+        """By any process, since the last commit."""
+        paths = set()
+        for announcement in self.folder.arriving.glob("*.json"):
+            with suppress(ValueError, FileNotFoundError):  # Its writer died before moving anything, or has committed.
+                paths.update(json.loads(announcement.read_text()))
+        return paths
+
+    def take_back(self) -> None:
+        """Delete what this object has moved in, for a commit that has failed."""
+        for path in self._placed:
+            self.folder.delete_stored(path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        remove(self._scratch)
+
+
+def describe_model(model: Path, run: str, target: str) -> list[Part]:
+    """The rows of `meta.parts` that the files of a saved model will have, once its folder is at `target`."""
+    return [
+        Part(
+            MODELS,
+            f"{target}/{file.relative_to(model)}",
+            0,
+            file.stat().st_size,
+            file_digest(file),
+            run_key(run),
+            target,
+        )
+        for file in sorted(model.rglob("*"))
+        if file.is_file()
+    ]
 
 
 def pending_changes(folder: Folder) -> dict[str, Change]:
@@ -92,6 +157,9 @@ def pending_changes(folder: Folder) -> dict[str, Change]:
     changes = {}
     for file in sorted(folder.pending.glob("[0-9]*.json")):
         with suppress(FileNotFoundError):  # Another process has just published it.
-            fields = json.loads(file.read_text())
-            changes[file.name] = Change(**fields | {"parts": [Part(**part) for part in fields["parts"]]})
+            fields = {"format": 1} | json.loads(file.read_text())  # The first format did not name itself.
+            if fields["format"] > FORMAT_VERSION:
+                raise WarehouseError(f"{folder.root} holds finished work from a newer release. Upgrade biowarehouse.")
+            parts = [Part(**{"format": fields["format"]} | part) for part in fields["parts"]]
+            changes[file.name] = Change(**fields | {"parts": parts})
     return changes

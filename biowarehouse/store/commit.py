@@ -9,26 +9,17 @@ from typing import BinaryIO
 
 import duckdb
 
-from biowarehouse.errors import CatalogBusyError, RejectedError, WarehouseError
+from biowarehouse.errors import CatalogBusyError, CatalogError, RejectedError, WarehouseError
 from biowarehouse.store import definitions
-from biowarehouse.store.changes import Change, hand_over, pending_changes, run_workspace
-from biowarehouse.store.connection import (
-    Connection,
-    attach,
-    column,
-    connect,
-    detach,
-    limit_memory,
-    require_known_format,
-    rows,
-    value,
-)
-from biowarehouse.store.folder import Folder, is_held, remove, sync
+from biowarehouse.store.changes import Arrivals, Change, hand_over, pending_changes
+from biowarehouse.store.connection import Connection, attach, connect, detach, limit_memory, require_known_format
+from biowarehouse.store.folder import Folder, remove, sync
 from biowarehouse.store.inputs import edited_names, mark_stale
-from biowarehouse.store.parts import Part
-from biowarehouse.store.quoting import identifier, literal
-from biowarehouse.store.resolve import Difference, add_parts, resolve
-from biowarehouse.store.sweep import listed_files, retire, sweep
+from biowarehouse.store.inventory import Inventory
+from biowarehouse.store.parts import file_digest
+from biowarehouse.store.spare import require_fit, require_readable
+from biowarehouse.store.sweep import needed_by_readers, record_retired, sweep, watch_for_readers
+from biowarehouse.store.update import dead_runs, update
 
 Edit = Callable[[Path], None]
 """Given the copy of the catalog, changes the user's own objects in it."""
@@ -39,10 +30,11 @@ _NEW_CATALOG = "STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 16384"  # For 1.4 clients, 
 def commit(folder: Folder, change: Change | None = None, source: Path | None = None, edit: Edit | None = None) -> None:
     """Publish a change whose files are in the workspace `source`, and any that are waiting."""
     with folder.locked():
+        folder.require_catalog_or_unused()
         if change:
             hand_over(folder, change, source)
         try:
-            _publish(folder, edit)
+            publish(folder, edit)
         except (CatalogBusyError, OSError, duckdb.IOException, duckdb.TransactionException) as error:
             if not change:
                 raise
@@ -55,50 +47,67 @@ def commit(folder: Folder, change: Change | None = None, source: Path | None = N
 
 
 def catch_up(folder: Folder, db: Connection | None) -> None:
-    """Deal with whatever a crash, a move, an upgrade or another client has left; but never wait.
+    """Deal with whatever a crash, a move, an upgrade or another client has left; but never wait, and delete nothing.
 
     `db` reads the current catalog, if it can be read.
     """
-    with suppress(OSError, WarehouseError, duckdb.Error):  # Read-only, full or in use: the catalog as it is will do.
-        abandoned = any(not is_held(path) for path in folder.staging.glob("*")) or (db and _dead_runs(db, folder))
-        if abandoned or not _is_stamped(folder) or any(folder.pending.glob("[0-9]*")):
+    try:
+        if not is_stamped(folder) or any(folder.pending.glob("[0-9]*")) or (db and dead_runs(db, folder)):
             with folder.locked(wait=False):
-                _publish(folder, None)
+                folder.require_catalog_or_unused()
+                publish(folder, deletes=False)
+    except CatalogError:
+        raise
+    except (OSError, WarehouseError, duckdb.Error):  # Read-only, full or in use: the catalog as it is will do.
+        return
+
+
+def is_stamped(folder: Folder) -> bool:
+    """Whether this release made the last change to the catalog, and in this folder."""
+    try:
+        return folder.stamp.read_text() == _stamp(folder)
+    except OSError:
+        return False
 
 
 def _stamp(folder: Folder) -> str:
     return json.dumps([str(folder.root), folder.identity(), definitions.digest()])
 
 
-def _is_stamped(folder: Folder) -> bool:
-    """Whether this release made the last change to the catalog, and in this folder."""
-    return folder.stamp.exists() and folder.stamp.read_text() == _stamp(folder)
-
-
-def _dead_runs(db: Connection, folder: Folder) -> list[str]:
-    running = column(db, "SELECT run FROM meta.runs WHERE status = 'running'")
-    return [run for run in running if not is_held(run_workspace(folder, run))]
-
-
-def _publish(folder: Folder, edit: Edit | None) -> None:
-    folder.require_unused()
-    changes = pending_changes(folder)
-    with closing(connect(folder.root)) as db, _original(db, folder) as original:
-        listed = listed_files(db) if original else []
+def publish(folder: Folder, edit: Edit | None = None, *, deletes: bool = True, checks_fit: bool = True) -> None:
+    """Replace the catalog by one that has the waiting changes and the edit. The caller holds the lock."""
+    changes, was_stamped = pending_changes(folder), is_stamped(folder)
+    with closing(connect(folder.root)) as db, _original(db, folder) as original, Arrivals(folder) as arrivals:
+        before = Inventory()
         try:
-            now_listed = _write_draft(db, folder, original, changes, edit)
+            _remove_draft(folder)
             if original:
-                retire(folder, listed)
+                _copy_to_draft(db, folder, original)
+                before = Inventory.of(db, "original")
+                if checks_fit and not was_stamped:
+                    require_fit(folder, before)
+            if edit:
+                edit(folder.draft)
+            after = _write_draft(db, arrivals, changes, before if original else None, is_edited=bool(edit))
+            if original:
+                watch_for_readers(folder, before.listed)
         except BaseException:
-            with suppress(OSError):  # On a full disk, the next attempt needs the room.
+            with suppress(OSError, duckdb.Error):  # On a full disk, the next attempt needs the room.
                 _remove_draft(folder)
-                sweep(folder, listed)
+                arrivals.take_back()
+                if deletes and was_stamped and original and not edit:
+                    sweep(folder, Inventory.of(db, "original"))
             raise
         folder.draft.replace(folder.catalog)
         sync(folder.root)
-    for name in changes:
-        (folder.pending / name).unlink()
-    sweep(folder, now_listed)
+        folder.spare_draft.replace(folder.spare)
+        sync(folder.data)
+    for done in [*(folder.pending / name for name in changes), *folder.arriving.glob("*.json")]:
+        done.unlink()
+    if deletes:
+        sweep(folder, after)
+    else:
+        needed_by_readers(folder)
     folder.stamp.write_text(_stamp(folder))
 
 
@@ -125,24 +134,26 @@ def _remove_draft(folder: Folder) -> None:
         remove(path)
 
 
+def _copy_to_draft(db: Connection, folder: Folder, original: BinaryIO) -> None:
+    with folder.draft.open("wb") as target:
+        shutil.copyfileobj(original, target, 1 << 20)
+    shutil.copymode(folder.catalog, folder.draft)
+    if folder.spare.exists() and file_digest(folder.spare) != file_digest(folder.draft):
+        require_readable(db, folder, "original")  # Damage must not be copied over the spare.
+
+
 def _write_draft(
-    db: Connection, folder: Folder, original: BinaryIO | None, changes: dict[str, Change], edit: Edit | None
-) -> list[str]:
-    """Make the next catalog. Returns the files that it needs."""
-    _remove_draft(folder)
-    if original:
-        with folder.draft.open("wb") as target:
-            shutil.copyfileobj(original, target, 1 << 20)
-        shutil.copymode(folder.catalog, folder.draft)
-    if edit:
-        edit(folder.draft)
+    db: Connection, arrivals: Arrivals, changes: dict[str, Change], before: Inventory | None, *, is_edited: bool
+) -> Inventory:
+    """Finish the next catalog and its spare. `before` is None for a new warehouse."""
+    folder = arrivals.folder
     limit_memory(db)
-    attach(db, folder.draft, "READ_WRITE" if original else _NEW_CATALOG)
+    attach(db, folder.draft, "READ_WRITE" if before else _NEW_CATALOG)
     db.execute("BEGIN")
-    if not original:
+    if not before:
         definitions.create(db)
     try:
-        changed = _update(db, folder, changes)
+        changed = update(db, arrivals, changes)
     except (duckdb.CatalogException, duckdb.BinderException) as error:
         for name in list(changes)[-1:]:  # Trying it again would block every later commit.
             (folder.pending / name).unlink()
@@ -150,59 +161,16 @@ def _write_draft(
             f"Nothing was stored, because a built-in view or macro has been replaced or dropped: {error}\n"
             "Restore its columns, or drop your replacement, and run the command again."
         ) from error
+    after = record_retired(db, folder, arrivals.all_announced() | (before.listed if before else set()))
     db.execute("COMMIT")
     new_runs = {row["run"] for change in changes.values() for row in change.runs}
     # Outside the transaction, which a broken view would abort.
-    changed |= edited_names(db) if edit else set()
-    mark_stale(db, changed if _is_stamped(folder) else None, new_runs)
-    listed = listed_files(db)
+    changed |= edited_names(db) if is_edited else set()
+    mark_stale(db, changed if is_stamped(folder) else None, new_runs)
     db.execute("CHECKPOINT warehouse")
     detach(db)
+    shutil.copy(folder.draft, folder.spare_draft)
     sync(folder.draft)
-    return listed
-
-
-def _update(db: Connection, folder: Folder, changes: dict[str, Change]) -> set[str]:
-    """Apply the changes and all that follows from them. Returns the stored tables that changed."""
-    definitions.point_at(db, folder.root)
-    applied = value(db, "SELECT applied FROM meta.format")
-    difference, merged = Difference(), set()
-    for change in (change for name, change in changes.items() if name not in applied):
-        added, removed = _apply(db, change)
-        if change.replaces and sum(part.n_rows for part in added) == sum(part.n_rows for part in removed):
-            merged |= {part.table_name for part in added}
-        else:
-            difference.added += added
-            difference.removed += removed
-    db.execute(f"UPDATE meta.format SET applied = [{', '.join(map(literal, changes))}]")
-    # Only now: it reads the parts, and a repair has just forgotten the damaged ones.
-    difference.is_upgrade = definitions.install(db)
-    for table in sorted(merged | difference.tables):
-        definitions.list_parts(db, table)
-    changed = resolve(db, folder, difference)
-    for run in _dead_runs(db, folder):
-        reason = "Its process ended before it finished."
-        db.execute("UPDATE meta.runs SET status = 'interrupted', reason = ? WHERE run = ?", [reason, run])
-    return changed
-
-
-def _apply(db: Connection, change: Change) -> tuple[list[Part], list[Part]]:
-    """Returns the parts that it adds, and those that it removes."""
-    if change.replaces and not set(change.replaces) <= set(column(db, "SELECT path FROM meta.parts")):
-        return [], []
-    conditions = [
-        " AND ".join(f"{identifier(name)} = {literal(wanted)}" for name, wanted in values.items())
-        for values in change.drop
-    ]
-    if change.replaces:
-        conditions.append(f"path IN ({', '.join(map(literal, change.replaces))})")
-    removed = [Part(*row) for one in conditions for row in rows(db, f"DELETE FROM meta.parts WHERE {one} RETURNING *")]
-    add_parts(db, change.parts)
-    for run in change.drop_runs:  # A later run of that name did not make its predictions.
-        db.execute("UPDATE meta.runs SET trained_run = trained_run || ' (dropped)' WHERE trained_run = ?", [run])
-    for run in change.drop_runs + [row["run"] for row in change.runs]:
-        db.execute(f"DELETE FROM meta.runs WHERE lower(run) = lower({literal(run)})")
-    for row in change.runs:
-        names, marks = ", ".join(map(identifier, row)), ", ".join("?" * len(row))
-        db.execute(f"INSERT INTO meta.runs ({names}) VALUES ({marks})", list(row.values()))
-    return change.parts, removed
+    sync(folder.spare_draft)
+    folder.data.mkdir(exist_ok=True)
+    return after

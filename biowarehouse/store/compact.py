@@ -1,6 +1,6 @@
 """Merge the literature's small parts, and leave out the records that others have replaced."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from biowarehouse.store.changes import workspace
 from biowarehouse.store.commit import commit
@@ -39,7 +39,7 @@ def merge_if_crowded(snapshot: Snapshot) -> None:
 def rewrite(
     folder: Folder,
     unwanted: str,
-    tables: Iterable[str] = ("records", "passages", "ingest_log", "id_links"),
+    tables: Container[str] = ("records", "passages", "ingest_log", "id_links"),
     largest: float = float("inf"),
 ) -> None:
     """Merge the tables' shared parts, as one commit. `unwanted` is a query for the records to leave out."""
@@ -50,7 +50,10 @@ def rewrite(
             limit_memory(snapshot.db)
             records = snapshot.db.sql(f"FROM ({unwanted}) AS found (record) ORDER BY record").fetchnumpy()["record"]
             shared = [part for part in snapshot.parts() if not part.owner and part.n_bytes < largest]
-            groups = [group for table in tables for group in _groups(p for p in shared if p.table_name == table)]
+            layouts = dict.fromkeys((part.table_name, part.columns) for part in shared if part.table_name in tables)
+            groups = [
+                group for key in layouts for group in _groups(p for p in shared if (p.table_name, p.columns) == key)
+            ]
             change = merge_groups(folder.root, groups, records, scratch)
         commit(folder, change, scratch)
 

@@ -1,5 +1,6 @@
 """In-memory DuckDB connections, and attaching a catalog to one."""
 
+import os
 import re
 import secrets
 import tempfile
@@ -9,10 +10,10 @@ from typing import Any
 import duckdb
 
 from biowarehouse import __version__
-from biowarehouse.errors import CatalogBusyError, WarehouseError
+from biowarehouse.errors import CatalogBusyError, CatalogError, WarehouseError
+from biowarehouse.store.folder import Folder
+from biowarehouse.store.format import FORMAT_VERSION
 from biowarehouse.store.quoting import literal
-
-FORMAT_VERSION = 1
 
 _THREADS = "SELECT current_setting('threads')"
 
@@ -44,7 +45,8 @@ def attach(db: Connection, catalog: Path, options: str = "READ_ONLY", name: str 
         db.execute(f"ATTACH {literal(catalog)} AS {name} (TYPE duckdb, {options}); USE {name}")
     except duckdb.Error as error:
         if not re.search("Conflicting lock|Could not set lock|file handle conflict", str(error)):
-            raise WarehouseError(f"Cannot open {catalog}: {error}. Restore it from a copy.") from error
+            is_damage = os.access(catalog, os.R_OK) and options == "READ_ONLY"
+            raise (CatalogError if is_damage else WarehouseError)(f"Cannot open {catalog}: {error}.") from error
         holder = re.search(r"held in (.*?\(PID \d+\))", str(error))
         raise CatalogBusyError(
             f"{holder[1] if holder else 'Another connection in this process'} has {catalog} open for writing. "
@@ -56,10 +58,18 @@ def detach(db: Connection, name: str = "warehouse") -> None:
     db.execute(f"USE memory; DETACH DATABASE IF EXISTS {name}")
 
 
+def format_version(db: Connection, name: str = "warehouse") -> int:
+    return value(db, f"SELECT version FROM {name}.meta.format")
+
+
 def require_known_format(db: Connection, catalog: Path, name: str = "warehouse") -> None:
     try:
-        version = value(db, f"SELECT version FROM {name}.meta.format")
+        version = format_version(db, name)
+    except duckdb.IOException as error:
+        raise CatalogError(f"{catalog} is damaged: {error}.") from error
     except duckdb.CatalogException:
+        if Folder(catalog.parent).has_stored_files():  # A client makes an empty database where it finds none.
+            raise CatalogError(f"{catalog} is not this warehouse's catalog.") from None
         raise WarehouseError(f"{catalog} was not made by biowarehouse. Choose another folder.") from None
     if version > FORMAT_VERSION:
         raise WarehouseError(

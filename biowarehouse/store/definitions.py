@@ -10,12 +10,10 @@ from pathlib import Path
 import duckdb
 from xxhash import xxh3_64_hexdigest
 
-from biowarehouse.store.connection import FORMAT_VERSION, Connection, relation_names, rows, value
+from biowarehouse.store.connection import Connection, relation_names, rows, value
+from biowarehouse.store.format import DEFINITIONS, FORMAT_VERSION
 from biowarehouse.store.parts import USER_PREFIX, Part
 from biowarehouse.store.quoting import identifier, literal
-
-_HERE = Path(__file__).parent
-_BASE = _HERE if (_HERE / "sql").is_dir() else _HERE.parents[1]  # In a wheel, or in a checkout.
 
 _TABLE = re.compile(r"CREATE TABLE ([\w.]+) \((.*?)\n\);", re.DOTALL)
 _TABLE_COLUMN = re.compile(r'^    "?(\w+)"? .*  -- (.*)', re.MULTILINE)
@@ -33,14 +31,18 @@ _PLANNED_SIZES = {
 @cache
 def read(folder: str) -> dict[str, str]:
     """The SQL files of a folder, by name."""
-    return {file.stem: file.read_text("utf-8") for file in sorted((_BASE / folder).glob("*.sql"))}
+    return {file.stem: file.read_text("utf-8") for file in sorted((DEFINITIONS / folder).glob("*.sql"))}
 
 
 @cache
 def digest() -> str:
-    return xxh3_64_hexdigest(
-        repr([read(name) for name in ("schemas", "sql/views", "sql/macros", "sql/resolve")]).encode()
-    )
+    files = [read(name) for name in ("schemas", "sql/views", "sql/macros", "sql/resolve")]
+    return xxh3_64_hexdigest(repr([FORMAT_VERSION, files]).encode())
+
+
+def are_installed(db: Connection) -> bool:
+    """Whether the catalog has this release's format, views and macros."""
+    return value(db, "SELECT definitions FROM warehouse.meta.format") == digest()
 
 
 def stored_tables() -> list[str]:
@@ -54,7 +56,7 @@ def summary(text: str) -> str:
 
 def create(db: Connection) -> None:
     db.execute(read("schemas")["catalog"])
-    db.execute(f"INSERT INTO meta.format VALUES ({FORMAT_VERSION}, NULL, [])")
+    db.execute(f"INSERT INTO meta.format VALUES ({FORMAT_VERSION}, NULL, [], uuid(), 0)")
 
 
 def point_at(db: Connection, root: Path) -> None:
@@ -75,14 +77,37 @@ def point_at(db: Connection, root: Path) -> None:
         )""")
 
 
-def source(table: str, parts: list[Part], size: int | None = None) -> str:
-    """For a FROM clause: some parts of a stored table. `size` is the number of rows that the planner is to expect."""
+def source(db: Connection, table: str, parts: list[Part], size: int | None = None) -> str:
+    """For a FROM clause: some parts of a stored table. `size` is the number of rows that the planner is to expect.
+
+    A column that was added to the table after a part was written is null in that part's rows.
+    """
     if not parts:
         return f"shape.{identifier(table)}"
     size = size or sum(part.n_rows for part in parts)
-    options = f"hive_partitioning = false, union_by_name = {table.startswith(USER_PREFIX)}"
+    if table.startswith(USER_PREFIX):
+        return _scan(parts, size, by_name=True)
+    shape = db.table(f"shape.{identifier(table)}")
+    by_columns: dict[str, list[Part]] = {}
+    for part in parts:
+        by_columns.setdefault(part.columns or ",".join(shape.columns), []).append(part)
+    if list(by_columns) == [",".join(shape.columns)]:
+        return _scan(parts, size)
+    selections = []
+    for columns, group in by_columns.items():
+        cells = (
+            identifier(name) if name in columns.split(",") else f"NULL::{kind} AS {identifier(name)}"
+            for name, kind in zip(shape.columns, shape.types, strict=True)
+        )
+        share = 1 + size * sum(part.n_rows for part in group) // sum(part.n_rows for part in parts)
+        selections.append(f"SELECT {', '.join(cells)} FROM {_scan(group, share)}")
+    return f"({' UNION ALL '.join(selections)})"
+
+
+def _scan(parts: list[Part], size: int, *, by_name: bool = False) -> str:
     paths = literal(",".join(part.path for part in parts))
-    return f"read_parquet(stored.files({paths}), {options}, explicit_cardinality = {size})"
+    options = f"hive_partitioning = false, union_by_name = {by_name}, explicit_cardinality = {size}"
+    return f"read_parquet(stored.files({paths}), {options})"
 
 
 def list_parts(db: Connection, table: str) -> None:
@@ -92,7 +117,7 @@ def list_parts(db: Connection, table: str) -> None:
     public = identifier(table.removeprefix(USER_PREFIX))
     if parts or not is_users:
         size = value(db, _PLANNED_SIZES[table]) if table in _PLANNED_SIZES else None
-        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(table, parts, size)}")
+        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(db, table, parts, size)}")
     else:
         db.execute(f"DROP VIEW IF EXISTS {name}")
     if is_users and not is_replaced(db, table):
@@ -115,7 +140,7 @@ def install(db: Connection) -> bool:
     if installed == digest() and _has_every_view(db):
         return False
     for table in stored_tables():
-        db.execute(read("schemas")[table].replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS"))
+        db.execute(read("schemas")[table].replace("CREATE TABLE", "CREATE OR REPLACE TABLE"))
         list_parts(db, table)
     comments = {
         name: dict(_TABLE_COLUMN.findall(body))

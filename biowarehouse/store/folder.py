@@ -2,26 +2,34 @@
 
 import fcntl
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from biowarehouse.errors import WarehouseError
+from biowarehouse.errors import CatalogError, WarehouseError
+
+_PART_NAME = "[0-9a-f]" * 16 + ".parquet"
+_CACHE_NAME = re.compile(r"(training-)?[0-9a-f]{16}")
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, *, is_stand_in: bool = False) -> None:
+        self.root, self.is_stand_in = root, is_stand_in
         self.catalog = root / "warehouse.duckdb"
         self.wal = root / "warehouse.duckdb.wal"
         self.data = root / "data"
+        self.spare = self.data / "catalog.spare"  # A copy of the catalog, as the last commit left it.
+        self.damaged = root / "damaged"  # What repairs have set aside.
         self.models = root / "models"
         self.cache = root / "cache"
         self.work = root / ".work"
         self.staging = self.work / "staging"  # A folder for each job under way.
         self.draft = self.work / "draft.duckdb"  # The next catalog, during a commit.
+        self.spare_draft = self.work / "draft.duckdb.spare"
+        self.arriving = self.work / "arriving"  # Lists of the files moved in since the last commit.
         self.pending = self.work / "pending"  # Finished changes that the catalog does not list yet.
         self.retired = self.work / "retired"  # Replaced catalogs, which readers may still hold.
         self.stamp = self.work / "published"
@@ -29,7 +37,7 @@ class Folder:
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
         """Keep other writers out. Without `wait`, raise BlockingIOError if one is at work."""
-        for path in (self.staging, self.pending, self.retired):
+        for path in (self.staging, self.arriving, self.pending, self.retired):
             path.mkdir(parents=True, exist_ok=True)
         with held(self.work, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB)):
             yield
@@ -38,18 +46,44 @@ class Folder:
         """Wait for, and hold, the right to rebuild stored rows from a snapshot of them. Commits go on meanwhile."""
         return held(self.staging, fcntl.LOCK_EX)
 
-    def require_unused(self) -> None:
-        """A warehouse deletes what it does not list under data/ and models/, so those must be its own."""
-        for path in (self.data, self.models, self.cache):
-            if path.exists() and not self.catalog.exists():
-                raise WarehouseError(
-                    f"{self.root} has a {path.name} folder but no {self.catalog.name}. "
-                    "Restore that file, or choose an empty folder for a new warehouse."
-                )
+    def own_paths(self) -> tuple[Path, ...]:
+        return self.catalog, self.wal, self.data, self.models, self.cache, self.work, self.damaged
+
+    def parts_on_disk(self) -> set[str]:
+        return {str(file.relative_to(self.root)) for file in self.data.glob(f"*/{_PART_NAME}")}
+
+    def has_stored_files(self) -> bool:
+        return self.spare.exists() or bool(self.parts_on_disk())
+
+    def require_catalog_or_unused(self) -> None:
+        """A new warehouse is not begun over the files of one that has lost its catalog, nor among a user's own."""
+        if self.catalog.exists():
+            return
+        in_use = [path for path in (self.data, self.models, self.cache) if any(path.glob("*"))]
+        if in_use and not self.catalog.exists():  # Another process may just have begun a warehouse here.
+            if self.has_stored_files():
+                raise CatalogError(f"{self.catalog} is missing.")
+            raise WarehouseError(
+                f"{self.root} has a {in_use[0].name} folder but no {self.catalog.name}. "
+                "Restore that file, or choose an empty folder for a new warehouse."
+            )
+
+    def delete_stored(self, path: str) -> None:
+        """Delete a part or a model's file, and the model's folder once that is empty.
+
+        A path or a link in someone else's warehouse cannot lead this outside data/ and models/.
+        """
+        file = self.root / path
+        if file.parent == file.parent.resolve() and (self.models in file.parents or self.data in file.parents[1:]):
+            file.unlink(missing_ok=True)
+            for parent in (parent for parent in file.parents if self.models in parent.parents):
+                with suppress(OSError):
+                    parent.rmdir()
 
     def trim_cache(self, keep: int) -> None:
         """Remove all but the most recently used caches. The caller holds the lock."""
-        for path in sorted(self.cache.glob("*"), key=lambda path: -path.stat().st_mtime)[keep:]:
+        caches = [path for path in self.cache.glob("*") if _CACHE_NAME.fullmatch(path.name)]
+        for path in sorted(caches, key=lambda path: -path.stat().st_mtime)[keep:]:
             if path.is_dir() and path == path.resolve() and not is_held(path, shared=True):
                 # Moved first: a kill must not leave half a cache, which a job would take for a whole one.
                 remove(path.rename(self.staging / secrets.token_hex(8)))

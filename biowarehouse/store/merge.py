@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from biowarehouse.errors import WarehouseError
 from biowarehouse.store.changes import Change
-from biowarehouse.store.parts import Part, file_digest, write_part
+from biowarehouse.store.parts import Part, write_part
 
 _ROW_GROUP_BYTES = 16 << 20  # In memory.
 _MOST_THREADS = 4
@@ -24,7 +24,7 @@ def merge_groups(root: Path, groups: list[list[Part]], unwanted: NDArray[np.int6
 
     def kept_rows(group: list[Part]) -> Iterator[pa.Table]:
         for part in group:
-            if not (root / part.path).exists() or file_digest(root / part.path) != part.checksum:
+            if not part.is_whole(root):
                 # A copy would have a good checksum.
                 raise WarehouseError(f"Cannot merge {part.path}, which is missing or damaged. Run `check`.")
             with pq.ParquetFile(root / part.path) as file:

@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING
 from xxhash import xxh3_128
 
 from biowarehouse.store.folder import sync
+from biowarehouse.store.format import FORMAT_VERSION
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 USER_PREFIX = "user:"
+MODELS = "models"
+"""In place of a table's name, for the files of saved models."""
 WORDS_COLUMN = "words.list.element.list.element"
 
 _PLAIN = {"text", "abstract", "title", "vector", "spellings", "doi", "digest", "word", "form", "rank", "position"}
@@ -33,6 +36,11 @@ class Part:
     owner: str | None = None
     source: str | None = None
     source_digest: str | None = None
+    columns: str | None = None
+    format: int = FORMAT_VERSION
+
+    def is_whole(self, root: Path) -> bool:
+        return (root / self.path).is_file() and file_digest(root / self.path) == self.checksum
 
 
 def file_digest(path: Path) -> str:
@@ -47,11 +55,11 @@ def new_file(workspace: Path) -> Path:
     return workspace / f"{secrets.token_hex(8)}.parquet"
 
 
-def finished(file: Path, table: str, n_rows: int) -> Part:
+def finished(file: Path, table: str, n_rows: int, columns: Iterable[str] = ()) -> Part:
     """Sync a Parquet file in a workspace, and describe the part that it will be once committed."""
     sync(file)
-    folder = "user" if table.startswith(USER_PREFIX) else table
-    return Part(table, f"data/{folder}/{file.name}", n_rows, file.stat().st_size, file_digest(file))
+    folder, names = ("user", None) if table.startswith(USER_PREFIX) else (table, ",".join(columns))
+    return Part(table, f"data/{folder}/{file.name}", n_rows, file.stat().st_size, file_digest(file), columns=names)
 
 
 def write_part(workspace: Path, table: str, batches: "Iterable[pa.Table]") -> list[Part]:
@@ -77,7 +85,7 @@ def write_part(workspace: Path, table: str, batches: "Iterable[pa.Table]") -> li
         for batch in chain([first], remaining):
             writer.write_table(batch)
             n_rows += batch.num_rows
-    return [finished(file, table, n_rows)]
+    return [finished(file, table, n_rows, first.column_names)]
 
 
 def _leaves(path: str, kind: "pa.DataType") -> list[str]:

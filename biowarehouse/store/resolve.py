@@ -6,10 +6,10 @@ from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from biowarehouse.store import definitions
+from biowarehouse.store.changes import Arrivals
 from biowarehouse.store.connection import Connection, value
-from biowarehouse.store.folder import Folder, sync
 from biowarehouse.store.parts import Part, finished, new_file
-from biowarehouse.store.quoting import literal
+from biowarehouse.store.quoting import file_literal, literal
 
 # Each file of sql/resolve, in order, with the stored tables whose changes outdate it.
 _INPUTS = {
@@ -50,16 +50,21 @@ def copy_part(db: Connection, workspace: Path, table: str, query: str, row_group
     if not n_rows:
         file.unlink()
         return []
-    return [finished(file, table, n_rows)]
+    return [
+        finished(
+            file, table, n_rows, db.sql(f"FROM read_parquet({file_literal(file)}, hive_partitioning = false)").columns
+        )
+    ]
 
 
 def add_parts(db: Connection, parts: Iterable[Part]) -> None:
-    listed = [", ".join("NULL" if v is None else literal(str(v)) for v in astuple(part)) for part in parts]
+    n_columns = len(db.table("meta.parts").columns)  # Fewer, for work that an older release left waiting.
+    listed = [", ".join("NULL" if v is None else literal(str(v)) for v in astuple(part)[:n_columns]) for part in parts]
     if listed:
         db.execute(f"INSERT INTO meta.parts VALUES ({'), ('.join(listed)})")
 
 
-def resolve(db: Connection, folder: Folder, difference: Difference) -> set[str]:
+def resolve(db: Connection, arrivals: Arrivals, difference: Difference) -> set[str]:
     """Bring the resolved tables up to date. Returns the stored tables whose rows may have changed."""
     changed = difference.tables
     names_only = bool((difference.is_upgrade or changed & {"records", "mesh_records"}) and value(db, _NAMES_ONLY))
@@ -70,17 +75,16 @@ def resolve(db: Connection, folder: Folder, difference: Difference) -> set[str]:
     for table in _INPUTS:
         if table in outdated or difference.is_upgrade:
             with nullcontext() if table in outdated else definitions.if_it_fits(db):
-                _compute(db, folder.data / table, table, difference)
+                _compute(db, arrivals, table, difference)
     return changed | (RESOLVED if difference.is_upgrade else outdated)
 
 
-def _compute(db: Connection, target: Path, table: str, difference: Difference) -> None:
+def _compute(db: Connection, arrivals: Arrivals, table: str, difference: Difference) -> None:
     builds_on = table in ("superseded", "indexed_terms") and _offer_new_records(db, table, difference)
-    target.mkdir(parents=True, exist_ok=True)
     # Each row group repeats the dictionary of MeSH identifiers.
     sizes = {"row_group": 1 << 19} if table == "indexed_terms" else {}
-    parts = copy_part(db, target, table, definitions.read("sql/resolve")[table], **sizes)
-    sync(target)
+    parts = copy_part(db, arrivals.scratch, table, definitions.read("sql/resolve")[table], **sizes)
+    arrivals.place(parts, arrivals.scratch)
     if not (builds_on and table == "indexed_terms"):  # That one's query gives only the rows to add.
         _forget(db, table)
     add_parts(db, parts)
@@ -98,7 +102,7 @@ def _offer_new_records(db: Connection, table: str, difference: Difference) -> bo
     if from_scratch:
         _forget(db, table)
         definitions.list_parts(db, table)
-    source = "stored.records" if from_scratch else definitions.source("records", added)
+    source = "stored.records" if from_scratch else definitions.source(db, "records", added)
     db.execute(f"CREATE OR REPLACE TEMP VIEW new_records AS FROM {source}; SET VARIABLE from_scratch = {from_scratch}")
     return not from_scratch
 

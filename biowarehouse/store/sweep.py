@@ -1,60 +1,63 @@
-"""Delete the files that no catalog lists: neither the current one, nor one that a reader still holds."""
+"""Delete the files that commits have retired, once no reader needs them. No other file is ever deleted."""
 
 import fcntl
 import json
 import os
-import re
 import secrets
-from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from biowarehouse.store.changes import pending_changes
-from biowarehouse.store.connection import Connection, column
+from biowarehouse.store.connection import Connection
 from biowarehouse.store.folder import Folder, is_held, remove, sync
+from biowarehouse.store.inventory import Inventory
+from biowarehouse.store.quoting import literal
 
 
-def listed_files(db: Connection) -> list[str]:
-    """The parts and model folders that a catalog needs."""
-    return column(db, "SELECT path FROM meta.parts UNION ALL SELECT 'models/' || run FROM meta.runs")
+def record_retired(db: Connection, folder: Folder, once_ours: set[str]) -> Inventory:
+    """Record which of the files that the warehouse has had are no longer listed by the catalog being written."""
+    now = Inventory.of(db)
+    retired = frozenset(path for path in (once_ours | now.retired) - now.listed if (folder.root / path).exists())
+    if retired != now.retired:
+        paths = ", ".join(map(literal, retired))
+        db.execute(f"DELETE FROM meta.retired; INSERT INTO meta.retired SELECT unnest([{paths}]::VARCHAR[])")
+    return replace(now, retired=retired)
 
 
-def retire(folder: Folder, listed: list[str]) -> None:
+def watch_for_readers(folder: Folder, listed: frozenset[str]) -> None:
     """Link to the catalog before it is replaced, so that a sweep can see whether anyone still reads it."""
     link = folder.retired / secrets.token_hex(8)
-    link.with_suffix(".json").write_text(json.dumps(listed))
+    link.with_suffix(".json").write_text(json.dumps(list(listed)))
     sync(link.with_suffix(".json"))
     with suppress(PermissionError):  # No hard links on this file system, so readers go unseen.
         link.hardlink_to(folder.catalog)
 
 
-def sweep(folder: Folder, listed: Iterable[str]) -> None:
-    """`listed` is what the current catalog needs. The caller holds the lock."""
-    keep = set(listed)
-    for change in pending_changes(folder).values():
-        keep.update([part.path for part in change.parts], (f"models/{row['run']}" for row in change.runs))
-    for listing in folder.retired.glob("*.json"):
+def sweep(folder: Folder, inventory: Inventory) -> None:
+    """`inventory` is the current catalog's. Also clears what killed jobs left in `.work`. The caller holds the lock."""
+    needed = inventory.listed | needed_by_readers(folder)
+    needed |= {part.path for change in pending_changes(folder).values() for part in change.parts}
+    for path in inventory.retired - needed:
+        folder.delete_stored(path)
+    if folder.staging == folder.staging.resolve():
+        for abandoned in [path for path in folder.staging.glob("*") if not is_held(path)]:
+            remove(abandoned)
+    for unfinished in folder.pending.glob(".*.json"):
+        remove(unfinished)
+
+
+def needed_by_readers(folder: Folder) -> set[str]:
+    """The files of the replaced catalogs that someone still has open. The other replaced catalogs are let go."""
+    needed = set()
+    for listing in folder.retired.glob("?" * 16 + ".json"):
         catalog = listing.with_suffix("")
         if catalog.exists() and not catalog.samefile(folder.catalog) and _has_reader(catalog):
-            keep.update(json.loads(listing.read_text()))
+            needed.update(json.loads(listing.read_text()))
         else:
             catalog.unlink(missing_ok=True)
             listing.unlink()
-    dead = [
-        file
-        for table in _children(folder.data)
-        for file in _children(table)
-        if re.fullmatch(r"[0-9a-f]{16}\.parquet", file.name) and f"data/{table.name}/{file.name}" not in keep
-    ]
-    dead += [path for path in _children(folder.models) if f"models/{path.name}" not in keep]
-    dead += [path for path in _children(folder.staging) if not is_held(path)]
-    for path in [*dead, *folder.pending.glob(".*.json")]:
-        remove(path)
-
-
-def _children(parent: Path) -> list[Path]:
-    """Only what really lies in the warehouse: a link in someone else's must not lead a sweep outside."""
-    return list(parent.glob("*")) if parent == parent.resolve() else []
+    return needed
 
 
 def _has_reader(catalog: Path) -> bool:

@@ -1,0 +1,28 @@
+"""An older warehouse that cannot be upgraded where it lies is read through an upgraded stand-in.
+
+The stand-in is a temporary folder with a copy of the catalog, and links to the warehouse's files.
+"""
+
+import shutil
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from biowarehouse.store.commit import publish
+from biowarehouse.store.folder import Folder
+
+
+@lru_cache(maxsize=4)
+def upgraded_stand_in(root: Path, identity: tuple[int, ...]) -> TemporaryDirectory[str]:
+    """One serves all of a process's connections to that state of the catalog. It goes with the last reference."""
+    temporary = TemporaryDirectory(prefix="biowarehouse-")
+    real, stand_in = Folder(root), Folder(Path(temporary.name).resolve(), is_stand_in=True)
+    for file in filter(Path.exists, (real.catalog, real.wal)):
+        shutil.copyfile(file, stand_in.root / file.name)
+    for path in real.parts_on_disk():
+        (stand_in.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (stand_in.root / path).symlink_to(root / path)
+    stand_in.models.symlink_to(real.models)
+    with stand_in.locked():
+        publish(stand_in, deletes=False, checks_fit=False)
+    return temporary

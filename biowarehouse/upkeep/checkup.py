@@ -1,0 +1,102 @@
+"""Say what is wrong with a warehouse and what a repair would remove; and repair it."""
+
+from pathlib import Path
+
+from biowarehouse.errors import CatalogError
+from biowarehouse.progress import Reporter
+from biowarehouse.store import check, recovery
+from biowarehouse.store.changes import Change, workspace
+from biowarehouse.store.commit import commit
+from biowarehouse.store.folder import Folder
+from biowarehouse.store.parts import Part
+from biowarehouse.store.resolve import RESOLVED
+from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.upkeep import literature, salvage
+
+
+def checkup(folder: Folder, reporter: Reporter, *, repair: bool) -> list[str]:
+    """Returns a description of each problem found."""
+    problems, keeping_place = [], recovery.new_keeping_place(folder)
+    try:
+        check.require_sound_catalog(folder)
+    except CatalogError as error:
+        if not repair:
+            return [str(error)]
+        problems.append(f"{error.args[0]} {recovery.restore_catalog(folder, keeping_place)}")
+    damaged = _damaged_files(folder, keeping_place if repair else None)
+    if damaged and repair:  # If that damage had kept the warehouse from being migrated, its models are only now listed.
+        damaged += _damaged_files(folder, keeping_place)
+    problems += damaged + _unlisted_files(folder, reporter, repair)
+    if keeping_place.exists():
+        reporter.note(
+            f"The files that the repair took out of use are kept in {keeping_place}. Delete them when you like."
+        )
+    return problems
+
+
+def _unlisted_files(folder: Folder, reporter: Reporter, repair: bool) -> list[str]:
+    with Snapshot(folder) as snapshot:
+        unlisted = check.unlisted_parts(snapshot)
+        n_records = len(records := salvage.salvageable(snapshot, unlisted))
+    if unlisted and not n_records:
+        reporter.note(
+            f"The catalog does not list {len(unlisted):,} of the parts under {folder.data}, such as {unlisted[0]}. "
+            "They are neither read nor deleted."
+        )
+    if not n_records:
+        return []
+    if repair:
+        salvage.salvage(folder, unlisted, records)
+    return [
+        f"{n_records:,} records of articles lie in parts that the catalog does not list. `check --repair` lists them "
+        "again. Anything else that the catalog has lost must be ingested or trained again."
+    ]
+
+
+def _damaged_files(folder: Folder, keeping_place: Path | None) -> list[str]:
+    """With somewhere to keep them, the damaged files are taken out of use, with whatever is incomplete without them."""
+    with Snapshot(folder) as snapshot:
+        damages, parts = check.damaged_files(snapshot), snapshot.parts()
+        of_literature = [d.part for d in damages if not d.part.owner and d.part.table_name not in RESOLVED]
+        loss = literature.literature_loss(snapshot, of_literature) if of_literature else None
+        problems, consequences = [], set()
+        for damage in damages:
+            consequence = str(loss) if damage.part in of_literature else _consequence(damage.part, parts)
+            remedy = "as above" if consequence in consequences else f"which {consequence}"
+            consequences.add(consequence)
+            problems.append(
+                f"{damage.part.path} is {damage.cause}. Restore it from a copy, or run `check --repair`, {remedy}."
+            )
+        if not (damages and keeping_place):
+            return problems
+        with workspace(folder) as scratch:
+            change = loss.change(folder.root, scratch) if loss else Change()
+            leaving = {other for damage in damages for other in _goes_with(damage.part, parts)}
+            change.drop += [{"path": part.path} for part in leaving]
+            change.drop_runs += sorted({run for damage in damages if (run := _run_of(damage.part))})
+            recovery.keep(folder, [*(part.path for part in leaving), *change.replaces], keeping_place)
+            snapshot.release()
+            commit(folder, change, scratch)
+    return problems
+
+
+def _run_of(part: Part) -> str | None:
+    kind, _, name = (part.owner or "").partition(":")
+    return name if kind == "run" else None
+
+
+def _goes_with(part: Part, parts: list[Part]) -> list[Part]:
+    """A run is whole or absent, and so is what one file gave to a set."""
+    if not part.owner:
+        return [part]
+    is_alone = part.source and not _run_of(part)
+    return [other for other in parts if other.owner == part.owner and (not is_alone or other.source == part.source)]
+
+
+def _consequence(part: Part, parts: list[Part]) -> str:
+    if not part.owner:
+        return "computes it again and removes nothing"
+    if run := _run_of(part):
+        return f"removes the run with its results; then make run {run!r} again"
+    n_rows = sum(other.n_rows for other in _goes_with(part, parts))
+    return f"removes {n_rows:,} rows of {part.owner}; they come back when you load {part.source or 'its files'} again"
