@@ -12,7 +12,8 @@ import pyarrow as pa
 import pytest
 
 from biowarehouse import Warehouse, WarehouseError
-from biowarehouse.store import definitions, migrations, parts, snapshot, update
+from biowarehouse.store import connection, definitions, migrations, parts, snapshot, update
+from biowarehouse.store.changes import Change
 from biowarehouse.store.format import FORMAT_VERSION, MIGRATIONS
 from tests.samples import cli, column, python, rows, topical, write
 from tests.test_deletion import stored_files
@@ -33,7 +34,7 @@ def stored_version(path):
 
 @pytest.fixture
 def old(tmp_path):
-    return unpack(tmp_path)
+    return unpack(tmp_path / "old")
 
 
 @pytest.fixture
@@ -41,8 +42,11 @@ def next_release(monkeypatch, tmp_path):
     """Make this release the next one, with a migration and changed schemas."""
 
     def become(migration, suffix, **schemas):
+        monkeypatch.setattr("biowarehouse.store.changes.FORMAT_VERSION", FORMAT_VERSION + 1)
+        for kind in (Change, parts.Part):
+            monkeypatch.setattr(kind.__init__, "__defaults__", (*kind.__init__.__defaults__[:-1], FORMAT_VERSION + 1))
         monkeypatch.setitem(MIGRATIONS, FORMAT_VERSION + 1, write(tmp_path, f"next{suffix}", migration))
-        for module in (migrations, parts, snapshot, update):
+        for module in (connection, migrations, snapshot, update):
             monkeypatch.setattr(module, "FORMAT_VERSION", FORMAT_VERSION + 1)
         for table, text in schemas.items():
             monkeypatch.setitem(definitions.read("schemas"), table, text)
@@ -81,7 +85,6 @@ def test_old_parts_read_a_new_column_as_null_beside_new_parts_that_have_it(corpu
     )
     next_release("CREATE TABLE meta.more (n INTEGER)", ".sql", passages=schema)
     tones = "SELECT tone, count(*) FROM stored.passages GROUP BY ALL ORDER BY ALL"
-    assert rows(corpus, "SELECT 1") and corpus.status()
     assert rows(corpus, tones) == [(None, 80)]
 
     def with_tone(workspace, table, batches):

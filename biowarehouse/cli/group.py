@@ -25,7 +25,7 @@ def describe_error(error: BaseException) -> str | None:
     if isinstance(error, OSError):
         return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
     duckdb = sys.modules.get("duckdb")
-    if duckdb and isinstance(error, duckdb.IOException) and str(error).startswith(_DAMAGE):
+    if duckdb and isinstance(error, duckdb.Error) and str(error).startswith(_DAMAGE):
         return f"{error}\nIf that is a file of the warehouse, run `biowarehouse check`."
     if isinstance(error, WarehouseError) or (duckdb and isinstance(error, duckdb.Error)):
         return str(error).removeprefix("Invalid Input Error: ")

@@ -4,6 +4,8 @@ import os
 import re
 import secrets
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -58,15 +60,25 @@ def detach(db: Connection, name: str = "warehouse") -> None:
     db.execute(f"USE memory; DETACH DATABASE IF EXISTS {name}")
 
 
+@contextmanager
+def reading_catalog(catalog: Path) -> Iterator[None]:
+    """Say that the catalog is damaged if DuckDB finds it so. It has no class of its own for a wrong checksum."""
+    try:
+        yield
+    except duckdb.Error as error:
+        if type(error) in (duckdb.Error, duckdb.IOException, duckdb.SerializationException):
+            raise CatalogError(f"{catalog} is damaged: {error}.") from error
+        raise
+
+
 def format_version(db: Connection, name: str = "warehouse") -> int:
     return value(db, f"SELECT version FROM {name}.meta.format")
 
 
 def require_known_format(db: Connection, catalog: Path, name: str = "warehouse") -> None:
     try:
-        version = format_version(db, name)
-    except duckdb.IOException as error:
-        raise CatalogError(f"{catalog} is damaged: {error}.") from error
+        with reading_catalog(catalog):
+            version = format_version(db, name)
     except duckdb.CatalogException:
         if Folder(catalog.parent).has_stored_files():  # A client makes an empty database where it finds none.
             raise CatalogError(f"{catalog} is not this warehouse's catalog.") from None

@@ -14,7 +14,7 @@ from biowarehouse.errors import CatalogBusyError, CatalogError, WarehouseError
 from biowarehouse.store import definitions
 from biowarehouse.store.changes import run_key
 from biowarehouse.store.commit import catch_up, commit, is_stamped
-from biowarehouse.store.connection import attach, connect, detach, require_known_format, rows
+from biowarehouse.store.connection import attach, connect, detach, reading_catalog, require_known_format, rows
 from biowarehouse.store.folder import Folder, held
 from biowarehouse.store.format import FORMAT_VERSION
 from biowarehouse.store.inventory import Inventory
@@ -114,10 +114,11 @@ class Snapshot:
         require_known_format(self.db, folder.catalog)
         if not is_stamped(folder):
             try:
-                require_fit(folder, Inventory.of(self.db))
-            except (CatalogError, duckdb.IOException) as error:
+                with reading_catalog(folder.catalog):
+                    require_fit(folder, Inventory.of(self.db))
+            except CatalogError:
                 if identity == folder.identity():  # Otherwise a commit has come between.
-                    raise CatalogError(error.args[0]) from None
+                    raise
         self._identity = identity
         return direct
 

@@ -1,11 +1,11 @@
 """Each commit leaves a spare copy of the catalog among the parts. It shows whether a catalog fits its folder."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import duckdb
 
 from biowarehouse.errors import CatalogError
-from biowarehouse.store.connection import Connection, attach, connect, require_known_format, rows
+from biowarehouse.store.connection import Connection, attach, connect, reading_catalog, require_known_format, rows
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.inventory import Inventory
 from biowarehouse.store.quoting import identifier
@@ -23,8 +23,9 @@ def spare_inventory(folder: Folder, *, verify: bool = False) -> Inventory | None
             require_known_format(db, folder.spare)
             if verify:
                 require_readable(db, folder)
-            return Inventory.of(db)
-        except (CatalogError, duckdb.IOException):
+            with reading_catalog(folder.spare):
+                return Inventory.of(db)
+        except CatalogError:
             return None
 
 
@@ -47,10 +48,7 @@ def require_fit(folder: Folder, inventory: Inventory) -> None:
 
 def require_readable(db: Connection, folder: Folder, catalog: str = "warehouse") -> None:
     """Read every table. DuckDB verifies a block's checksum only when a query needs that block."""
-    try:
+    with reading_catalog(folder.catalog):
         for schema, table in rows(db, _TABLES, catalog):
-            rows(db, f"SELECT bit_xor(hash(*COLUMNS(*))) FROM {catalog}.{identifier(schema)}.{identifier(table)}")
-    except duckdb.IOException as error:
-        raise CatalogError(f"{folder.catalog} is damaged: {error}.") from error
-    except duckdb.CatalogException:  # A generated column may need an extension that is not loaded.
-        return
+            with suppress(duckdb.CatalogException):  # A generated column may need an extension that is not loaded.
+                rows(db, f"SELECT bit_xor(hash(*COLUMNS(*))) FROM {catalog}.{identifier(schema)}.{identifier(table)}")
