@@ -2,16 +2,19 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from biowarehouse import __version__
 from biowarehouse.errors import WarehouseError, require_extra
+from biowarehouse.threads import act_as_worker, cores
 
 T = TypeVar("T")
 
@@ -25,6 +28,7 @@ class Cluster:
 
     def __init__(self, address: str, catalog: Path, note: Callable[[str], None]) -> None:
         self.address, self._catalog, self._note = address, catalog, note
+        self._slots_by_host: Counter[str | None] = Counter()
 
     @cached_property
     def _client(self) -> Any:
@@ -42,16 +46,23 @@ class Cluster:
 
     def size(self) -> int:
         """How many tasks it can run at once, now."""
-        return sum(self._client.nthreads().values())
+        self._slots_by_host = Counter()
+        for worker, slots in self._client.nthreads().items():
+            self._slots_by_host[urlsplit(worker).hostname] += slots
+        return self._slots_by_host.total()
 
     def executor(self) -> Executor:
         if not self.size():
             self._note(f"Waiting for a worker to join {self.address}.")
         return self._client.get_executor(pure=False)
 
-    def checked(self, function: Callable[..., T]) -> Callable[..., T]:
-        """Workers may join at any time, so each task makes sure of the one that it lands on."""
-        return partial(_checked, __version__, self._catalog, function)
+    def as_task(self, function: Callable[..., T], shares_cores: bool) -> Callable[..., T]:
+        """Wrap a function so that it checks and prepares its worker, since workers may join at any time.
+
+        With `shares_cores`, it is one of many tasks that run side by side, and a host's cores are divided among them.
+        """
+        slots_by_host = dict(self._slots_by_host) if shares_cores else {}
+        return partial(_run_on_worker, __version__, self._catalog, slots_by_host, function)
 
     def explain(self, error: BaseException | None) -> WarehouseError | None:
         """Our error for one of dask's own."""
@@ -77,9 +88,14 @@ def using(cluster: Cluster | None) -> Iterator[None]:
         IN_USE.reset(token)
 
 
-def _checked(version: str, catalog: Path, function: Callable[..., T], *arguments: Any) -> T:
+def _run_on_worker(
+    version: str, catalog: Path, slots_by_host: Mapping[str | None, int], function: Callable[..., T], *arguments: Any
+) -> T:
+    from distributed import get_worker
+
     if version != __version__:
         raise WarehouseError(f"A worker has biowarehouse {__version__}, not {version}. Install the same on all.")
     if not catalog.exists():
         raise WarehouseError(f"A worker cannot see {catalog.parent}. Keep the warehouse where all have it at one path.")
+    act_as_worker(threads=max(1, cores() // slots_by_host.get(urlsplit(get_worker().address).hostname, 1)))
     return function(*arguments)

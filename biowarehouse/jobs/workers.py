@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 import signal
 import threading
 import time
@@ -14,7 +15,7 @@ from typing import Any, Self, TypeVar
 
 from biowarehouse.errors import WarehouseError
 from biowarehouse.jobs import cluster
-from biowarehouse.threads import cores
+from biowarehouse.threads import act_as_worker, cores
 
 T = TypeVar("T")
 
@@ -34,10 +35,25 @@ def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then kills its workers.
     threading.Thread(target=watch, daemon=True).start()
     gc.set_threshold(100_000, 100, 100)  # Parsing makes millions of small objects, and hardly any cycles.
+    act_as_worker(threads=1)
 
 
 def _load(module: str) -> None:
     import_module(module)
+
+
+def _count_gpus() -> int:
+    import torch
+
+    return torch.cuda.device_count()
+
+
+def one_per_gpu(count: int) -> int:
+    """How many processes to train networks in: `count`, but no more than the GPUs, if there are any."""
+    if count == 1 or cluster.IN_USE.get() or not shutil.which("nvidia-smi"):
+        return count
+    with Workers(1, is_apart=True) as workers:  # The driver must not import torch.
+        return min(count, workers.start(_count_gpus).result() or count)
 
 
 class Workers:
@@ -71,18 +87,22 @@ class Workers:
         return self.count
 
     def start(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        """For a caller that keeps to `count` tasks at a time by itself."""
+        """Start a whole run, which may use all of its worker's cores. The caller keeps to `count` at a time."""
+        return self._start(function, *arguments, shares_cores=False)
+
+    def _start(self, function: Callable[..., T], *arguments: Any, shares_cores: bool = True) -> Future[T]:
         if self._pool is None:
             future: Future[T] = Future()
             future.set_result(function(*arguments))
             return future
-        return self._pool.submit(self._cluster.checked(function) if self._cluster else function, *arguments)
+        task = self._cluster.as_task(function, shares_cores) if self._cluster else function
+        return self._pool.submit(task, *arguments)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         """Waits while enough tasks are queued, so that a fast producer cannot fill the memory."""
         while len(self._running) >= 2 * self.recount():
             self._running.popleft().result()
-        future = self.start(function, *arguments)
+        future = self._start(function, *arguments)
         if self._pool:
             self._running.append(future)
         return future
@@ -92,7 +112,7 @@ class Workers:
         futures: list[Future[T]] = []
         while (running := [future for future in futures if not future.done()]) or len(futures) < len(tasks):
             if len(futures) < len(tasks) and len(running) < self.recount():
-                futures.append(self.start(tasks[len(futures)]))
+                futures.append(self._start(tasks[len(futures)]))
             else:
                 for future in wait(running, RECOUNT_SECONDS, return_when=FIRST_COMPLETED).done:
                     future.result()

@@ -10,6 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from biowarehouse.phenotypes.pooling import WordVectors
 from biowarehouse.phenotypes.settings import LstmSettings
 from biowarehouse.phenotypes.species import Array, Arrays, Species
+from biowarehouse.threads import set_torch_threads, torch_device
 
 BATCH_WORDS = 8192
 
@@ -30,6 +31,7 @@ class Network(nn.Module):
 
     def __init__(self, species: Species[WordVectors], settings: LstmSettings) -> None:
         super().__init__()
+        set_torch_threads(most=settings.threads)
         torch.manual_seed(settings.seed)
         self._settings, self._random = settings, np.random.default_rng(settings.seed)
         vectors = species.lexicon.vectors
@@ -37,7 +39,7 @@ class Network(nn.Module):
         self._vectors, self._terms = np.pad(vectors, ((0, 1), (0, 0))), np.append(species.terms, len(vectors))
         self._starts = species.text_bounds[:-1]
         self._lengths = np.diff(species.text_bounds).clip(max=settings.max_words)
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._device = torch_device()
         self.dropout = nn.Dropout(settings.dropout)
         self.lstm = nn.LSTM(vectors.shape[1], settings.hidden, batch_first=True)
         self.output = nn.Linear(settings.hidden, 1)

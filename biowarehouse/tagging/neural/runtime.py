@@ -12,15 +12,18 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from biowarehouse.tagging.neural.settings import NeuralSettings
+from biowarehouse.threads import set_torch_threads, torch_device
 
 Indices = NDArray[np.int64]
 Weights = dict[str, Tensor]
 
 _NOTES = "notes.json"
 
+set_torch_threads()  # A worker's task may be the one that imports torch.
+
 
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return torch_device()
 
 
 def tensor(array: NDArray[Any]) -> Tensor:
@@ -31,7 +34,8 @@ def tensor(array: NDArray[Any]) -> Tensor:
 def configured(settings: NeuralSettings) -> Iterator[None]:
     """Use the settings' seed and threads, and then give the caller's back."""
     threads = torch.get_num_threads()
-    with torch.random.fork_rng(range(torch.cuda.device_count())):
+    # Saving a GPU's random state opens it, so only this process's own is listed.
+    with torch.random.fork_rng([device()] if device().type == "cuda" else []):
         torch.set_num_threads(settings.threads or threads)
         torch.manual_seed(settings.seed)
         try:
