@@ -7,6 +7,7 @@ import re
 import socket
 import threading
 import time
+import zlib
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -30,6 +31,13 @@ def md5(content):
 
 def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
+
+
+def with_narrower(name):
+    """A MeSH term and those below it in `samples.DESCRIPTORS`."""
+    trees = {label.lower(): numbers for _, label, numbers, _ in samples.DESCRIPTORS}
+    roots = tuple(trees.get(name, ()))
+    return {name} | {label for label, numbers in trees.items() if any(number.startswith(roots) for number in numbers)}
 
 
 @dataclass
@@ -56,9 +64,10 @@ class Hit:
 
     added: str = "2020/01/01"
     text: str = ""
-    mesh: frozenset = frozenset()  # Names, in lower case, with those of the descriptors above.
+    mesh: frozenset = frozenset()  # The names of its headings, in lower case.
     filters: frozenset = frozenset()
     pmid: int | None = None
+    relevance: int = 0  # Higher comes first. With 0, its place is arbitrary.
 
 
 class Services:
@@ -70,6 +79,7 @@ class Services:
         self.on_request = lambda request: None
         self.cap = 9_999
         self.ignored_fields = set()
+        self.drops_unused_headings = False  # Whether a MeSH term without records is "not found", and left out.
         self.serves_ranges = self.serves_etags = True
         self._faults = []
         self._lock = threading.Lock()
@@ -94,7 +104,8 @@ class Services:
         metadata = {"pmcid": f"PMC{number}", "version": version, "pmid": pmid, "doi": None, "license_code": license}
         metadata |= {"is_manuscript": license == "TDM", "is_retracted": retracted}
         metadata["xml_url"] = f"s3://pmc-oa-opendata/{name}/{name}.xml?md5={md5(xml)}"
-        self.publish(f"/pmc/metadata/{name}.json", json.dumps(metadata))
+        for folder in ("metadata", name):
+            self.publish(f"/pmc/{folder}/{name}.json", json.dumps(metadata))
         filters = {"author_manuscript"} if license == "TDM" else {"open_access", f"{license.lower()} license"}
         earlier = self.index["pmc"].get(number, Hit()).filters
         self.index["pmc"][number] = Hit(filters=earlier | {f.replace(" ", "_") for f in filters}, pmid=pmid, **seen)
@@ -112,9 +123,12 @@ class Services:
             listed.append({"key": key, "size": len(content), "MD5checksum": md5(content)})
         self.publish(f"/pmc/{INVENTORIES}{made}/manifest.json", json.dumps({"files": listed}))
 
-    def fail(self, pattern, *replies, forever=False):
-        """Answer the next requests that match "METHOD /path" with these. Each may be a function of the right reply."""
-        self._faults.append((pattern, list(replies), forever))
+    def fail(self, pattern, *replies, forever=False, when=lambda form: True):
+        """Answer the next requests that match "METHOD /path" with these. Each may be a function of the right reply.
+
+        `when` narrows that to the requests whose form it accepts.
+        """
+        self._faults.append((pattern, list(replies), forever, when))
 
     def mend(self):
         self._faults.clear()
@@ -127,8 +141,8 @@ class Services:
         self.on_request(request)
         reply = self._right_answer(request)
         with self._lock:
-            for pattern, replies, forever in self._faults:
-                if replies and re.search(pattern, f"{request.method} {request.path}"):
+            for pattern, replies, forever, when in self._faults:
+                if replies and re.search(pattern, f"{request.method} {request.path}") and when(request.form):
                     fault = replies[0] if forever and len(replies) == 1 else replies.pop(0)
                     return fault(reply) if callable(fault) else fault
         return reply
@@ -179,7 +193,7 @@ class Services:
         return Reply(f"<ListBucketResult><Prefix>{form['prefix']}</Prefix>{more}{listed}</ListBucketResult>")
 
     def _search(self, form):
-        index, unknown = self.index[form["db"]], []
+        unknown = []
         tokens = iter(re.findall(r'[()]|(?:"[^"]*"|[^\s()\[]+)(?:\[[^\]]*\])?', form["term"]))
 
         def group():
@@ -191,13 +205,17 @@ class Services:
                 if token in ("AND", "OR"):
                     operator = token
                     continue
-                hits = group() if token == "(" else self._matches(index, token, unknown)
+                hits = group() if token == "(" else self._matches(form["db"], token, unknown)
                 if hits is not None:
                     found = hits if found is None else found & hits if operator == "AND" else found | hits
                 operator = "AND"
             return found
 
         hits = sorted(group() or (), reverse=True)
+        if form.get("sort") == "relevance" or (form["db"] == "pmc" and "sort" not in form):
+            hits.sort(key=lambda uid: self.index[form["db"]][uid].relevance or zlib.crc32(b"%d" % uid), reverse=True)
+        else:
+            hits.sort(key=lambda uid: self.index[form["db"]][uid].added, reverse=True)
         shown = hits[: min(int(form.get("retmax", 20)), self.cap)]
         errors = "".join(f"<PhraseNotFound>{escape(term)}</PhraseNotFound>" for term in unknown)
         return Reply(
@@ -207,21 +225,23 @@ class Services:
             f"{errors and f'<ErrorList>{errors}</ErrorList>'}</eSearchResult>"
         )
 
-    def _matches(self, index, token, unknown):
+    def _matches(self, database, token, unknown):
+        index = self.index[database]
         text, _, tag = token.lower().removesuffix("]").partition("[")
         text, tag = text.strip('"'), tag.removesuffix(":~0")
         low, _, high = text.partition(":")
         if tag in self.ignored_fields:
             return set(index)
+        headings = with_narrower(text) if database == "pubmed" else {text}  # Only PubMed promises the narrower ones.
         found = {
             "pmcrdat": lambda: {uid for uid, hit in index.items() if low <= hit.added <= high},
             "edat": lambda: {uid for uid, hit in index.items() if low <= hit.added <= high},
             "uid": lambda: set(filter(range(int(low), int(high) + 1).__contains__, index)),
             "pmid": lambda: {uid for uid, hit in index.items() if hit.pmid == int(text)},
             "filter": lambda: {uid for uid, hit in index.items() if text in hit.filters},
-            "mesh": lambda: {uid for uid, hit in index.items() if text in hit.mesh},
+            "mesh": lambda: {uid for uid, hit in index.items() if headings & hit.mesh},
         }.get(tag, lambda: {uid for uid, hit in index.items() if text in hit.text})()
-        if not found and not tag:
+        if not found and (not tag or (tag == "mesh" and self.drops_unused_headings)):
             unknown.append(token)
             return None
         return found

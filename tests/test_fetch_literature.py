@@ -26,7 +26,7 @@ from tests.services import Hit, Reply, closed_address, services  # noqa: F401
 
 KEY = "0123456789abcdef0123456789abcdef0123"
 REAL_RATES = eutils.RATES
-BACILLUS = frozenset({"bacillus", "bacteria"})
+BACILLUS = frozenset({"bacillus"})
 TEXTS = r"GET /pmc/PMC.*\.xml"
 
 
@@ -61,13 +61,15 @@ def pmcids(warehouse, view="articles"):
 
 
 def test_a_subset_fills_its_view_in_an_empty_warehouse_and_a_repeat_downloads_nothing(warehouse, services, papers):
-    assert "3 PMC articles" in str(warehouse.fetch("pmc", subset="specific_corpus", dry_run=True))
+    assert "narrower MeSH terms are not counted" in str(warehouse.fetch("pmc", subset="specific_corpus", dry_run=True))
     assert services.seen("GET /pmc|efetch") == []
     warehouse.fetch("pmc", subset="specific_corpus")
     assert pmcids(warehouse, "specific_corpus") == pmcids(warehouse) == [1, 3, 5]
     assert column(warehouse, "SELECT query FROM releases WHERE source = 'pmc'") == [
         '("Archaea"[MeSH] OR "Bacteria"[MeSH] OR "Microbiological Phenomena"[MeSH] OR "Microbiology"[MeSH] OR '
-        '"Bacterial Structures"[MeSH]) AND (open_access[Filter] OR author_manuscript[Filter])'
+        '"Bacterial Structures"[MeSH] OR "Gastrointestinal Microbiome"[MeSH] OR "Bacillus"[MeSH] OR '
+        '"Endospore-Forming Bacteria"[MeSH] OR "Gram-Positive Bacteria"[MeSH]) '
+        "AND (open_access[Filter] OR author_manuscript[Filter])"
     ]
     services.requests.clear()
     assert "Already loaded: 3 articles" in str(warehouse.fetch("pmc", mesh="Eubacteria"))
@@ -200,11 +202,12 @@ def test_a_search_is_cut_by_day_and_then_by_id_until_every_hit_is_listed(meshed,
         meshed.fetch("pubmed", query="x")
 
 
-def test_a_search_fails_if_its_parts_do_not_add_up(meshed, services):
+def test_a_search_whose_parts_do_not_add_up_says_so(meshed, services):
     services.index["pubmed"] = {pmid: Hit("1850/01/01" if pmid % 2 else "2020/01/01", "x") for pmid in range(1, 10_101)}
     services.index["pubmed"][1].added = "none"
-    with pytest.raises(WarehouseError, match="counts 10,100 hits, but sent 10,099"):
-        meshed.fetch("pubmed", query="x")
+    with pytest.raises(WarehouseError, match="counts 10,100 hits, but sent 10,099") as caught:
+        meshed.fetch("pubmed", query="x", dry_run=True)
+    assert caught.value.report.planned[0].startswith("10,099 PubMed")
     assert meshed.fetch("pubmed", query="x", limit=10_050, dry_run=True).planned[0].startswith("10,050 PubMed")
     services.fail("esearch", lambda reply: replace(reply, body=reply.body.replace("<Id>10100</Id>", "")), forever=True)
     with pytest.raises(WarehouseError, match="counted 10,100 hits but sent 4 ids"):
@@ -327,13 +330,15 @@ def test_species_get_the_abstracts_that_name_them(warehouse, services, load):
         (4, "On Clostridium leptum", "", "clostridium leptum"),
         (5, "On something else", "", "rara avis"),
     ]:
-        services.add_citation(pmid, citation(pmid, title, inside=inside), text=found_by)
+        services.add_citation(pmid, citation(pmid, title, inside=inside), text=found_by, relevance=pmid)
     load({"mine.csv": "tax_id,trait,value\n" + "".join(f"{tax_id},motility,1\n" for tax_id in names)})
 
     def texts():
         return dict(rows(warehouse, "SELECT tax_id, document_text(doc_id) FROM species_texts"))
 
-    assert "no title or abstract names: 2 (103, 104)" in str(warehouse.fetch("species", limit=2))
+    printed = str(warehouse.fetch("species", limit=2))
+    assert "left without an abstract: 1 (103)" in printed and "PubMed has no paper on: 1 (104)" in printed
+    assert "retracted papers: 1 (2 for 101)" in printed and "do not name their species: 1 (5 for 103)" in printed
     assert texts() == {101: "On Bacillus subtilis\n\nIt forms spores.", 102: "On Clostridium leptum"}
     assert rows(warehouse, "FROM articles") == []
 

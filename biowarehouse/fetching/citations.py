@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import pyarrow as pa
 from xxhash import xxh3_64_hexdigest
 
 from biowarehouse.fetching.transfer import Transfer, chunks
+from biowarehouse.remote.client import ServiceError
 from biowarehouse.remote.eutils import IDS_A_REQUEST, THREADS, EUtilities
 from biowarehouse.remote.search import Ids
 from biowarehouse.store.folder import replacing
@@ -19,24 +22,42 @@ _OWN_PMID = re.compile(rb"<(?:MedlineCitation|BookDocument)\b[^>]*>\s*<PMID\b[^>
 _LACKING = "SELECT pmid FROM pmids WHERE 'pubmed:' || pmid NOT IN (SELECT doc_id FROM documents) ORDER BY place"
 
 
+@dataclass(frozen=True)
+class Downloaded:
+    files: list[Path]
+    failed: set[int]  # The PMIDs whose requests failed.
+
+
 def not_loaded(transfer: Transfer, pmids: Ids | Sequence[int]) -> Ids:
     db = transfer.current().db
     db.register("pmids", pa.table({"pmid": pa.array(pmids, pa.int64()), "place": np.arange(len(pmids))}))
     return db.sql(_LACKING).fetchnumpy()["pmid"]
 
 
-def download(
-    transfer: Transfer, eutils: EUtilities, pmids: Sequence[int], folder: Path
-) -> tuple[list[Path], list[int]]:
-    """The files, and the PMIDs that PubMed did not send. A file that an interrupted fetch left serves again."""
+def download(transfer: Transfer, eutils: EUtilities, pmids: Sequence[int], folder: Path) -> Downloaded:
+    """Download records, and report those that fail or that PubMed lacks. An interrupted fetch's files are reused."""
+    failed: set[int] = set()
 
-    def one(some: Sequence[int]) -> tuple[Path, set[int]]:
-        path = folder / f"records-{xxh3_64_hexdigest(repr(some).encode())}.xml"
+    def download_page(page: Sequence[int]) -> dict[Path, set[int]]:
+        """Each file with its PMIDs. A failing page is halved, since a single record may be the cause."""
+        path = folder / f"records-{xxh3_64_hexdigest(repr(page).encode())}.xml"
         if not path.exists():
+            content = eutils.record_pages.isolate(partial(eutils.records, page))
+            if isinstance(content, ServiceError):
+                if len(page) > 1:
+                    return download_page(page[: len(page) // 2]) | download_page(page[len(page) // 2 :])
+                failed.add(page[0])
+                transfer.fail(f"PMID {page[0]}", content)
+                return {}
             with replacing(path) as draft:
-                draft.write_bytes(eutils.records(some))
-        return path, set(map(int, _OWN_PMID.findall(path.read_bytes())))
+                draft.write_bytes(content)
+        if received := set(map(int, _OWN_PMID.findall(path.read_bytes()))):
+            return {path: received}
+        path.unlink()  # Or the next fetch would reuse an empty answer.
+        return {}
 
-    done = transfer.each("Downloading PubMed records", one, chunks(list(pmids), IDS_A_REQUEST), THREADS)
-    received = {pmid for _, found in done for pmid in found}
-    return [path for path, found in done if found], [pmid for pmid in pmids if pmid not in received]
+    pages = transfer.each("Downloading PubMed records", download_page, chunks(list(pmids), IDS_A_REQUEST), THREADS)
+    files = {path: received for page in pages for path, received in page.items()}
+    answered = failed.union(*files.values())
+    transfer.skip("PMIDs that PubMed did not send", [pmid for pmid in pmids if pmid not in answered])
+    return Downloaded(list(files), failed)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from biowarehouse.errors import unknown
+from biowarehouse.fetching import ledger
 from biowarehouse.fetching.datasets import fetch_dataset
 from biowarehouse.fetching.options import SOURCES, Listed, Options
 from biowarehouse.fetching.pmc import fetch_pmc
@@ -79,6 +80,8 @@ def fetch(
         limit_memory(own.db)
         transfer = Transfer(own, client, reporter, ingest, keep, confirm, report)
         _BY_SOURCE.get(source, fetch_dataset)(transfer, options)
+        transfer.remark_on_skipped()
+        ledger.write_log(transfer, source)
         if report.loaded and (stale := column(transfer.current().db, "SELECT run FROM meta.runs WHERE stale")):
             transfer.remark("Runs that are stale", sorted(stale))
     if report.failures:

@@ -1,5 +1,6 @@
 """Record what has been fetched, so that it can be cited and is not fetched again."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from biowarehouse.remote.addresses import public
 from biowarehouse.remote.files import RemoteFile, md5_of
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
-from biowarehouse.store.parts import Part, write_part
+from biowarehouse.store.parts import Part, finished, new_file, write_part
 from biowarehouse.store.snapshot import Snapshot
 
 Row = Mapping[str, object]
@@ -34,9 +35,37 @@ def append(transfer: Transfer, source: str, table: str, rows: Sequence[Row]) -> 
         tag, snapshot = f"fetch {source}", transfer.current()
         small = [part for part in snapshot.parts(table) if part.source == tag and part.n_bytes < _SMALL_BYTES]
         new = _table(snapshot, table, rows)
-        old = [pq.ParquetFile(transfer.folder.root / part.path).read().cast(new.schema) for part in small]
+        old = [pq.ParquetFile(transfer.folder.root / part.path).read() for part in small]
+        old = [_with_schema(rows, new.schema) for rows in old]
         change = Change(replaces=[part.path for part in small])
         _commit(snapshot, table, pa.concat_tables([*old, new]), {"source": tag}, change)
+
+
+def write_log(transfer: Transfer, source: str) -> None:
+    """Store what has been skipped or has failed since the last call."""
+    entries, transfer.unlogged = transfer.unlogged, []
+    if not transfer.report.is_dry_run:
+        rows = [
+            {"source": source, "item": item, "status": status, "reason": reason, "fetched": transfer.started}
+            for item, status, reason in entries
+        ]
+        append(transfer, source, "fetch_log", rows)
+
+
+def set_source(transfer: Transfer, parts: Sequence[Part], source: str) -> None:
+    """Record another path as the file that these parts came from. Their rows stay as they are."""
+    transfer.snapshot.release()
+    with workspace(transfer.folder) as scratch:
+        change = Change(replaces=[part.path for part in parts])
+        for part in parts:
+            copy = shutil.copyfile(transfer.folder.root / part.path, new_file(scratch))
+            change.parts.append(replace(part, path=finished(copy, part.table_name, part.n_rows).path, source=source))
+        commit(transfer.folder, change, scratch)
+
+
+def drop_owner(transfer: Transfer, owner: str) -> None:
+    transfer.snapshot.release()
+    commit(transfer.folder, Change(drop=[{"owner": owner}]))
 
 
 def record_release(transfer: Transfer, row: Row, data: Part, outdated: Sequence[str] = ()) -> None:
@@ -54,6 +83,12 @@ def _commit(snapshot: Snapshot, table: str, rows: pa.Table, tags: Mapping[str, A
     with workspace(snapshot.folder) as scratch:
         change.parts += [replace(part, **tags) for part in write_part(scratch, table, [rows])]
         commit(snapshot.folder, change, scratch)
+
+
+def _with_schema(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A column that an older part lacks is null."""
+    columns = [rows[name] if name in rows.column_names else pa.nulls(len(rows)) for name in schema.names]
+    return pa.table(columns, schema.names).cast(schema)
 
 
 def _table(snapshot: Snapshot, table: str, rows: Sequence[Row]) -> pa.Table:

@@ -1,6 +1,7 @@
 """PubMed: the records of a search or a list, or NLM's baseline and updates."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from biowarehouse.fetching import citations, datasets, ledger, selection
@@ -8,9 +9,9 @@ from biowarehouse.fetching.options import Options
 from biowarehouse.fetching.transfer import Transfer, chunks, counted
 from biowarehouse.formats.pubmed import file_sequence
 from biowarehouse.remote import pubmed_files
-from biowarehouse.remote.client import MissingError
+from biowarehouse.remote.client import ServiceError
 from biowarehouse.remote.eutils import IDS_A_REQUEST, EUtilities
-from biowarehouse.remote.files import ChecksumError, RemoteFile, download, published_md5
+from biowarehouse.remote.files import RemoteFile, download, published_md5
 from biowarehouse.remote.pubmed_files import NumberedFile
 from biowarehouse.store.connection import column
 
@@ -31,27 +32,25 @@ def fetch_pubmed(transfer: Transfer, options: Options) -> None:
 
 def _fetch_records(transfer: Transfer, options: Options, downloads: Path) -> None:
     eutils = EUtilities(transfer.client)
-    wanted, term = selection.select(transfer, eutils, options)
+    selected = selection.select(transfer, eutils, options)
+    wanted = selected.ids
     pmids = wanted if options.refresh else citations.not_loaded(transfer, wanted)
     if len(pmids) < len(wanted):
         transfer.remark(f"Already loaded: {counted(len(wanted) - len(pmids), 'record')}.")
     size, seconds = len(pmids) * citations.BYTES_A_RECORD, len(pmids) / IDS_A_REQUEST / eutils.rate
     if not len(pmids) or not transfer.goes_ahead(counted(len(pmids), "PubMed record"), size, seconds=seconds):
         return
-    absent: list[int] = []
     for at in range(0, len(pmids), RECORDS_A_BATCH):
-        files, unsent = citations.download(transfer, eutils, pmids[at : at + RECORDS_A_BATCH].tolist(), downloads)
-        transfer.load(files, "pubmed")
+        records = citations.download(transfer, eutils, pmids[at : at + RECORDS_A_BATCH].tolist(), downloads)
+        transfer.load(records.files, "pubmed")
         transfer.note_done(at + RECORDS_A_BATCH, len(pmids), "records")
-        absent += unsent
-    if absent:
-        transfer.remark("PMIDs that PubMed did not send", absent)
-    selection.record_search(transfer, "pubmed", term)
+    selection.record_searches(transfer, "pubmed", selected.terms)
 
 
 def _fetch_files(transfer: Transfer, options: Options, downloads: Path) -> None:
-    wanted = pubmed_files.current_files(transfer.client)[: options.limit]
-    datasets.ensure(transfer, "mesh")
+    listed = pubmed_files.current_files(transfer.client, transfer.fail)
+    wanted = selection.first(transfer, listed, options.limit, "file")
+    datasets.ensure(transfer, "mesh", is_needed=False)
     new = _not_loaded(transfer, wanted)
     if len(new) < len(wanted):
         transfer.remark(f"Already loaded: {counted(len(wanted) - len(new), 'file')}.")
@@ -59,20 +58,25 @@ def _fetch_files(transfer: Transfer, options: Options, downloads: Path) -> None:
     if not new or not transfer.goes_ahead(f"{counted(len(new), 'PubMed file')}, {span}", sum(f.size for f in new)):
         return
 
-    def one(file: NumberedFile) -> ledger.Row | None:
-        try:
-            remote = RemoteFile(file.url, published_md5(transfer.client, file.url))
-            path = download(transfer.client, remote, downloads / file.name)
-        except (ChecksumError, MissingError) as error:  # The order of loading does not matter, so the rest can go on.
-            transfer.fail(file.name, error)
-            return None
+    isolation = pubmed_files.failure_isolation(transfer.client)
+
+    def download_file(file: NumberedFile) -> ledger.Row:
+        remote = RemoteFile(file.url, published_md5(transfer.client, file.url))
+        path = download(transfer.client, remote, downloads / file.name)
         return ledger.release_row("pubmed", file.name.partition(".")[0], remote, path)
+
+    def one(file: NumberedFile) -> ledger.Row | None:
+        row = isolation.isolate(partial(download_file, file))
+        if isinstance(row, ServiceError):  # The order of loading does not matter, so the rest can go on.
+            transfer.fail(file.name, row)
+            return None
+        return row
 
     for number, batch in enumerate(chunks(new, FILES_A_BATCH), 1):
         done = transfer.each("Downloading PubMed files", one, batch, pubmed_files.THREADS)
         rows = {file: row for file, row in zip(batch, done, strict=True) if row}
-        is_whole = transfer.load([downloads / file.name for file in rows], "pubmed")
-        failed = [] if is_whole else _not_loaded(transfer, batch)
+        failures = transfer.load([downloads / file.name for file in rows], "pubmed")
+        failed = _not_loaded(transfer, batch) if failures else []
         ledger.append(transfer, "pubmed", "releases", [row for file, row in rows.items() if file not in failed])
         transfer.note_done(number * FILES_A_BATCH, len(new), "files")
 

@@ -1,21 +1,24 @@
 """PubMed abstracts about each species, as its text. They do not join `articles`, so no corpus changes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from biowarehouse.errors import SettingError, unknown
+from biowarehouse.errors import FormatError, SettingError, unknown
 from biowarehouse.fetching import citations, datasets, ledger
 from biowarehouse.fetching.options import Options
 from biowarehouse.fetching.transfer import Transfer, chunks, counted
 from biowarehouse.formats import pubmed, xml
+from biowarehouse.formats.documents import Record
 from biowarehouse.formats.species_lists import read_species
 from biowarehouse.formats.streams import Member
-from biowarehouse.remote.eutils import IDS_A_REQUEST, MOST_HITS, THREADS, EUtilities
-from biowarehouse.store.connection import column, rows
+from biowarehouse.remote.client import ServiceError
+from biowarehouse.remote.eutils import IDS_A_REQUEST, MOST_HITS, THREADS, EUtilities, Hits
+from biowarehouse.store.connection import column, rows, value
 
 SOURCE = "pubmed_abstracts"
 USUAL_LIMIT = 10
@@ -40,15 +43,41 @@ WHERE NOT doubt
 GROUP BY tax_id"""
 _DONE = """
 SELECT tax_id
-FROM species_searches
+FROM (FROM stored.species_searches QUALIFY row_number() OVER (PARTITION BY tax_id ORDER BY fetched DESC) = 1)
 WHERE least($1, n_hits) <= n_asked
-    AND (len(pmids) = 0 OR $2 || ':' || tax_id IN (SELECT doc_id FROM documents WHERE source = $2))"""
+    AND coalesce(n_missing, 0) = 0
+    AND (len(pmids) = 0 OR tax_id::VARCHAR IN (SELECT taxon FROM stored.species_documents WHERE source = $2))"""
+_EARLIER = """
+WITH searches AS (
+    FROM stored.species_searches QUALIFY row_number() OVER (PARTITION BY tax_id ORDER BY fetched DESC) = 1
+),
+texts AS (
+    SELECT try_cast(taxon AS BIGINT) AS tax_id, text FROM stored.species_files WHERE source = ? AND text <> ''
+)
+SELECT
+    tax_id,
+    if(text IS NULL, 0, coalesce(n_asked, 0)),
+    if(text IS NULL, [], coalesce(pmids, [])),
+    if(n_asked IS NULL, text, NULL)
+FROM searches FULL JOIN texts USING (tax_id)"""
+_FOREIGN = """
+SELECT min(file) FROM stored.species_files WHERE lower(source) = ? AND file <> 'abstracts (' || taxon || ').txt'"""
+
+
+@dataclass(frozen=True)
+class _Earlier:
+    """What a species' loaded text was made from. A refresh adds to it, and never makes it from fewer hits."""
+
+    n_asked: int = 0
+    pmids: Sequence[int] = ()
+    unrecorded_text: str | None = None  # A text that no search is recorded for.
 
 
 @dataclass(frozen=True)
 class _Species:
     tax_id: int
     names: list[str]  # As `_words` gives them.
+    earlier: _Earlier
 
 
 def fetch_species(transfer: Transfer, options: Options) -> None:
@@ -57,21 +86,19 @@ def fetch_species(transfer: Transfer, options: Options) -> None:
         raise SettingError(f"--limit is the abstracts for each species, and can be at most {MOST_HITS:,}.")
     with transfer.downloads("species") as downloads:
         listed = _listed(transfer, options)
-        if not datasets.ensure(transfer, "taxonomy"):  # So no name can be looked up.
-            if transfer.report.is_dry_run:
-                _goes_ahead(transfer, eutils, len(listed), limit)
+        _require_own_source(transfer)
+        if not datasets.ensure(transfer, "taxonomy", is_needed=True):  # A dry run, in which no name can be looked up.
+            _goes_ahead(transfer, eutils, len(listed), limit)
             return
         species = _not_searched(transfer, listed, limit, options.refresh)
         if not species or not _goes_ahead(transfer, eutils, len(species), limit):
             return
-        size, without = max(1, RECORDS_A_BATCH // limit), []
+        size, n_texts = max(1, RECORDS_A_BATCH // limit), 0
         for number, batch in enumerate(chunks(species, size), 1):
-            without += _fetch_batch(transfer, eutils, batch, limit, downloads)
+            n_texts += _fetch_batch(transfer, eutils, batch, limit, downloads)
             transfer.note_done(number * size, len(species), "species")
         # Ingest counts every document of the source again with each batch.
-        transfer.report.loaded["species-texts"] = len(species) - len(without)
-        if without:
-            transfer.remark("Species that no title or abstract names", without)
+        transfer.report.loaded["species-texts"] = n_texts
 
 
 def _goes_ahead(transfer: Transfer, eutils: EUtilities, count: int, limit: int) -> bool:
@@ -100,56 +127,120 @@ def _listed(transfer: Transfer, options: Options) -> list[str]:
     return column(db, labelled, [options.labels] if options.labels else sets)
 
 
+def _require_own_source(transfer: Transfer) -> None:
+    """Fetched abstracts must not replace, or become part of, texts that the user has ingested."""
+    if foreign := value(transfer.current().db, _FOREIGN, SOURCE):
+        raise SettingError(
+            f"The source {SOURCE!r} holds {foreign}, which you ingested yourself. "
+            f"Ingest your texts under another --name, and drop {SOURCE}."
+        )
+
+
 def _not_searched(transfer: Transfer, listed: list[str], limit: int, refresh: bool) -> list[_Species]:
     db = transfer.current().db
     resolved = rows(db, "SELECT query, tax_id, status FROM resolve_species(?) ORDER BY query", listed)
     names = dict(rows(db, _NAMES, sorted({tax_id for _, tax_id, _ in resolved if tax_id})))
     done = set() if refresh else set(column(db, _DONE, limit, SOURCE)) & names.keys()
+    earlier = {tax_id: _Earlier(*row) for tax_id, *row in rows(db, _EARLIER, SOURCE)}
     lost = [f"{query} is {status}" for query, tax_id, status in resolved if tax_id not in names]
     if not names:
         raise SettingError(f"None is a species of the loaded taxonomy: {', '.join(lost[:5])}. Check the names.")
-    if lost:
-        transfer.remark("Not species of the loaded taxonomy", lost)
+    transfer.skip("Not species of the loaded taxonomy", lost)
+    if n_repeats := len(listed) - len(lost) - len(names):
+        transfer.remark(f"Repeats, or strains and synonyms of another listed species: {n_repeats:,}.")
     if done:
-        transfer.remark(f"Already searched for: {len(done):,} species.")
+        n_empty = sum(not earlier[tax_id].pmids for tax_id in done)
+        transfer.remark(f"Already searched for: {len(done):,} species{f', {n_empty:,} in vain' if n_empty else ''}.")
     return [
-        _Species(tax_id, list(dict.fromkeys(_words(name).removeprefix("candidatus ") for name in found))[:_MOST_NAMES])
-        for tax_id, found in sorted(names.items())
+        _Species(tax_id, _search_names(labels), earlier.get(tax_id, _Earlier()))
+        for tax_id, labels in sorted(names.items())
         if tax_id not in done
     ]
 
 
+def _search_names(labels: list[str]) -> list[str]:
+    return list(dict.fromkeys(_words(label).removeprefix("candidatus ") for label in labels))[:_MOST_NAMES]
+
+
 def _words(text: str) -> str:
-    """Nothing is left that could be read as a search's syntax, whose operators are in capitals."""
+    """Lower-case words alone, so that nothing can be read as a search's syntax, whose operators are in capitals."""
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 
-def _fetch_batch(
-    transfer: Transfer, eutils: EUtilities, batch: Sequence[_Species], limit: int, downloads: Path
-) -> list[int]:
-    """Returns the species that are left without a text."""
+def _fetch_batch(transfer: Transfer, eutils: EUtilities, batch: Sequence[_Species], limit: int, downloads: Path) -> int:
+    """Returns how many species were given a text."""
 
-    def term(species: _Species) -> str:
+    def search(species: _Species) -> Hits | ServiceError:
         # A plain phrase is found only if PubMed's index of common phrases has it.
-        return " OR ".join(f'"{name}"[tiab{":~0" if " " in name else ""}]' for name in species.names)
+        term = " OR ".join(f'"{name}"[tiab{":~0" if " " in name else ""}]' for name in species.names)
+        most = max(limit, species.earlier.n_asked)
+        return eutils.searches.isolate(partial(eutils.search, "pubmed", term, most, sort="relevance"))
 
-    search = partial(eutils.search, "pubmed", most=limit, sort="relevance")
-    hits = transfer.each("Searching for species", search, list(map(term, batch)), THREADS)
-    pmids = sorted({pmid for found in hits for pmid in found.ids})
-    records, _ = citations.download(transfer, eutils, pmids, downloads)
-    texts = {pmid: text for path in records for pmid, text in _read_texts(path).items()}
-    files, searches = [], []
-    for species, found in zip(batch, hits, strict=True):
-        # PubMed also matches the words in reverse order, and in keywords.
-        about = [pmid for pmid in sorted(found.ids) if _names_it(texts.get(pmid, ""), species)]
-        searches.append({"tax_id": species.tax_id, "n_asked": limit, "n_hits": found.count, "pmids": about})
-        if about:
-            files.append(path := downloads / f"abstracts ({species.tax_id}).txt")
-            path.write_text("\n\n".join(texts[pmid] for pmid in about), "utf-8")
-    if transfer.load(files, "species-texts", name=SOURCE):
-        ledger.append(transfer, "species", "species_searches", searches)
-    transfer.put_away(records)
-    return [species.tax_id for species, search in zip(batch, searches, strict=True) if not search["pmids"]]
+    answered = []
+    for species, hits in zip(batch, transfer.each("Searching for species", search, batch, THREADS), strict=True):
+        if isinstance(hits, ServiceError):
+            transfer.fail(f"Species {species.tax_id}", hits)
+        else:
+            answered.append((species, hits))
+    pmids = sorted({pmid for species, hits in answered for pmid in (*hits.ids, *species.earlier.pmids)})
+    downloaded = citations.download(transfer, eutils, pmids, downloads)
+    records = {pmid: record for path in downloaded.files for pmid, record in _read_records(transfer, path).items()}
+    searches = {}
+    for species, hits in answered:
+        about = _choose_papers(transfer, species, hits, records, downloaded.failed)
+        if about is None:
+            continue
+        text = "\n\n".join(_text(records[pmid]) for pmid in about)
+        # Without a row of its own, a text is either the user's, or ours from a fetch that died before recording it.
+        if species.earlier.unrecorded_text not in (None, text):
+            refusal = SettingError(f"{SOURCE} has a text for it that no fetch recorded. To replace it, drop {SOURCE}.")
+            transfer.fail(f"Species {species.tax_id}", refusal)
+            continue
+        path = downloads / f"abstracts ({species.tax_id}).txt"
+        if about or species.earlier.pmids:  # An empty file removes a text whose papers have all been retracted.
+            path.write_text(text, "utf-8")
+        else:
+            path.unlink(missing_ok=True)
+        searches[path] = {
+            "tax_id": species.tax_id,
+            "n_asked": max(limit, species.earlier.n_asked),
+            "n_hits": hits.count,
+            "pmids": about,
+            "n_missing": sum(pmid not in records for pmid in hits.ids),
+        }
+    failures = transfer.load([path for path in searches if path.exists()], "species-texts", name=SOURCE)
+    recorded = [] if failures else list(searches.values())
+    ledger.append(transfer, "species", "species_searches", recorded)
+    ledger.write_log(transfer, "species")
+    transfer.put_away(downloaded.files)
+    return sum(bool(search["pmids"]) for search in recorded)
+
+
+def _choose_papers(
+    transfer: Transfer, species: _Species, hits: Hits, records: Mapping[int, Record], failed: set[int]
+) -> list[int] | None:
+    """The papers of a species' text: its earlier ones and the new hits. None if its text must stay as it is."""
+    candidates = sorted({*hits.ids, *species.earlier.pmids})
+    received = [pmid for pmid in candidates if pmid in records]
+    # An earlier paper that neither the search nor EFetch gives has been withdrawn, unless nothing at all arrived.
+    lost = set(species.earlier.pmids) - records.keys()
+    if lost and (not received or lost & failed or lost & set(hits.ids)):
+        error = ServiceError("Some of its earlier abstracts did not arrive, so its text stays as it was.")
+        transfer.fail(f"Species {species.tax_id}", error)
+        return None
+    about = []
+    for pmid in received:
+        if records[pmid].retracted:
+            transfer.skip("Abstracts of retracted papers", [f"{pmid} for {species.tax_id}"])
+        elif not _names_it(_text(records[pmid]), species):  # PubMed also matches reversed words, and keywords.
+            transfer.skip("Abstracts that do not name their species", [f"{pmid} for {species.tax_id}"])
+        else:
+            about.append(pmid)
+    if not hits.count and not about:
+        transfer.skip("Species that PubMed has no paper on", [species.tax_id])
+    elif not about:
+        transfer.skip("Species that are left without an abstract", [species.tax_id])
+    return about
 
 
 def _names_it(text: str, species: _Species) -> bool:
@@ -157,14 +248,22 @@ def _names_it(text: str, species: _Species) -> bool:
     return any(f" {name} " in words for name in species.names)
 
 
-def _read_texts(path: Path) -> dict[int, str]:
-    """Title and abstract of each paper that has not been retracted."""
-    read = partial(pubmed.read_records, sequence=0)
-    with path.open("rb") as file:
-        slices = xml.slices(Member(path, "", file), pubmed.TAGS["PubmedArticleSet"])
-        records = [record for piece in slices for found in piece.read(read)[0] for record in found]
-    return {
-        record.pmid: "\n\n".join(filter(None, (record.title, record.abstract)))
-        for record in records
-        if record.pmid and not record.retracted
-    }
+def _text(record: Record) -> str:
+    return "\n\n".join(filter(None, (record.title, record.abstract)))
+
+
+def _read_records(transfer: Transfer, path: Path) -> dict[int, Record]:
+    """By PMID. A record that cannot be read is reported, and costs only itself."""
+    records: list[Record] = []
+    problems: list[str] = []
+    try:
+        with path.open("rb") as file:
+            for piece in xml.slices(Member(path, "", file), pubmed.TAGS["PubmedArticleSet"]):
+                read, unread = piece.read(partial(pubmed.read_records, sequence=0))
+                records += chain.from_iterable(read)
+                problems += unread
+    except FormatError as error:
+        problems.append(str(error))
+    for problem in problems:
+        transfer.fail(path.name, FormatError(problem))
+    return {record.pmid: record for record in records if record.pmid}

@@ -1,9 +1,14 @@
 """What every source's fetch shares: its folder of downloads, saying the size, ingesting, and the report."""
 
 import fcntl
+import filecmp
+import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +25,7 @@ Item = TypeVar("Item")
 LARGE_BYTES = 10**9  # From here on, or from an hour of requests, a fetch is confirmed.
 _LONG_SECONDS = 3600
 _SHOWN = 5
+PREPARED = "prepared"  # A subfolder for files that were made from a download. They are never kept.
 
 
 @dataclass
@@ -27,6 +33,7 @@ class FetchReport(IngestReport):
     planned: list[str] = field(default_factory=list)  # What there was to download, with its size.
     planned_bytes: int = 0  # An estimate.
     remarks: list[str] = field(default_factory=list)  # What was there already, or was left out.
+    left_out: Counter[str] = field(default_factory=Counter)  # By reason. The view fetch_log lists each item.
     is_dry_run: bool = False
 
     def __str__(self) -> str:
@@ -47,6 +54,9 @@ class Transfer:
     keep: bool
     confirm: Callable[[], bool] | None
     report: FetchReport
+    started: datetime = field(default_factory=lambda: datetime.now(UTC).replace(tzinfo=None))
+    unlogged: list[tuple[str, str, str]] = field(default_factory=list)  # Item, status and reason, for fetch_log.
+    _examples: dict[str, list[object]] = field(default_factory=dict)  # The first items left out for each reason.
 
     @property
     def folder(self) -> Folder:
@@ -65,7 +75,7 @@ class Transfer:
     def downloads(self, source: str) -> Iterator[Path]:
         """A source's folder, for one fetch at a time. After a failure, what is in it stays for the next."""
         path = self.folder.work / "downloads" / source
-        self._make_own(path)
+        self.make_own(path)
         with ExitStack() as stack:
             try:
                 stack.enter_context(held(path, fcntl.LOCK_EX | fcntl.LOCK_NB))
@@ -73,10 +83,10 @@ class Transfer:
                 raise WarehouseError(f"Another fetch of {source} is at work on this warehouse. Wait for it.") from None
             _clear(path, Path.is_symlink)
             yield path
-            if not self.report.is_dry_run:
+            if not self.report.is_dry_run and not self.report.failures:
                 _clear(path, Path.is_file)
 
-    def _make_own(self, path: Path) -> None:
+    def make_own(self, path: Path) -> None:
         """A link in someone else's warehouse must not lead our writes and deletions outside."""
         if path.resolve() != path:
             raise WarehouseError(f"{path} leads through a link to {path.resolve()}. Remove the link.")
@@ -103,10 +113,10 @@ class Transfer:
 
     def load(
         self, files: Sequence[Path], kind: str | None = None, options: Mapping[str, str] | None = None, **more: Any
-    ) -> bool:
-        """Ingest files, then delete or keep them. Returns whether all was read; the report has what was not."""
+    ) -> list[Entry]:
+        """Ingest files, then delete or keep them. Returns what could not be read, which the report has too."""
         if not files:
-            return True
+            return []
         self.snapshot.release()  # Or this reader would keep replaced parts alive.
         try:
             done = self.ingest(files, kind, options, **more)
@@ -115,31 +125,59 @@ class Transfer:
         self.report.loaded.update(done.loaded)
         self.report.notes += done.notes
         self.report.failures += done.failures
+        self.unlogged += [(Path(entry.path).name, "failed", entry.reason or "") for entry in done.failures]
         self.put_away(files)
-        return not done.failures
+        return done.failures
 
     def put_away(self, files: Sequence[Path]) -> None:
         for file in files:
-            if self.keep:
-                self._make_own(kept := self.folder.root / "downloads" / file.parent.name)
-                file.replace(kept / file.name)
+            if self.keep and file.parent.name != PREPARED:
+                file.replace(self._place_to_keep(file))
             else:
                 file.unlink()
+
+    def _place_to_keep(self, file: Path) -> Path:
+        """A kept file is the user's. If its name is taken by other content, the new one goes in a numbered folder."""
+        folder = self.folder.root / "downloads" / file.parent.name
+        places = (folder / ("" if number == 1 else str(number)) / file.name for number in count(1))
+        place = next(place for place in places if _is_free_for(place, file))
+        self.make_own(place.parent)
+        return place
 
     def note_done(self, n_done: int, total: int, things: str) -> None:
         """After each batch but the last, for a log that shows no progress bars."""
         if n_done < total:
             self.reporter.note(f"Done: {n_done:,} of {total:,} {things}.")
 
-    def remark(self, text: str, examples: Sequence[object] = (), count: int = 0) -> None:
-        """`count` is for when `examples` are only the first."""
-        count = count or len(examples)
-        shown = ", ".join(map(str, examples[:_SHOWN])) + (", ..." if count > _SHOWN else "")
-        self.report.remarks.append(f"{text}: {count:,} ({shown})." if count else text)
+    def remark(self, text: str, examples: Sequence[object] = (), total: int = 0) -> None:
+        """Add a line to the report. Give `total` if `examples` are only the first of more."""
+        total = total or len(examples)
+        shown = ", ".join(map(str, examples[:_SHOWN])) + (", ..." if total > _SHOWN else "")
+        self.report.remarks.append(f"{text}: {total:,} ({shown})." if total else text)
+
+    def skip(self, reason: str, items: Sequence[object]) -> None:
+        """Account for items that were asked for and are left out. Unlike failures, they do not fail the command."""
+        if items:
+            self.report.left_out[reason] += len(items)
+            self._examples[reason] = [*self._examples.get(reason, ()), *items[:_SHOWN]][:_SHOWN]
+            self.unlogged += [(str(item), "skipped", reason) for item in items]
+
+    def remark_on_skipped(self) -> None:
+        for reason, total in self.report.left_out.items():
+            self.remark(reason, self._examples[reason], total)
+        if not self.report.is_dry_run and max(self.report.left_out.values(), default=0) > _SHOWN:
+            self.remark("The view fetch_log lists them all.")
 
     def fail(self, what: str, error: WarehouseError) -> None:
         """One item could not be downloaded. The rest goes on, and the command fails at its end."""
-        self.report.failures.append(Entry(what, None, None, "failed", str(error)))
+        self.report.failures.append(Entry(textwrap.shorten(what, 160), None, None, "failed", str(error)))
+        self.unlogged.append((what, "failed", str(error)))
+
+
+def _is_free_for(place: Path, file: Path) -> bool:
+    if place.is_symlink() or place.parent.is_file():
+        return False
+    return not place.exists() or (place.is_file() and filecmp.cmp(place, file, shallow=False))
 
 
 def _clear(folder: Path, is_unwanted: Callable[[Path], bool]) -> None:
@@ -152,8 +190,8 @@ def _size(n_bytes: float) -> str:
     return f"{max(1, n_bytes / scale):.{int(n_bytes < 10 * scale and scale > 1e3)}f} {unit}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:

@@ -2,16 +2,16 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
 
 from biowarehouse.formats import identifiers
 from biowarehouse.remote.addresses import address
-from biowarehouse.remote.client import Client, MissingError, PassingError
+from biowarehouse.remote.client import Client, FailureIsolation, MissingError, PassingError, ServiceError
 from biowarehouse.remote.files import RemoteFile
 
 T = TypeVar("T")
@@ -34,6 +34,7 @@ class Version:
     is_manuscript: bool
     is_retracted: bool
     md5: str | None
+    lists_xml: bool  # Whether its metadata has an xml_url. Without one the file may still be there.
 
     @property
     def filename(self) -> str:
@@ -45,21 +46,21 @@ class Version:
         return RemoteFile(address("pmc", f"{self.pmcid}.{self.number}/{self.filename}"), self.md5)
 
 
-def versions(client: Client, pmcid: str, numbers: Sequence[int] | None = None) -> list[Version]:
-    """Those that the bucket has now, in order. `numbers`, from an inventory, saves listing them."""
-    if numbers is None:
-        listed = (re.fullmatch(rf"{pmcid}\.(\d{{1,6}})/", folder) for folder in _folders(client, f"{pmcid}."))
-        numbers = [int(found[1]) for found in listed if found]
-    found = []
-    for number in sorted(numbers):
-        with suppress(MissingError):  # Versions can vanish.
-            found.append(_version(client, pmcid, number))
-    return found
+def failure_isolation(client: Client) -> FailureIsolation:
+    return FailureIsolation(check=lambda: version_numbers(client, "PMC1"))
 
 
-def _version(client: Client, pmcid: str, number: int) -> Version:
+def version_numbers(client: Client, pmcid: str) -> list[int]:
+    """The versions of an article that the bucket has now."""
+    listed = (re.fullmatch(rf"{pmcid}\.(\d{{1,6}})/", folder) for folder in _folders(client, f"{pmcid}."))
+    return sorted(int(match[1]) for match in listed if match)
+
+
+def version(client: Client, pmcid: str, number: int) -> Version:
+    """Read a version's metadata, in which every field is optional. Raises MissingError if it has vanished."""
+
     def read(fields: Any, response: httpx.Response) -> Version:
-        md5 = re.search(r"[?&]md5=([0-9a-f]{32})", fields["xml_url"] or "")
+        md5 = re.search(r"[?&]md5=([0-9a-f]{32})", str(fields.get("xml_url")))
         return Version(
             pmcid,
             number,
@@ -70,13 +71,14 @@ def _version(client: Client, pmcid: str, number: int) -> Version:
             fields.get("is_manuscript") in (True, "yes"),
             fields.get("is_retracted") in (True, "yes"),
             md5[1] if md5 else None,
+            bool(fields.get("xml_url")),
         )
 
     return _json(client, f"metadata/{pmcid}.{number}.json", read)
 
 
-def newest_inventory(client: Client) -> tuple[str, list[RemoteFile]]:
-    """Its time, and its gzipped CSV files."""
+def newest_inventory(client: Client, note: Callable[[str], None]) -> tuple[str, list[RemoteFile]]:
+    """The time and the gzipped CSV files of the newest inventory whose manifest can be read."""
 
     def read(manifest: Any, _: httpx.Response) -> list[RemoteFile]:
         if not all(re.fullmatch(r"[\w-]+(/[\w=-][\w.=-]*)+", file["key"]) for file in manifest["files"]):
@@ -87,17 +89,21 @@ def newest_inventory(client: Client) -> tuple[str, list[RemoteFile]]:
         ]
 
     dated = (re.search(r"/(\d{4}-\d\d-\d\dT\d\d-\d\dZ)/$", folder) for folder in _folders(client, _INVENTORIES))
+    isolation = failure_isolation(client)
     for made in sorted((found[1] for found in dated if found), reverse=True):
-        with suppress(MissingError):  # The manifest is written last.
-            return made, _json(client, f"{_INVENTORIES}{made}/manifest.json", read)
-    raise MissingError("PMC's bucket lists no inventory. Try again tomorrow, or select articles by a search.")
+        files = isolation.isolate(partial(_json, client, f"{_INVENTORIES}{made}/manifest.json", read))
+        if not isinstance(files, ServiceError):
+            return made, files
+        if not isinstance(files, MissingError):  # The manifest is written last, so today's may not be there yet.
+            note(f"The inventory of {made} cannot be read, so an earlier one is used: {files}")
+    raise MissingError("PMC's bucket lists no readable inventory. Try again tomorrow, or select articles by a search.")
 
 
 def _json(client: Client, key: str, read: Callable[[Any, httpx.Response], T]) -> T:
     def checked(response: httpx.Response) -> T:
         try:
             return read(response.json(), response)
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             raise PassingError("the answer is not the JSON that PMC documents") from None
 
     return client.get(address("pmc", key), checked)

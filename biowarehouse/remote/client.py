@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 
 ATTEMPTS = 7
 FIRST_PAUSE = 2.0  # Seconds. It doubles with each attempt.
+FAILURES_BEFORE_CHECK = 5  # Items in a row, after which the service itself is checked.
 TIMEOUT = httpx.Timeout(60, connect=15)
 
 _LONGEST_PAUSE = 300
@@ -34,6 +35,10 @@ class MissingError(ServiceError):
     """There is nothing at an address."""
 
 
+class UnavailableError(ServiceError):
+    """No request to a service can succeed, as when the machine is offline."""
+
+
 class PassingError(Exception):
     """An attempt failed in a way that may not recur."""
 
@@ -41,6 +46,33 @@ class PassingError(Exception):
         super().__init__(cause)
         self.pause = pause  # What the service asked for.
         self.final = final  # What to raise if it does recur.
+
+
+class FailureIsolation:
+    """Lets one item's failure cost only that item, while an outage of the whole service still stops the fetch.
+
+    `check` makes a request that a working service always answers, and raises ServiceError if it does not.
+    """
+
+    def __init__(self, check: Callable[[], object]) -> None:
+        self._check, self._failures_in_a_row = check, 0
+
+    def isolate(self, work: Callable[[], T]) -> T | ServiceError:
+        """The result of `work`, or the error that it raised."""
+        try:
+            result = work()
+        except UnavailableError:
+            raise
+        except ServiceError as error:
+            failure = error
+        else:
+            self._failures_in_a_row = 0
+            return result
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= FAILURES_BEFORE_CHECK:
+            self._check()
+            self._failures_in_a_row = 0
+        return failure
 
 
 class Client:
@@ -96,7 +128,7 @@ class Client:
         if issubclass(kind, _UNREACHABLE):
             if self._has_reached:
                 raise PassingError(f"the connection was lost ({cause})")
-            raise ServiceError(f"Cannot reach {host(url)} ({cause}). If you are offline, connect and try again.")
+            raise UnavailableError(f"Cannot reach {host(url)} ({cause}). If you are offline, connect and try again.")
         if issubclass(kind, httpx.UnsupportedProtocol | httpx.TooManyRedirects | httpx.InvalidURL):
             raise ServiceError(f"Cannot follow {public(url)}: {cause}.")
         raise PassingError(cause)

@@ -16,7 +16,7 @@ from Bio import Entrez
 
 from biowarehouse.errors import SettingError
 from biowarehouse.remote.addresses import address
-from biowarehouse.remote.client import Client, PassingError, ServiceError, require_success
+from biowarehouse.remote.client import Client, FailureIsolation, PassingError, UnavailableError, require_success
 
 T = TypeVar("T")
 
@@ -37,8 +37,8 @@ _EMPTY_SET = b"<PubmedArticleSet></PubmedArticleSet>"
 @dataclass(frozen=True)
 class Hits:
     count: int
-    ids: list[int]  # The first of them.
-    unknown: list[str]  # Terms and fields that the service did not recognise, and may have searched without.
+    ids: list[int]  # The first of them, in the service's order.
+    unknown: list[str]  # Terms, and [fields], that the service did not recognise, and may have searched without.
 
 
 class _Turns:
@@ -66,6 +66,8 @@ class EUtilities:
         del given  # Some tracebacks show a frame's variables.
         self.has_key = "api_key" in self._identity
         self.rate = RATES[self.has_key]
+        self.searches = FailureIsolation(check=lambda: self.by_pmid("pubmed", [1]))
+        self.record_pages = FailureIsolation(check=lambda: self.records([1]))
         if self.has_key:
             if not re.fullmatch(r"[\w-]{8,}", self._identity["api_key"], re.ASCII):
                 raise SettingError(
@@ -118,7 +120,7 @@ class EUtilities:
             body = client.hide(response.content.decode("latin-1")).encode("latin-1")
             complaint = _complaint(body)
             if "key invalid" in complaint.lower():
-                raise ServiceError("NCBI does not accept the key in NCBI_API_KEY. Correct it, or unset it.")
+                raise UnavailableError("NCBI does not accept the key in NCBI_API_KEY. Correct it, or unset it.")
             if response.status_code == 400 and on_refusal:
                 return on_refusal()
             require_success(response, complaint)
@@ -139,7 +141,8 @@ def _read_hits(body: bytes) -> Hits:
     try:
         result = Entrez.read(io.BytesIO(_DOCTYPE + body[body.index(b"<eSearchResult") :]), validate=False)
         problems = dict(result.get("ErrorList", {})) | dict(result.get("WarningList", {}))
-        unknown = [str(term) for kind, terms in problems.items() if kind.endswith("NotFound") for term in terms]
+        unknown = [f"[{name}]" for name in problems.pop("FieldNotFound", ())]
+        unknown += [str(term) for kind, terms in problems.items() if kind.endswith("NotFound") for term in terms]
         return Hits(int(result["Count"]), list(dict.fromkeys(map(int, result["IdList"]))), unknown)
     except (ValueError, KeyError):
         raise PassingError("the answer is cut short, or is not a search result") from None

@@ -1,12 +1,13 @@
 """NLM's numbered PubMed files: the yearly baseline, and the daily updates to it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import httpx
 
 from biowarehouse.remote.addresses import address, public
-from biowarehouse.remote.client import Client, ServiceError
+from biowarehouse.remote.client import Client, FailureIsolation, ServiceError
 
 THREADS = 3
 
@@ -31,13 +32,21 @@ class NumberedFile:
         return address("pubmed", f"{self.folder}/{self.name}")
 
 
-def current_files(client: Client) -> list[NumberedFile]:
-    """The newest baseline and its updates, in order."""
+def failure_isolation(client: Client) -> FailureIsolation:
+    return FailureIsolation(check=lambda: _listing(client, "baseline"))
+
+
+def current_files(client: Client, on_failure: Callable[[str, ServiceError], None]) -> list[NumberedFile]:
+    """The newest baseline and its updates, in order. If the updates cannot be listed, the baseline alone."""
     baseline = _listing(client, "baseline")
     if not baseline:
         raise ServiceError(f"{public(address('pubmed', 'baseline/'))} lists no PubMed files. Try again later.")
     year = baseline[-1].year  # While NLM changes over, a folder may hold another year's files too.
-    return [file for file in baseline + _listing(client, "updatefiles") if file.year == year]
+    updates = failure_isolation(client).isolate(lambda: _listing(client, "updatefiles"))
+    if isinstance(updates, ServiceError):
+        on_failure("updatefiles/", updates)
+        updates = []
+    return [file for file in baseline + updates if file.year == year]
 
 
 def _listing(client: Client, folder: str) -> list[NumberedFile]:

@@ -51,13 +51,14 @@ def taxonomy(release: str | None) -> Iterator[Place]:
 
 def ontology(name: str, release: str | None) -> Iterator[Place]:
     """For GO this is the full edition: go-basic lacks the logical definitions that the tagger uses."""
-    folder = f"{name}/releases/{_checked(release, _DAY, 'its date, such as 2019-01-27')}/" if release else ""
+    folder = f"{name}/releases/{_checked(release, _DAY, 'its date, such as 2019-07-01')}/" if release else ""
     yield Place(address("obo", f"{folder}{name}.obo"), f"{name}.obo", release)
 
 
 def craft(release: str | None) -> Iterator[Place]:
     number = _checked(release or "5.0.2", r"v?\d+(\.\d+){1,2}", "its number, such as 5.0.2").removeprefix("v")
-    yield Place(address("craft", f"v{number}.zip"), f"CRAFT-{number}.zip", number)
+    for tag in (f"v{number}", number):  # The tag of 3.0 has no v.
+        yield Place(address("craft", f"{tag}.zip"), f"CRAFT-{number}.zip", number)
 
 
 def traits(release: str | None) -> Iterator[Place]:

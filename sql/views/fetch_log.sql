@@ -1,0 +1,3 @@
+-- One row per item that a fetch was asked for and did not load, with the reason.
+CREATE OR REPLACE VIEW fetch_log AS
+SELECT source, item, status, reason, fetched FROM stored.fetch_log;
