@@ -29,6 +29,17 @@ def sentences_of(text):
         ["We thank J. Smith for vitamin A.", "The rest was bought from Sigma Inc. (St. Louis)."],
         ['He said "stop."', "(A) Bacillus sp. X1 and B. cereus subsp. cereus."],
         ["1. Introduction"],
+        ["The drug blocks protein kinase A.", "Cells then died.", "So did group B.", "Wheat was spared."],
+        ["It lacks photosystem I.", "Chlorophyll fell, as did factor V.", "PCR shows type II.", "Rats lack it."],
+        ["We compared A and B.", "Rats made vitamin D.", "B. subtilis made cyclin E.", "p53 was lost."],
+        ["They grew at 37 C.", "Yeast did not, as in Fig. 2.", "Rats inverted the matrix M.", "Rows were summed."],
+        ["Fig. 2. Growth of S. Typhi and of invasive S. Enteritidis, E. Coli and pathogenic E. Coli."],
+        ["A gift of J. A. Smith, John F. Kennedy and technician K. Lee, with help from B. Braun."],
+        ["Azadirachta indica A. Juss and Zea mays L. (Poaceae) went to the U.S. Department of Energy."],
+        ["Salmonella enterica ser. Typhimurium and sv. Dublin grew.", "So did ser. A and E. coli str. K-12."],
+        ["P. syringae pv. Tomato, R. leguminosarum bv. Viciae and F. oxysporum f. sp. Cubense differ."],
+        ["It is a Bacillus sp.", "Cells are rods, unlike Bacillus sp. Strain X1 or Ae. Aegypti (syn. Stegomyia)."],
+        ["It is subsp. I.", "The rest are Ca. Liberibacter."],
     ],
 )
 def test_sentence_boundaries(sentences):

@@ -1,5 +1,6 @@
 """Find sentence boundaries by rule, for all the candidates in a batch at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,25 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from biowarehouse.text.abbreviations import NEVER_LAST, SELDOM_LAST, ends_sentence, letter_ends_sentence
 from biowarehouse.text.words import Numbers, Words, split_words, utf8_buffers
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_LONGEST_ABBREVIATION = 6
-
-# Words after which a full stop never ends a sentence.
-_NEVER_LAST = """Fig Figs fig figs FIG Tab Eq Eqs eq eqs Eqn Ref Refs ref refs vs Vs cf Cf viz Dr Drs Prof
-    Mr Mrs St Mt approx Approx Suppl suppl Supp Vol vol pp Nos Cat Acc Sect Ste"""
-# Words after which it ends one only before a typical opening word, as after an initial.
-_SELDOM_LAST = """al sp spp ssp subsp var cv pv bv nov gen str Inc Co Corp Ltd Jr etc ca Ca No no nos cat acc
-    resp Univ Dept Natl Chr chr Exp v ver Ph Ms Biol Chem Sci Res Mol Proc Acad"""
-_OPENERS = """A After All Also Although Among An Another As At Based Because Both Briefly But By Consequently
-    Data Despite During Each Finally First For From Further Furthermore Given Hence Here However If In Indeed
-    Interestingly It Its Many Moreover Most No Note Of On One Only Other Our Overall Results Several Similarly
-    Since Some Such That The Their Then There Therefore These They This Those Three Thus To Two Under Using We
-    When Whereas While With"""
-_CLOSERS = """) ] " ' ” ’ »"""
+_LONGEST_ABBREVIATION = max(map(len, NEVER_LAST | SELDOM_LAST))
+_CONTEXT = 3  # Words on each side of a doubtful stop.
+_CLOSERS = tuple(")]\"'”’»")
 # A capital, a digit or an opening mark; or a name that starts in lower case, such as p53, mRNA or β-actin.
 _CAN_OPEN = r"""^[\p{Lu}\p{Lo}\d(\["“‘'\p{Greek}]|^\p{Ll}+-?[\p{Lu}\d]"""
 
@@ -94,22 +85,40 @@ def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
     before, earlier, is_apart = at(stops - 1), initial.take(stops - 2, mode="clip"), ~touching(stops - 1)
     is_letter = _mask(pc.and_(pc.utf8_is_alpha(before), pc.equal(pc.utf8_length(before), 1)))
     dotted = (earlier == ord(".")) & ~is_apart & is_letter
-    never = _among(before, _NEVER_LAST) | (dotted & _among(before, "g e"))  # e.g. and i.e.
-    is_initial = is_letter & _mask(pc.utf8_is_upper(before)) & (is_apart | np.isin(earlier, list(b"([-")))
-    seldom = _among(before, _SELDOM_LAST) | dotted | is_initial
-    opener = _among(at(following), _OPENERS) & (initial.take(following + 1, mode="clip") != ord("."))
-    abbreviated = (initial[stops] == ord(".")) & touching(stops) & (never | (seldom & ~opener))
-    numbering = is_first[stops - 1] | (np.isin(earlier, list(b".;")) & is_apart)
+    never = _among(before, NEVER_LAST) | (dotted & _among(before, ("g", "e")))  # e.g. and i.e.
+    is_capital = is_letter & _mask(pc.utf8_is_upper(before)) & (is_apart | np.isin(earlier, list(b"([-")))
+    may_abbreviate = (initial[stops] == ord(".")) & touching(stops)
+    ends = ~(may_abbreviate & never)
+    unsure = np.flatnonzero(may_abbreviate & ~never & (_among(before, SELDOM_LAST) | dotted | is_capital))
+    for i, (left, right) in zip(unsure, _contexts(words, stops[unsure], following[unsure]), strict=True):
+        ends[i] = (letter_ends_sentence if is_capital[i] else ends_sentence)(left, right)
+
+    # A number that follows a stop numbers a list's item, unless the stop is an abbreviation's: "see Fig. 2. The".
+    is_cited = _among(at(stops - 3), NEVER_LAST | SELDOM_LAST) & ~is_first.take(stops - 3, mode="clip")
+    is_cited &= ~_mask(pc.utf8_is_lower(before))  # As in "sp. n."
+    numbering = is_first[stops - 1] | (is_apart & ((earlier == ord(";")) | ((earlier == ord(".")) & ~is_cited)))
     numbering[numbering] = _matches(before.filter(numbering), r"^[0-9]{1,2}(\.[0-9]+)*$|^[IVX]+$|^[A-Za-z]$")
-    return np.concatenate([sure, following[~abbreviated & ~numbering]])
+    return np.concatenate([sure, following[ends & ~numbering]])
+
+
+def _contexts(words: Words, stops: Indices, following: Indices) -> Iterable[tuple[list[str], list[str]]]:
+    """The words before each stop, and those from the next word on. Any that lie in another text are empty."""
+    steps = np.arange(_CONTEXT)
+    places = np.hstack([stops[:, None] - _CONTEXT + steps, following[:, None] + steps])
+    text = np.searchsorted(words.first, stops, "right")[:, None]
+    is_inside = (places >= words.first[text - 1]) & (places < words.first[text])
+    spelled = words.vocabulary.take(words.ids.take(places.ravel(), mode="clip"))
+    listed = pc.if_else(is_inside.ravel(), spelled, "").to_pylist()
+    sides = [listed[at : at + _CONTEXT] for at in range(0, len(listed), _CONTEXT)]
+    return zip(sides[::2], sides[1::2], strict=True)
 
 
 def _mask(found: pa.BooleanArray) -> Mask:
     return found.to_numpy(zero_copy_only=False)
 
 
-def _among(found: pa.Array, listed: str) -> Mask:
-    return _mask(pc.is_in(found, pa.array(listed.split())))
+def _among(found: pa.Array, listed: Iterable[str]) -> Mask:
+    return _mask(pc.is_in(found, pa.array(list(listed))))
 
 
 def _matches(found: pa.Array, pattern: str) -> Mask:
