@@ -157,3 +157,30 @@ def test_a_notice_flags_the_paper_and_not_itself(warehouse, load):
         }
     )
     assert column(warehouse, "SELECT doc_id FROM all_corpus") == ["pmc:PMC1"]
+
+
+def test_authors_in_every_markup(warehouse, load):
+    names = {
+        "<name-alternatives><name><surname>王</surname></name><name><surname>Wang</surname><given-names>L</given-names>"
+        "</name></name-alternatives>": "Wang, L",
+        "<string-name>B <surname>Beta</surname></string-name>": "B Beta",
+        "<name><given-names>Gamma</given-names></name>": "Gamma",
+        "<collab-wrap><collab-name>Spore Network</collab-name><xref>1</xref></collab-wrap>": "Spore Network",
+        "<collab>The <italic>Soil</italic> Staff<contrib-group><contrib><string-name>Member</string-name></contrib>"
+        "</contrib-group></collab>": "The Soil Staff",
+        "<name/><string-name>E Epsilon</string-name>": "E Epsilon",
+        "<anonymous/>": "Anonymous",
+    }
+    others = '<contrib contrib-type="editor"><collab>No</collab></contrib></contrib-group><contrib-group>'
+    others += '<contrib contrib-type="Author"><collab>Last</collab></contrib>'
+    listed = "".join(f"<contrib>{name}</contrib>" for name in names)
+    load({"a.xml": article(meta=f'<contrib-group content-type="authors">{listed}{others}</contrib-group>')})
+    assert column(warehouse, "SELECT authors FROM articles") == [[*names.values(), "Last"]]
+
+
+def test_placeholders_are_neither_title_nor_abstract(warehouse, load):
+    translated = (
+        "</article-title><trans-title-group><trans-title>Sporen</trans-title></trans-title-group><article-title>"
+    )
+    load({"a.xml": article(title=f"[Not Available]{translated}", meta="<abstract><p>No abstract.</p></abstract>")})
+    assert rows(warehouse, "SELECT title, abstract FROM articles") == [("Sporen", None)]

@@ -147,3 +147,28 @@ def test_a_papers_records_join_on_any_identifier_in_any_order(tmp_path):
             (None, "pmc:PMC6", "PMC6"),
         ]
         assert column(together, "SELECT doc_id FROM mesh_headings") == ["pmc:PMC1"]
+
+
+def test_placeholders_are_neither_title_nor_abstract(warehouse, load):
+    inside = (
+        "<Abstract><AbstractText>Not available.</AbstractText></Abstract><VernacularTitle>Sporen.</VernacularTitle>"
+    )
+    titles = [
+        "[Not Available].",
+        "[No title available]",
+        "[In Process Citation].",
+        "",
+        "[Spores].",
+        "Not available in soil",
+    ]
+    load(
+        {
+            "a.xml": pubmed(
+                *(citation(n, title, inside=inside) for n, title in enumerate(titles, 1)), citation(9, titles[0])
+            )
+        }
+    )
+    expected = [*["Sporen."] * 4, *titles[4:], None]
+    assert rows(warehouse, "SELECT title, abstract FROM articles ORDER BY pmid") == [
+        (title, None) for title in expected
+    ]

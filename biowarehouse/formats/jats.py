@@ -10,8 +10,10 @@ from biowarehouse.errors import FormatError
 from biowarehouse.formats import identifiers
 from biowarehouse.formats.dates import publication_date
 from biowarehouse.formats.documents import Passage, Record, labelled_text
+from biowarehouse.formats.jats_authors import read_authors
 from biowarehouse.formats.jats_body import read_passages
 from biowarehouse.formats.licenses import license_name
+from biowarehouse.formats.placeholders import is_placeholder
 from biowarehouse.formats.prose import prose
 from biowarehouse.formats.sections import section_type
 from biowarehouse.formats.xml import nodes_at, raw_text, text_at, tidy
@@ -23,16 +25,12 @@ _href = text_at(_HREF)
 _journal = text_at("front/journal-meta//journal-title")
 _journal_id = text_at("front/journal-meta/journal-id")
 _version = text_at("article-version[@article-version-type='pmc-version'] | */article-version[not(@vocab)]")
-_authors = nodes_at("contrib-group/contrib[@contrib-type='author' or not(@contrib-type | ../@content-type)]")
-_name = nodes_at("name | string-name | collab | collab-name | name-alternatives/* | collab-alternatives/*")
-_collab = nodes_at("text() | *[not(self::contrib-group or self::xref or self::aff)]")
-_person = text_at("concat(surname, ', ', given-names)")
 _keywords = nodes_at("kwd-group[not(contains(@kwd-group-type, 'abbr'))]//kwd")
 _licenses = nodes_at("permissions/license | license")
 _license_links = nodes_at(f"descendant-or-self::*[{_HREF}]")
 _copyright = text_at("permissions/copyright-statement | copyright-statement")
 _abstracts = nodes_at("abstract")
-_main_abstracts = nodes_at("abstract[not(@abstract-type)]")
+_abstract_text = text_at("self::*[count(.//p) = 1]//p")
 _dates = nodes_at("pub-date[year]")
 _date_kind = text_at("concat(@pub-type, @date-type, ' ', @publication-format)")
 _related = nodes_at("related-article[contains(@related-article-type, 'retract')]")
@@ -62,7 +60,7 @@ def read_record(article: XMLNode, filename: str) -> Record:
     record = Record(source="pmc", kind="full_text")
     record.journal = _journal(article) or _journal_id(article) or None
     record.year, record.published = _date(meta)
-    record.authors = [name for name in map(_author, _authors(meta)) if name]
+    record.authors = read_authors(meta)
     record.keywords = list(dict.fromkeys(filter(None, map(prose, _keywords(meta)))))
     record.publication_types = [kind] if (kind := article.attribute("article-type").value) else []
     record.copyright = _copyright(meta) or None
@@ -106,27 +104,28 @@ def _date(meta: XMLNode) -> tuple[int | None, str | None]:
     return None, None
 
 
-def _author(contrib: XMLNode) -> str:
-    for name in _name(contrib):
-        if name.child("surname"):
-            return _person(name).strip(", ")
-        return tidy("".join(raw_text(part) for part in _collab(name)))
-    return ""
-
-
 def _license(meta: XMLNode, copyright_line: str) -> str | None:
     statements = [" ".join([raw_text(node), *map(_href, _license_links(node))]) for node in _licenses(meta)]
     stated, implied = license_name(tidy(" ".join(statements))), license_name(copyright_line)
     return implied if stated in (None, "other") and implied not in (None, "other") else stated
 
 
+def _title(titles: XMLNode) -> str | None:
+    """The article's own, else a translation."""
+    translated = titles.child("trans-title-group") or titles
+    for group, names in ((titles, ("article-title", "subtitle")), (translated, ("trans-title", "trans-subtitle"))):
+        if parts := [part for name in names if (part := prose(group.child(name))) and not is_placeholder(part)]:
+            return ": ".join(parts)
+    return None
+
+
 def _read_text(record: Record, article: XMLNode, meta: XMLNode) -> None:
-    titles = meta.child("title-group")
-    record.title = ": ".join(filter(None, (prose(titles.child(n)) for n in ("article-title", "subtitle")))) or None
+    record.title = _title(meta.child("title-group"))
     passages: list[Passage] = [("title", None, "title", record.title)] if record.title else []
 
-    abstracts = _abstracts(meta)
-    main = (_main_abstracts(meta) or sorted(abstracts, key=lambda node: -len(raw_text(node))))[:1]
+    abstracts = [node for node in _abstracts(meta) if not is_placeholder(_abstract_text(node))]
+    untyped = [node for node in abstracts if not node.attribute("abstract-type").value]
+    main = (untyped or sorted(abstracts, key=lambda node: -len(raw_text(node))))[:1]
     others = []
     for node in main + [node for node in abstracts if node not in main]:
         parts = read_passages(node, "abstract", None, "abstract")

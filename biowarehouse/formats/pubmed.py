@@ -9,6 +9,7 @@ from biowarehouse.errors import FormatError
 from biowarehouse.formats import identifiers
 from biowarehouse.formats.dates import publication_date
 from biowarehouse.formats.documents import Passage, Record, labelled_text
+from biowarehouse.formats.placeholders import first_real, is_placeholder
 from biowarehouse.formats.prose import prose
 from biowarehouse.formats.xml import nodes_at, raw_text, text_at, texts_at, tidy
 
@@ -32,7 +33,7 @@ _revised = text_at("concat(DateRevised/Year, DateRevised/Month, DateRevised/Day)
 _journal = text_at("Journal/Title | Book/BookTitle")
 _authors = nodes_at("AuthorList[not(@Type='editors')]/Author[not(@ValidYN='N')]")
 _book_authors = nodes_at("Book/AuthorList[@Type='authors']/Author")
-_author = text_at("concat(LastName, CollectiveName, ', ', (ForeName | Initials))")
+_author = text_at("concat(LastName, CollectiveName, ', ', (ForeName | FirstName | Initials))")
 _types = texts_at("PublicationTypeList/PublicationType | PublicationType")
 _keywords = nodes_at("KeywordList/Keyword")
 _other_abstracts = nodes_at("OtherAbstract")
@@ -59,7 +60,8 @@ def read_records(node: XMLNode, sequence: int) -> list[Record]:
     record.journal = _journal(article) or None
     record.year, record.published = _date(article)
     record.language = article.child_value("Language")
-    record.authors = [_author(author).strip(", ") for author in _authors(article) or _book_authors(article)]
+    names = (_author(author).strip(", ") for author in _authors(article) or _book_authors(article))
+    record.authors = [name for name in names if name]
     record.publication_types = _types(article)
     record.keywords = [keyword for keyword in map(prose, _keywords(citation)) if keyword]
     record.headings = list(_headings(citation.child("MeshHeadingList")))
@@ -103,12 +105,8 @@ def _headings(headings: XMLNode) -> Iterator[tuple[str | None, str, bool, list[s
 
 
 def _read_text(record: Record, citation: XMLNode, article: XMLNode) -> None:
-    record.title = (
-        prose(article.child("ArticleTitle"))
-        or prose(article.child("VernacularTitle"))
-        or prose(article.child("Book").child("BookTitle"))
-        or None
-    )
+    titles = article.child("ArticleTitle"), article.child("VernacularTitle"), article.child("Book").child("BookTitle")
+    record.title = first_real(map(prose, titles))
     abstract = article.child("Abstract")
     passages: list[Passage] = [("title", None, "title", record.title)] if record.title else []
     if abstract:
@@ -116,12 +114,13 @@ def _read_text(record: Record, citation: XMLNode, article: XMLNode) -> None:
         record.abstract = labelled_text(parts)
         record.copyright = tidy(abstract.child_value("CopyrightInformation") or "") or None
     record.passages = passages
-    record.other_abstracts = [labelled_text(_abstract(other)) or "" for other in _other_abstracts(citation)]
+    record.other_abstracts = [text for other in _other_abstracts(citation) if (text := labelled_text(_abstract(other)))]
 
 
 def _abstract(node: XMLNode) -> list[Passage]:
-    return [
+    parts: list[Passage] = [
         ("abstract", part.attribute("Label").value, "abstract", text)
         for part in node.children()
         if part.name == "AbstractText" and (text := prose(part))
     ]
+    return [] if len(parts) == 1 and is_placeholder(parts[0][3]) else parts
