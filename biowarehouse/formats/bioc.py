@@ -11,8 +11,9 @@ from xml.sax.saxutils import escape, quoteattr
 from pygixml import XMLNode
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats import tables, xml
-from biowarehouse.formats.annotated import Annotated, concept_ids, concept_type
+from biowarehouse.formats import bioc_infons, tables, xml
+from biowarehouse.formats.annotated import Annotated
+from biowarehouse.formats.standoff import Key, Standoff, StatedMention
 from biowarehouse.formats.streams import BLOCK_BYTES, Member
 
 Json = dict[str, Any]
@@ -21,7 +22,8 @@ MAX_JSON_BYTES = 32 << 20
 _MAX_GAP = 10_000
 _MAX_GAPS = 1_000_000  # In a document. Past this, each is one line feed.
 _CONTINUATION = re.compile(rb"[\x80-\xbf]")
-_CONCEPT_KEYS = re.compile(r"(?i)identifier|concept(_?id)?|cui|mesh|ncbi.*|.*_id|.*[a-z](?-i:ID)|id|goterm")
+_IN_BYTES = {"offset_unit": "bytes"}  # Among a document's infons, as we write them.
+_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 def is_bioc(root: str, head: str) -> bool:
@@ -30,15 +32,19 @@ def is_bioc(root: str, head: str) -> bool:
     )
 
 
-def read(member: Member) -> Iterator[Annotated]:
+def read(member: Member) -> Iterator[Annotated | FormatError]:
+    """Each document, or the reason why it cannot be read."""
     if xml.root_name(member):
         for source in xml.slices(member, ("document",)):
             documents, problems = source.read(lambda node: _document(_from_xml(node)))
-            if problems:
-                raise FormatError(problems[0])
             yield from documents
+            yield from map(FormatError, problems)
         return
-    yield from map(_document, _json_documents(member))
+    for fields in _json_documents(member):
+        try:
+            yield _document(fields)
+        except FormatError as error:
+            yield error
 
 
 def _json_documents(member: Member) -> Iterator[Json]:
@@ -87,13 +93,15 @@ class _MeteredJson:
 
 def _from_xml(node: XMLNode) -> Json:
     """The element as BioC JSON has it."""
-    fields: Json = {"infons": {}}
+    fields: Json = {"infons": {}, "id": node.attribute("id").value}
     for child in node.children():
         if child.name == "infon":
             fields["infons"][child.attribute("key").value] = xml.raw_text(child)
         elif child.name == "location":
             fields.setdefault("locations", []).append({n: child.attribute(n).value for n in ("offset", "length")})
-        elif child.name in ("passage", "sentence", "annotation"):
+        elif child.name == "node":
+            fields.setdefault("nodes", []).append({n: child.attribute(n).value for n in ("refid", "role")})
+        elif child.name in ("passage", "sentence", "annotation", "relation"):
             fields.setdefault(f"{child.name}s", []).append(_from_xml(child))
         else:
             fields[child.name] = xml.raw_text(child)
@@ -103,14 +111,18 @@ def _from_xml(node: XMLNode) -> Json:
 def _document(fields: Json) -> Annotated:
     try:
         readings = [_assemble(fields, encode) for encode in (str, str.encode)]
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        if _IN_BYTES.items() <= (fields.get("infons") or {}).items():  # Of two that fit, the first is taken.
+            readings.reverse()
+    except _MALFORMED as error:
         name = fields.get("id") if isinstance(fields, dict) else None
         raise FormatError(f"document {name}: a BioC field is missing or malformed ({error}); repair it") from error
-    return min(readings, key=lambda document: len(document.mismatches))
+    return min(readings, key=lambda document: document.misfit)
 
 
 def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
     """The document, if offsets count the units that `encode` gives. Gaps between passages become line feeds."""
+    if fields["id"] is None:
+        raise KeyError("id")
     blocks = [
         block
         for passage in fields["passages"]
@@ -126,7 +138,6 @@ def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
         pieces += "\n" * gap, text
         placed.append((offset, size + gap, inner))
         end, size, n_gaps = offset + len(units), size + gap + len(text), n_gaps + gap
-    document = Annotated(str(fields["id"]).strip(), "".join(pieces))
     lowest = list(accumulate((start for start, _, _ in reversed(placed)), min))[::-1]  # Blocks may be out of order.
 
     def position(offset: int, is_end: bool) -> int:
@@ -135,38 +146,60 @@ def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
         start, shift, inner = placed[count - 1] if count else (0, 0, [])
         return shift + offset - start - bisect_left(inner, offset - start)
 
-    holders = [
-        fields,
-        *fields["passages"],
-        *(s for passage in fields["passages"] for s in passage.get("sentences") or []),
-    ]
-    for annotation in (found for holder in holders for found in holder.get("annotations") or []):
+    return _standoff(fields, position).annotate(str(fields["id"]).strip(), "".join(pieces))
+
+
+def _standoff(fields: Json, position: Callable[[int, bool], int]) -> Standoff:
+    """The annotations and relations of a document, its passages and their sentences."""
+    sentences = [sentence for passage in fields["passages"] for sentence in passage.get("sentences") or []]
+    standoff = Standoff()
+
+    def read_annotation(key: Key, annotation: Json) -> None:
         places = [(int(place["offset"]), int(place["length"])) for place in annotation.get("locations") or []]
-        spans = [(position(offset, False), position(offset + length, True)) for offset, length in places]
-        infons = annotation.get("infons") or {}
-        named = next((str(value) for key, value in infons.items() if value and _CONCEPT_KEYS.fullmatch(key)), "")
-        for concept in concept_ids(named, str(infons.get("type") or "Concept")) if places else []:
-            document.add(concept, spans, annotation.get("text") or None)
-    return document
+        spans = tuple((position(offset, False), position(offset + length, True)) for offset, length in places)
+        concepts, mention_type = bioc_infons.read_concepts(annotation.get("infons") or {})
+        if spans:
+            quoted = str(annotation.get("text") or "") or None
+            standoff.mentions.append(StatedMention(key, concepts, mention_type, spans, quoted))
+        else:
+            standoff.unused["annotations with no place in the text"] += 1
+            standoff.unplaced[key] = StatedMention(key, concepts, mention_type, (), None).entity
+
+    def read_relation(key: Key, relation: Json) -> None:
+        if (stated := bioc_infons.read_relation(key, relation)).arguments:
+            standoff.relations.append(stated)
+        else:
+            standoff.unused["relations with no nodes, and no infons such as entity1"] += 1
+
+    for scope, holder in enumerate([fields, *fields["passages"], *sentences]):
+        for name, read_one in (("annotation", read_annotation), ("relation", read_relation)):
+            for number, element in enumerate(holder.get(f"{name}s") or [], 1):
+                key = Key(scope, str(element.get("id") if isinstance(element, dict) else number))
+                try:
+                    read_one(key, element)
+                except _MALFORMED as error:
+                    standoff.problems.append(f"{name} {key.id}: a field is missing or malformed ({error}); repair it")
+    standoff.drop_layout()
+    return standoff
 
 
 def _to_json(document: Annotated) -> Json:
     """A passage for each line, with offsets in bytes."""
     text, passages, at = document.text, [], (0, 0)
-    mentions = sorted(enumerate(document.mentions, 1), key=lambda found: found[1].spans, reverse=True)
+    numbers = document.numbered_entities()
+    waiting = list(reversed(numbers))
     for line in re.finditer(r"[^\n]+", text):
         at = line.start(), at[1] + len(text[at[0] : line.start()].encode())
         annotations = []
-        while mentions and mentions[-1][1].spans[0][0] < line.end():
-            number, (concept, spans) = mentions.pop()
+        while waiting and waiting[-1].spans[0][0] <= line.end():
+            entity = waiting.pop()
             locations = [
-                {"offset": at[1] + len(text[at[0] : start].encode()), "length": len(text[start:end].encode())}
-                for start, end in spans
+                {"offset": at[1] + _signed_bytes(text, at[0], start), "length": len(text[start:end].encode())}
+                for start, end in entity.spans
             ]
-            infons = {"type": concept_type(concept), "identifier": concept}
-            annotations.append(
-                {"id": str(number), "infons": infons, "text": document.covered(spans), "locations": locations}
-            )
+            infons = {"type": entity.written_type, "identifier": ";".join(entity.concept_ids)}
+            quoted = document.covered(entity.spans)
+            annotations.append({"id": str(numbers[entity]), "infons": infons, "text": quoted, "locations": locations})
         passages.append(
             {
                 "infons": {},
@@ -177,7 +210,13 @@ def _to_json(document: Annotated) -> Json:
                 "relations": [],
             }
         )
-    return {"id": document.doc_id, "infons": {}, "passages": passages, "relations": []}
+    relations = [bioc_infons.write_relation(*numbered, numbers) for numbered in document.relations.items()]
+    return {"id": document.doc_id, "infons": _IN_BYTES, "passages": passages, "relations": relations}
+
+
+def _signed_bytes(text: str, origin: int, at: int) -> int:
+    """A mention may start in the blank lines before its passage."""
+    return len(text[origin:at].encode()) if at >= origin else at - origin
 
 
 def write_json(documents: Iterable[Annotated]) -> Iterator[str]:
@@ -191,19 +230,26 @@ def write_xml(documents: Iterable[Annotated]) -> Iterator[str]:
     def text(value: str) -> str:
         return escape(re.sub("[\0-\x08\x0b\x0c\x0e-\x1f]", " ", value), {"\r": "&#13;"})
 
+    def infons(element: Json) -> Iterator[str]:
+        return (f"<infon key={quoteattr(key)}>{text(value)}</infon>" for key, value in element["infons"].items())
+
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE collection SYSTEM "BioC.dtd">\n'
     yield "<collection><source>biowarehouse</source><date/><key/>\n"
     for document in map(_to_json, documents):
         yield f"<document><id>{text(document['id'])}</id>\n"
+        yield from infons(document)
         for passage in document["passages"]:
             yield f"<passage><offset>{passage['offset']}</offset><text>{text(passage['text'])}</text>\n"
             for found in passage["annotations"]:
                 yield f'<annotation id="{found["id"]}">'
-                yield from (
-                    f"<infon key={quoteattr(key)}>{text(value)}</infon>" for key, value in found["infons"].items()
-                )
+                yield from infons(found)
                 yield from (f'<location offset="{at["offset"]}" length="{at["length"]}"/>' for at in found["locations"])
                 yield f"<text>{text(found['text'])}</text></annotation>\n"
             yield "</passage>\n"
+        for relation in document["relations"]:
+            yield f'<relation id="{relation["id"]}">'
+            yield from infons(relation)
+            yield from (f'<node refid="{node["refid"]}" role={quoteattr(node["role"])}/>' for node in relation["nodes"])
+            yield "</relation>\n"
         yield "</document>\n"
     yield "</collection>\n"

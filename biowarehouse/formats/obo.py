@@ -1,9 +1,10 @@
 """OBO ontologies. Only the tags that we use are read, so a fault in any other cannot lose a term."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -18,46 +19,70 @@ _TERMS = pa.schema(
     + [("replaced_by", pa.string())]
 )
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"\s*(EXACT|BROAD|NARROW|RELATED)?')
-_TRAILING = re.compile(r"(?<!\\)(?: ! .*| \{[\w:]+=.*\}\s*)$")
+_TRAILING = re.compile(r"(?<!\\)(?: ! .*| \{[\w:/.#-]+=.*\}\s*)$")
 _OLD_SYNONYMS = {f"{scope.lower()}_synonym": scope for scope in ("EXACT", "BROAD", "NARROW", "RELATED")}
+_LINKS = ("is_a", "relationship", "intersection_of")
+# A general class inclusion (GCI) holds only in a context; the others say "only" or "none" where a link says "some".
+_CONDITION = re.compile(
+    r"""(?x) [^!{]*+ \{ (?: (?: "(?:[^"\\]|\\.)*+" | [^"}] )*? , )? \s*
+    (?: gci_(?:relation|filler|predicate) \s*= | all_only \s*=\s* "?true | (?:maxC|c)ardinality \s*=\s* "?0\b )"""
+)
+_TERMS_A_BATCH = 20_000
 
 Stanza = dict[str, list[str]]
+
+
+class OboFile(NamedTuple):
+    terms: pa.Table
+    unused: Counter[str]  # What was left out on purpose, by its description.
+    problems: list[str]
 
 
 def is_obo(head: str) -> bool:
     return bool(re.match(r"\s*(?:!.*\s+)*format-version:", head) or re.search(r"(?m)^\[Term\]\s+id:", head))
 
 
-def read_terms(lines: Iterable[str], ontology: str) -> pa.Table:
-    stanzas = _stanzas(lines)
-    _, _, header = next(stanzas)
-    terms: dict[str, Stanza] = {}
-    for line, kind, stanza in stanzas:
-        if kind == "[Term]":
-            if not _words(stanza["id"]):
-                raise FormatError(f"line {line}: a term without an id; add one, or remove the term")
-            merged = terms.setdefault(_words(stanza["id"])[0][0], stanza)
-            if merged is not stanza:  # The format lets a term be spread over several stanzas.
-                for tag, values in stanza.items():
-                    merged[tag] += values
+def read_terms(lines: Iterable[str], ontology: str) -> OboFile:
+    stanzas, unused, problems = _stanzas(lines), Counter[str](), []
+    header = _tags(next(stanzas)[2])
+    terms: dict[str, str] = defaultdict(str)  # Each term's lines. Parsed, a taxonomy's would take gigabytes.
+    for line, kind, listed in stanzas:
+        if kind.lower() != "[term]":
+            unused[f"{kind[:20]} stanzas, which are no terms"] += 1
+        elif ids := _words(_tags(text for text in listed if text.startswith("id"))["id"]):
+            holding = [text for text in listed if not (text.startswith(_LINKS) and _CONDITION.match(text))]
+            unused["links that hold only under a condition"] += len(listed) - len(holding)
+            terms[ids[0][0]] += "\n".join([*holding, ""])  # The format lets a term be spread over several stanzas.
+        else:
+            problems.append(f"line {line}: a term without an id; add one, or remove the term")
     if not terms:
-        raise FormatError("it has no [Term] stanza, so it is not an OBO ontology")
+        raise FormatError(problems[0] if problems else "it has no [Term] stanza, so it is not an OBO ontology")
+    unused["imports of other ontologies, which can be loaded beside it"] = len(header["import"])
     shared = {"ontology": ontology, "release": _release(header)}
     namespace = next(iter(header["default-namespace"]), None)
-    return pa.Table.from_pylist([shared | _term(key, stanza, namespace) for key, stanza in terms.items()], _TERMS)
+    rows = (shared | _term(key, _tags(text.split("\n")), namespace) for key, text in terms.items())
+    batches = [pa.Table.from_pylist(batch, _TERMS) for batch in iter(lambda: list(islice(rows, _TERMS_A_BATCH)), [])]
+    return OboFile(pa.concat_tables(batches), +unused, problems)
 
 
-def _stanzas(lines: Iterable[str]) -> Iterator[tuple[int, str, Stanza]]:
-    start, kind = 1, "header"
-    stanza: Stanza = defaultdict(list)
+def _stanzas(lines: Iterable[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """The line number, heading and lines of each stanza, the header first."""
+    start, kind, listed = 1, "header", list[str]()
     for number, line in enumerate(map(str.strip, lines), 1):
         if line.startswith("["):
-            yield start, kind, stanza
-            start, kind, stanza = number, line.partition("!")[0].strip(), defaultdict(list)
-        else:
-            tag, _, value = line.partition(":")
-            stanza[tag].append(value.strip())
-    yield start, kind, stanza
+            yield start, kind, listed
+            start, kind, listed = number, line.partition("!")[0].strip(), []
+        elif line:
+            listed.append(line)
+    yield start, kind, listed
+
+
+def _tags(lines: Iterable[str]) -> Stanza:
+    stanza: Stanza = defaultdict(list)
+    for line in lines:
+        tag, _, value = line.partition(":")
+        stanza[tag.rstrip()].append(value.strip())
+    return stanza
 
 
 def _release(header: Stanza) -> str | None:

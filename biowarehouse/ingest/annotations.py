@@ -1,51 +1,51 @@
 """Readers of ontologies, and of gold annotations in BioC, PubTator and brat."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import partial
-from pathlib import Path, PurePath
-from urllib.parse import unquote
 
 import pyarrow as pa
+import pyarrow.parquet as pq
+from xxhash import xxh3_128_hexdigest
 
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import bioc, brat, obo, pubtator, tables
 from biowarehouse.formats.annotated import Annotated
-from biowarehouse.formats.streams import Member
+from biowarehouse.ingest.annotation_counts import AnnotationCounts
+from biowarehouse.ingest.brat_files import TEXT, BratDocument, beside, by_document
 from biowarehouse.ingest.bundles import Gathered
-from biowarehouse.ingest.gold import parse_gold
+from biowarehouse.ingest.gold import EVERY_LINE, UNWRAPPED_LINES, parse_gold
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
 from biowarehouse.store.parts import USER_PREFIX
 
 
 def read_obo(load: Load) -> None:
-    load.write("ontology_terms", [obo.read_terms(tables.lines(load.member), load.claim_set("ontology"))])
+    ontology = obo.read_terms(tables.lines(load.member), load.claim_set("ontology"))
+    load.write("ontology_terms", [ontology.terms])
+    load.problems += ontology.problems
+    if ontology.unused:
+        unused = "; ".join(f"{what} ({count:,})" for what, count in ontology.unused.items())
+        load.notes += f"used {len(ontology.terms):,} terms", f"left out {unused}"
 
 
 def read_bioc(load: Load) -> Iterator[Piece]:
-    return _as_set(load, bioc.read(load.member))
+    return _as_set(load, bioc.read(load.member), AnnotationCounts(load))
 
 
 def read_pubtator(load: Load) -> Iterator[Piece]:
-    return _as_set(load, pubtator.read(tables.lines(load.member)))
+    return _as_set(load, pubtator.read(tables.lines(load.member)), AnnotationCounts(load))
 
 
 def is_brat(load: Load) -> bool:
     name = load.member.filename.lower()
-    if name.endswith(".txt"):
-        return any(_beside(load.member.path, suffix) for suffix in brat.SUFFIXES)
+    if name.endswith(TEXT):
+        return any(beside(load.member.path, suffix) for suffix in brat.SUFFIXES)
     return name.endswith(brat.SUFFIXES)
-
-
-def _beside(place: PurePath, suffix: str) -> Path | None:
-    """The file on disk that differs only in its suffix, of either case."""
-    return next(filter(os.path.isfile, map(Path(place).with_suffix, (suffix, suffix.upper()))), None)
 
 
 def may_be_brat(load: Load) -> bool:
     """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
-    return bool(load.member.name) and load.member.filename.lower().endswith(".txt")
+    return bool(load.member.name) and load.member.filename.lower().endswith(TEXT)
 
 
 def stray_texts(files: list[Gathered]) -> set[Gathered]:
@@ -55,42 +55,95 @@ def stray_texts(files: list[Gathered]) -> set[Gathered]:
 
 
 def read_brat(load: Load) -> Iterator[Piece]:
-    """A folder of .ann files, each beside its .txt."""
-    files = sorted(load.files, key=lambda file: file.place)
-    texts = {file.place.with_suffix(""): file for file in files if file.place.suffix.lower() == ".txt"}
-    annotated = [file for file in files if file.place.suffix.lower() in brat.SUFFIXES]
-    if not annotated:
+    """A folder of texts, each beside its .ann file, or its .a1 and .a2."""
+    documents, others = by_document(load.files)
+    if not documents:
         raise FormatError("there is no .ann file among these; give the folder that has both texts and annotations")
+    counts = AnnotationCounts(load)
+    counts.leave_out("files that belong to no annotated text", others)
+    unnamed = [
+        path.name
+        for document in documents
+        if brat.ANSWERS not in document.files and (path := beside(document.place, brat.ANSWERS))
+    ]
+    counts.leave_out("answers that lie beside these files but were not named", unnamed)
+    if unanswered := _unanswered(documents):
+        load.notes.append(f"documents with no .a2 file are texts, and not gold annotations ({len(unanswered):,})")
 
-    def read(file: Gathered) -> Annotated:
+    def read(document: BratDocument) -> Annotated | FormatError:
         try:
-            if gathered := texts.get(file.place.with_suffix("")):
-                text = gathered.read()
-            elif path := _beside(file.place, ".txt"):
-                with path.open("rb") as stream:
-                    text = Member(path, "", stream).whole()
-            else:
-                raise FormatError("no .txt file lies beside it; for a system's output, use --as predictions")
-            return brat.annotate(unquote(file.place.stem), tables.decode(text), tables.decode(file.read()))
+            return brat.annotate(document.doc_id, document.text(), document.standoff())
         except FormatError as error:
-            raise FormatError(f"{file.place.name}, {error}") from None
+            return FormatError(f"{document.place.name}, {error}")
 
-    return _as_set(load, map(read, annotated))
+    return _as_set(load, map(read, documents), counts, unanswered, UNWRAPPED_LINES)
 
 
-def _as_set(load: Load, documents: Iterable[Annotated]) -> Iterator[Piece]:
+def _unanswered(documents: list[BratDocument]) -> set[str]:
+    """The documents whose answers are withheld, as in a shared task's test part. They are not free of mentions.
+
+    Those have only an .a1 file, with no mention in it. But in a folder that keeps its mentions in .a1 files alone,
+    such a document truly has none.
+    """
+    given_only = [document for document in documents if document.annotation_suffixes == [brat.GIVEN]]
+    empty = {document.doc_id for document in given_only if not document.standoff().mentions}
+    return set() if len(empty) < len(given_only) == len(documents) else empty
+
+
+def _as_set(
+    load: Load,
+    documents: Iterable[Annotated | FormatError],
+    counts: AnnotationCounts,
+    unanswered: Container[str] = (),
+    breaks: str = EVERY_LINE,
+) -> Iterator[Piece]:
     """The name is that of the annotation set, of its documents' source, and of a view that lists them.
 
     The set keeps its own copy of each text, so that its offsets hold whatever becomes of the article.
     """
-    name, ids = load.claim_collection(), dict[str, None]()
+    name = load.claim_collection()
+    elsewhere, digests, repeats = _from_other_files(load, name), dict[str, str](), []
     for document in documents:
-        document.doc_id = f"{name}:{document.doc_id}"
-        if document.doc_id in ids:
-            raise FormatError(f"document {document.doc_id.partition(':')[2]} occurs twice; keep one")
-        ids[document.doc_id] = None
-        yield Piece(partial(parse_gold, document.doc_id, document.text, {name: document}, {}), 20 * len(document.text))
-    if not ids:
-        raise FormatError("it holds no document")
-    load.require_new_ids(name, pa.array(ids))
-    load.write(USER_PREFIX + name, [pa.table({"doc_id": list(ids)})])
+        if isinstance(document, FormatError):
+            counts.reject("documents that cannot be read", str(document))
+            continue
+        own_id, digest = document.doc_id, _digest(document)
+        document.doc_id = doc_id = f"{name}:{own_id}"
+        if digest in (digests.get(doc_id), elsewhere.get(doc_id)):
+            repeats.append(own_id)
+        elif doc_id in digests or doc_id in elsewhere:
+            where = "occurs twice" if doc_id in digests else f"came to {name!r} from another file too"
+            counts.reject(
+                "documents that differ from an earlier one with their id",
+                f"document {own_id} {where}, with other text or annotations, and the first is kept; "
+                "remove one, or give it another id",
+            )
+        else:
+            digests[doc_id] = digest
+            counts.used["documents"] += 1
+            counts.add(document, name)
+            sets = {} if own_id in unanswered else {name: document}
+            yield Piece(partial(parse_gold, doc_id, document.text, sets, {}, breaks=breaks), 20 * len(document.text))
+    if not digests and not repeats:
+        raise FormatError(load.problems[0] if load.problems else "it holds no document")
+    counts.leave_out("documents that repeat an earlier one exactly", repeats)
+    counts.finish()
+    load.write(USER_PREFIX + name, [pa.table({"doc_id": list(digests)})])
+    load.write("annotation_digests", [pa.table({"doc_id": list(digests), "digest": list(digests.values())})])
+
+
+def _digest(document: Annotated) -> str:
+    """The same for two copies of a document, in whatever order they list their annotations."""
+    annotations = sorted(map(ascii, [*document.typed_mentions(), *document.relations.values()]))
+    return xxh3_128_hexdigest(ascii((document.text, annotations)).encode())
+
+
+def _from_other_files(load: Load, name: str) -> dict[str, str | None]:
+    """The documents that other files have given the collection, each with its digest if it has one."""
+    known: dict[str, str | None] = {}
+    for file in load.joined_files(USER_PREFIX + name):
+        stored = pq.ParquetFile(file).read(["doc_id"])
+        known |= dict.fromkeys(stored["doc_id"].to_pylist() if stored.num_columns else ())
+    for file in load.joined_files("annotation_digests") if known else ():
+        known |= {row["doc_id"]: row["digest"] for row in pq.ParquetFile(file).read().to_pylist()}
+    return known

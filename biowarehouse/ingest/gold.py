@@ -1,4 +1,4 @@
-"""One annotated document as rows: its text, its mentions, and their IOB tags."""
+"""One annotated document as rows: its text, its mentions and relations, and their IOB tags."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,51 +7,59 @@ from typing import Any
 import pyarrow as pa
 
 from biowarehouse.formats import craft
-from biowarehouse.formats.annotated import SPANS, Annotated
+from biowarehouse.formats.annotated import Annotated, Argument
 from biowarehouse.formats.documents import verbatim
 from biowarehouse.ingest.tasks import Parsed
+from biowarehouse.store.schema import arrow_schema
 from biowarehouse.tagging import iob
 
-
-def _fields(kind: pa.DataType, *names: str) -> list[tuple[str, pa.DataType]]:
-    return [(name, kind) for name in names]
-
-
-_KEY = _fields(pa.string(), "annotation_set", "doc_id")
-_COUNTS = _fields(pa.int32(), "n_mentions", "iob_dropped", "iob_discontinuous", "iob_widened")
-_ROWS = {
-    "annotations": [*_KEY, *_fields(pa.string(), "concept_id", "text"), ("spans", SPANS)],
-    "annotated_documents": [*_KEY, ("ontology", pa.string()), *_COUNTS],
-    "inside_tags": [*_KEY, *_fields(pa.int32(), "sentence", "position"), ("tag", pa.string())],
-    "pos_tags": [
-        ("doc_id", pa.string()),
-        *_fields(pa.int32(), "start_char", "end_char"),
-        ("tag", pa.string()),
-    ],
-}
+EVERY_LINE = r"\n+"
+UNWRAPPED_LINES = r"""(?x) \n (?: [ \r]*+ \n )+  # A blank line,
+    | (?: (?<=[.!?:]) | (?<=[.!?:][ \r]) ) \n  # a line that ends a sentence,
+    | (?<![ ]) \n (?! [ ] | [a-z]+ [\s,.;)] )"""  # or one with no space beside its break and no lower-case word after.
+"""Where passages end in text whose lines may be wrapped in mid-sentence."""
 
 
 def parse_gold(
-    doc_id: str, text: str, sets: Mapping[str, Annotated], ontologies: Mapping[str, str], conllu: str = ""
+    doc_id: str,
+    text: str,
+    sets: Mapping[str, Annotated],
+    ontologies: Mapping[str, str],
+    conllu: str = "",
+    breaks: str = EVERY_LINE,
 ) -> Parsed:
-    """Each line of the text is a passage. Mentions whose offsets do not match are reported, and left out."""
-    record = verbatim(doc_id, text, breaks=r"\n+")
+    """`sets` holds the document's annotations by their set's name. `breaks` is the pattern that ends a passage."""
+    record = verbatim(doc_id, text, breaks=breaks)
     (tokens,) = iob.tokenise([([passage[3] for passage in record.passages], record.starts)])
     places = [(number, i) for number, (first, last) in enumerate(tokens.sentences()) for i in range(last - first)]
     rows: dict[str, list[Any]] = defaultdict(list)
-    problems = []
     for name, annotated in sets.items():
-        mentions = sorted(set(annotated.mentions), key=lambda mention: (mention.spans, mention.concept_id))
-        tags, lost = iob.encode(tokens, mentions)
+        tags, lost = iob.encode(tokens, annotated.mentions)
         losses = (lost["overlapping"] + lost["no token"], lost["discontinuous"], lost["part of a token"])
-        rows["annotations"] += [(name, doc_id, concept, annotated.covered(spans), spans) for concept, spans in mentions]
-        rows["annotated_documents"].append((name, doc_id, ontologies.get(name), len(mentions), *losses))
-        rows["inside_tags"] += [(name, doc_id, *places[i], tag) for i, tag in enumerate(tags) if tag != iob.OUTSIDE]
-        if annotated.mismatches:
-            problems.append(
-                f"document {doc_id}: {len(annotated.mismatches)} of {name}'s annotations do not match the text and "
-                f"are left out, such as {annotated.mismatches[0][:200]}; correct their offsets"
+        rows["annotations"] += [
+            (name, doc_id, concept, annotated.covered(spans), spans, mention_type)
+            for (concept,), mention_type, spans in sorted(
+                annotated.typed_mentions(), key=lambda mention: (mention.spans, mention.concept_ids)
             )
+        ]
+        for number, relation in annotated.relations.items():
+            arguments = [_argument_row(annotated, argument) for argument in relation.arguments]
+            rows["annotated_relations"].append(
+                (name, doc_id, number, relation.type, relation.kind, arguments, relation.attributes)
+            )
+        rows["annotated_documents"].append((name, doc_id, ontologies.get(name), len(annotated.mentions), *losses))
+        rows["inside_tags"] += [(name, doc_id, *places[i], tag) for i, tag in enumerate(tags) if tag != iob.OUTSIDE]
     rows["pos_tags"] = [(doc_id, *token) for token in craft.read_pos_tags(conllu, text)]
-    tables = {name: pa.Table.from_struct_array(pa.array(rows[name], pa.struct(kind))) for name, kind in _ROWS.items()}
-    return Parsed([record], tables, problems)
+    tables = {
+        name: pa.Table.from_struct_array(pa.array(listed, pa.struct(arrow_schema(name))))
+        for name, listed in rows.items()
+        if listed
+    }
+    return Parsed([record], tables)
+
+
+def _argument_row(annotated: Annotated, argument: Argument) -> tuple[Any, ...]:
+    role, target = argument
+    if isinstance(target, int):
+        return role, None, None, None, None, target
+    return role, target.concept_ids, target.type, annotated.covered(target.spans) or None, target.spans or None, None

@@ -1,3 +1,3 @@
--- One row per gold mention. Mentions may overlap, and have gaps.
+-- One row per gold mention and concept. Mentions may overlap, and have gaps.
 CREATE OR REPLACE VIEW annotations AS
 FROM stored.annotations;
