@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from gensim.models import KeyedVectors
 
-    from biowarehouse.fetching.transfer import FetchReport
+    from biowarehouse.fetch.transfer import FetchReport
     from biowarehouse.ingest.report import IngestReport
     from biowarehouse.jobs.requests import Queue
     from biowarehouse.studies.plan import Plan
@@ -127,7 +127,7 @@ class Warehouse:
 
         If anything cannot be downloaded or read, the rest is loaded and IngestError is raised.
         """
-        from biowarehouse.fetching.fetch import fetch
+        from biowarehouse.fetch.runner import fetch
 
         return fetch(source, self._folder, self.ingest, self._reporter, **options)
 

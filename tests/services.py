@@ -17,7 +17,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from biowarehouse.remote import addresses, client, eutils
+from biowarehouse.fetch import sources  # noqa: F401  It declares the services.
+from biowarehouse.fetch.services import client, eutils
+from biowarehouse.fetch.services.addresses import SERVICES
 from tests import samples
 
 MESH_PATH = f"/mesh/MESH_FILES/xmlmesh/desc{date.today().year}.gz"
@@ -293,7 +295,7 @@ def serving(services):
         }
         try:
             yield (
-                {addresses.variable(name): f"{services.url}/{name}" for name in addresses.DEFAULTS}
+                {service.variable: f"{services.url}/{service.name}" for service in SERVICES}
                 | proxies
                 | {name.upper(): value for name, value in proxies.items()}
                 | {"NCBI_API_KEY": "", "NCBI_EMAIL": ""}
@@ -313,8 +315,8 @@ def services(monkeypatch):
     with serving(made := Services()) as environment:
         for name, value in environment.items():
             monkeypatch.setenv(name, value)
-        for name in addresses.DEFAULTS:
-            monkeypatch.setitem(addresses.DEFAULTS, name, "no default in a test")
+        for service in SERVICES:
+            monkeypatch.setattr(service, "default", "no default in a test")
         monkeypatch.setattr(client, "FIRST_PAUSE", 0)
         monkeypatch.setattr(eutils, "RATES", (1e6, 1e6))
         made.publish(MESH_PATH, gzip.compress(samples.mesh().encode()))

@@ -15,9 +15,9 @@ import pytest
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import FormatError, SettingError, WarehouseError
-from biowarehouse.fetching import pmc
-from biowarehouse.remote import eutils
-from biowarehouse.remote.addresses import variable
+from biowarehouse.fetch import pmc
+from biowarehouse.fetch.services import eutils
+from biowarehouse.fetch.services.addresses import EUTILS
 from tests import samples
 from tests.samples import article, citation, column, deletion, rows, tar, write
 from tests.services import Hit, Reply, closed_address, services  # noqa: F401
@@ -125,7 +125,7 @@ def test_ingested_articles_are_not_downloaded_but_gain_their_records(meshed, ser
 
 
 def test_an_interrupted_fetch_keeps_its_batches_and_its_files(meshed, services, papers, monkeypatch):
-    monkeypatch.setattr(pmc, "ARTICLES_A_BATCH", 3)
+    monkeypatch.setattr(pmc, "ARTICLES_PER_BATCH", 3)
     on_disk, together = [], threading.Barrier(3, timeout=30)
 
     def watch(request):
@@ -192,7 +192,7 @@ def test_real_articles_arrive_with_their_headings(meshed, services, shared):
 
 def test_a_search_is_cut_by_day_and_then_by_id_until_every_hit_is_listed(meshed, services, monkeypatch):
     services.cap = 20
-    monkeypatch.setattr(eutils, "MOST_HITS", 20)
+    monkeypatch.setattr(eutils, "MAX_HITS", 20)
     for number in range(1, 71):
         services.index["pubmed"][number * 500_000] = Hit("1990/01/01" if number > 25 else f"{1990 + number}/02/03", "x")
     meshed.fetch("pubmed", query="x")
@@ -271,7 +271,7 @@ def test_the_key_reaches_no_log_error_or_file(meshed, services, papers, monkeypa
     ):
         services.mend()
         services.fail("esearch", fault, forever=True) if fault else monkeypatch.setenv(
-            variable("eutils"), closed_address()
+            EUTILS.variable, closed_address()
         )
         with pytest.raises(WarehouseError) as caught:
             meshed.fetch("pubmed", query="biology")

@@ -9,8 +9,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import closing
-from dataclasses import replace
-from inspect import signature
+from dataclasses import dataclass, replace
 
 import pytest
 from click.testing import CliRunner
@@ -18,12 +17,13 @@ from click.testing import CliRunner
 from biowarehouse import Warehouse
 from biowarehouse.cli import main
 from biowarehouse.errors import SettingError, WarehouseError
-from biowarehouse.fetching import ledger
-from biowarehouse.fetching.fetch import fetch
-from biowarehouse.fetching.options import SOURCES
-from biowarehouse.remote.addresses import DEFAULTS, variable
-from biowarehouse.remote.client import Client
-from biowarehouse.remote.files import download, probe
+from biowarehouse.fetch import ledger
+from biowarehouse.fetch.options import option
+from biowarehouse.fetch.services.addresses import SERVICES, Service
+from biowarehouse.fetch.services.client import Client
+from biowarehouse.fetch.services.files import download, probe
+from biowarehouse.fetch.sources import SOURCES
+from biowarehouse.fetch.sources.releases import NamedSource, ReleaseFile
 from tests.samples import COMMAND, DESCRIPTORS, column, mesh, rows, tar, write
 from tests.services import ERROR_PAGE, MESH_PATH, Reply, closed_address, md5, services  # noqa: F401
 
@@ -185,7 +185,7 @@ def downloaded(services, folder):
 
 
 @pytest.mark.parametrize("serves_ranges", [True, False])
-def test_passing_failures_are_retried_and_a_cut_download_resumes(services, tmp_path, serves_ranges):
+def test_transient_failures_are_retried_and_a_cut_download_resumes(services, tmp_path, serves_ranges):
     services.serves_ranges = serves_ranges
     services.publish("/ontologies/go.obo", content := obo("2026-01-01", *map(str, range(50))))
     services.fail("HEAD /obo", Reply(status=503), Reply(status=429, headers={"Retry-After": "0"}), Reply(status=405))
@@ -219,7 +219,7 @@ def test_a_file_that_cannot_be_read_is_not_recorded_and_leaves_the_last_release(
 
 
 def test_offline_one_line_says_so(warehouse, monkeypatch):
-    monkeypatch.setenv(variable("obo"), (address := closed_address()).replace("//", "//me:hunter2@"))
+    monkeypatch.setenv("BIOWAREHOUSE_OBO_URL", (address := closed_address()).replace("//", "//me:hunter2@"))
     with pytest.raises(WarehouseError, match=rf"\ACannot reach {address[7:]} \(.*offline.*\Z"):
         warehouse.fetch("go")
 
@@ -281,11 +281,30 @@ def test_links_in_someone_elses_warehouse_do_not_lead_a_download_outside(warehou
     assert [path.read_text() for path in outside.parent.iterdir()] == ["mine"]
 
 
-def test_the_command_the_function_and_the_page_agree(request):
-    command = {option.name for option in main.commands["fetch"].params} - {"more_terms", "yes", "cluster"}
-    function = set(signature(fetch).parameters) - {"folder", "ingest", "reporter", "confirm", "mistaken"}
-    assert command == function
+def test_a_new_source_is_one_class(warehouse, services, request):
+    @dataclass(frozen=True)
+    class LabTerms(NamedSource, key="lab"):
+        service = Service("lab", f"{services.url}/lab")
+        kind, table, owner_kind = "obo", "ontology_terms", "ontology"
+
+        edition: str | None = option("Which edition.")
+
+        def files(self):
+            yield ReleaseFile(self.service.url(f"{self.edition}.obo"), "lab.obo", None)
+
+    request.addfinalizer(lambda: (SOURCES.pop("lab"), SERVICES.remove(LabTerms.service)))
+    services.publish("/lab/full.obo", obo("2026-01-01", "growth"))
+    warehouse.fetch("lab", edition="full")
+    assert rows(warehouse, "SELECT name, source, releases.release FROM concepts, releases") == [
+        ("growth", "lab", "2026-01-01")
+    ]
+    with pytest.raises(SettingError, match="--edition is empty"):
+        warehouse.fetch("lab", edition=" ")
+
+
+def test_the_page_names_every_source_option_and_mirror(request):
+    command = {parameter.name for parameter in main.commands["fetch"].params} - {"more_terms", "yes", "cluster"}
     page = (request.config.rootpath / "docs/fetch.md").read_text("utf-8")
-    wanted = [*map(variable, DEFAULTS), *(f"`{source}`" for source in SOURCES)]
-    wanted += [f"--{option.replace('_', '-')}" for option in command - {"source"}]
+    wanted = [*(service.variable for service in SERVICES), *(f"`{source}`" for source in SOURCES)]
+    wanted += [f"--{name.replace('_', '-')}" for name in command - {"source"}]
     assert [text for text in wanted if text not in page] == []

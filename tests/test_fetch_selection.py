@@ -8,11 +8,11 @@ from dataclasses import replace
 import pytest
 
 from biowarehouse.errors import SettingError, WarehouseError
-from biowarehouse.fetching import selection
-from biowarehouse.remote import eutils
-from biowarehouse.remote.client import Client
-from biowarehouse.remote.eutils import EUtilities
-from biowarehouse.remote.search import Clause, list_hits
+from biowarehouse.fetch import selection
+from biowarehouse.fetch.services import eutils
+from biowarehouse.fetch.services.client import Client
+from biowarehouse.fetch.services.eutils import EUtilities
+from biowarehouse.fetch.services.search import Clause, list_hits
 from tests import samples
 from tests.samples import article, citation, column, rows, write
 from tests.services import MESH_PATH, Hit, Reply, services  # noqa: F401
@@ -25,7 +25,7 @@ from tests.test_fetch_literature import meshed, papers, pmcids, with_mesh  # noq
 def ncbi(services, monkeypatch):
     """The E-utilities, with 20 hits a request at most."""
     services.cap = 20
-    monkeypatch.setattr(eutils, "MOST_HITS", 20)
+    monkeypatch.setattr(eutils, "MAX_HITS", 20)
     with closing(Client()) as client:
         yield EUtilities(client)
 
@@ -81,7 +81,7 @@ def test_recorded_answers_of_the_real_service_are_read(services, shared):
 def test_narrower_headings_are_found_in_pmc_though_it_drops_those_without_articles(
     meshed, services, papers, monkeypatch
 ):
-    monkeypatch.setattr(selection, "HEADINGS_A_SEARCH", 2)
+    monkeypatch.setattr(selection, "HEADINGS_PER_SEARCH", 2)
     services.drops_unused_headings = True
     printed = str(meshed.fetch("pmc", subset="specific_corpus", mesh="Gram-Positive Bacteria", query="biology"))
     assert pmcids(meshed, "specific_corpus") == pmcids(meshed) == [1, 3, 5]

@@ -1,1 +1,0 @@
-"""From a source's name to loaded tables: download, verify, ingest."""

@@ -1,1 +1,0 @@
-"""Downloads to files."""
