@@ -85,12 +85,15 @@ def test_narrower_headings_are_found_in_pmc_though_it_drops_those_without_articl
     services.drops_unused_headings = True
     printed = str(meshed.fetch("pmc", subset="specific_corpus", mesh="Gram-Positive Bacteria", query="biology"))
     assert pmcids(meshed, "specific_corpus") == pmcids(meshed) == [1, 3, 5]
-    assert "The search has 3 hits." in printed and "MeSH terms that PMC has no article under" in printed
+    assert "The search has 3 hits." in printed and "MeSH terms that NCBI has no paper under" in printed
     with pytest.raises(SettingError, match="PMC does not know biolgy"):
         meshed.fetch("pmc", subset="specific_corpus", query="biolgy")
 
 
 def test_a_failing_mesh_stops_only_a_fetch_that_needs_its_tree(warehouse, services, papers):
+    services.drops_unused_headings = True
+    assert "at least 0 hits" in str(warehouse.fetch("pmc", subset="specific_corpus", dry_run=True))
+    services.requests.clear()
     del services.files[MESH_PATH]
     with pytest.raises(WarehouseError, match="answered with a web page"):
         warehouse.fetch("pmc", subset="specific_corpus")

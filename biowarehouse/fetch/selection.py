@@ -65,7 +65,7 @@ def select(source: PaperSource, transfer: Transfer, eutils: EUtilities) -> Selec
     if lacks_tree:
         transfer.remark("Papers under narrower MeSH terms are not counted yet. For their size, run fetch mesh first.")
     if listing.unused_terms:
-        transfer.remark("MeSH terms that PMC has no article under", listing.unused_terms)
+        transfer.remark("MeSH terms that NCBI has no paper under", listing.unused_terms)
     return Selection(listing.ids, () if listing.failures else terms, is_lower_bound=lacks_tree)
 
 
@@ -82,11 +82,11 @@ def _searches(source: PaperSource, transfer: Transfer, has_mesh: bool) -> list[S
         groups.append(rows(db, sql_files.load(__file__, "subset_headings"), subset=source.subset))
     if source.mesh:
         groups.append(look_up_mesh(db, source.mesh) if has_mesh else [(None, term) for term in source.mesh])
-    is_expanded = source.key == "pmc" and has_mesh
-    if is_expanded:
+    if source.key == "pmc" and has_mesh:
         narrower = sql_files.load(__file__, "narrower_headings")
         groups = [[*group, *rows(db, narrower, roots=[ui or name for ui, name in group])] for group in groups]
-    alternatives = [_heading_clauses(group, may_be_unused=is_expanded) for group in groups]
+    are_valid = has_mesh or not source.mesh  # Without MeSH, only NCBI can notice a misspelt term.
+    alternatives = [_heading_clauses(group, may_be_unused=are_valid) for group in groups]
     if source.query:
         alternatives.append([Clause(source.query)])
     alternatives += [[Clause(condition)] for condition in source.search_filters()]
