@@ -5,5 +5,6 @@ CREATE TABLE shape.label_rows (
     trait VARCHAR,  -- The trait; for one class of a categorical column, column=class.
     value BOOLEAN,  -- Whether the species has the trait.
     origin VARCHAR,  -- Where the label comes from, if the file says.
-    agreement DOUBLE  -- The share of a species' rows that must agree.
+    agreement DOUBLE,  -- The share of a species' rows that must agree.
+    predicted BOOLEAN  -- Whether the set is a model's predictions.
 );

@@ -6,5 +6,6 @@ CREATE TABLE shape.label_votes (
     value BOOLEAN,  -- Whether the species has the trait.
     origin VARCHAR,  -- Where the label comes from: the file's origin column, else the set's name.
     n_yes BIGINT,  -- Rows that say yes, those of its strains and merged ids included.
-    n_no BIGINT  -- Rows that say no.
+    n_no BIGINT,  -- Rows that say no.
+    predicted BOOLEAN  -- Whether the set holds a model's predictions, as ProTraits does, and so is no ground truth.
 );

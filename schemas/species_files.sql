@@ -2,6 +2,6 @@
 CREATE TABLE shape.species_files (
     source VARCHAR,  -- The collection, such as wikipedia.
     taxon VARCHAR,  -- The tax id or name, as given.
-    file VARCHAR,  -- Name of the file. A new file of the same name replaces it.
+    file VARCHAR,  -- Path of the file. A new version at the same path replaces it.
     text VARCHAR  -- The text.
 );

@@ -1,133 +1,48 @@
-"""Tables of phenotype labels, long or wide, as rows of yes or no. A recipe maps their columns and values."""
+"""Tables of phenotype labels, long or wide, as rows of yes or no, with an account of what gave none."""
 
-import re
-import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from biowarehouse.errors import FormatError, SettingError, unknown
-from biowarehouse.formats.tables import LINE, column_key, decode
+from biowarehouse.errors import FormatError
+from biowarehouse.formats import odd_rows
+from biowarehouse.formats.accounts import Account
+from biowarehouse.formats.label_values import DASHES, Reading, Vocabulary
+from biowarehouse.formats.recipes import Recipe, fitting_recipe
+from biowarehouse.formats.tables import LINE, column_key
+from biowarehouse.formats.taxon_columns import GENUS_COLUMNS, TAXON_COLUMNS, TaxonColumns
 
-T = TypeVar("T")
-Reading = Callable[[str], bool | None]
+Mask = NDArray[np.bool_]
 
-TAXON_COLUMNS = (
-    *("taxid", "ncbitaxid", "ncbiid", "taxonid", "taxonomyid", "speciestaxid"),
-    *("species", "speciesname", "scientificname", "organism", "organismname", "orgname", "taxon", "name"),
-)
-MAX_CLASSES = 30
-
-_RECIPES = Path(__file__).with_name("label_recipes")
-_YES = frozenset({"1", "1.0", "yes", "y", "true", "t", "+", "positive", "pos", "present"})
-_NO = frozenset({"0", "0.0", "no", "n", "false", "f", "negative", "neg", "absent"})
-_UNKNOWN = frozenset(
-    {"", "?", "na", "n/a", "n.a", "#n/a", "nan", "nd", "n.d", "n/d", "nt", "nr", "null", "unk", "unknown", "missing"}
-    | {f"not {done}" for done in ("indicated", "determined", "tested", "reported", "known", "available")}
-    | {"undetermined", "untested", "no data"}
-)
+_SOURCE_COLUMNS = ("origin", "datasource", "source", "database", "labelset")
 _DESCRIPTIVE = {
     *TAXON_COLUMNS,
-    *("domain", "kingdom", "phylum", "class", "order", "family", "genus", "strain", "origin"),
+    *GENUS_COLUMNS,
+    *("superkingdom", "domain", "kingdom", "phylum", "class", "order", "family", "subspecies", "strain"),
+    *("origin", "datasource", "id", "strainid", "strainname", "accession", "doi", "pmid"),
     *(word + plural for word in ("note", "remark", "comment", "reference") for plural in ("", "s")),
 }
-_DASHES = frozenset("-−–")
 _MAX_SURVEYED = 1000  # Values of a group. With this many, it holds numbers or free text.
 _VERDICT = pa.struct([("trait", pa.string()), ("value", pa.bool_())])
-_NUMBER = r"(\d+(?:\.\d+)?)"
-
-
-@dataclass(frozen=True)
-class Trait:
-    """How one column becomes labels. Values that it does not list are unknown."""
-
-    column: str
-    name: str
-    yes: Sequence[str] = ()
-    no: Sequence[str] = ()
-    classes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each is set against the rest.
-    yes_range: Sequence[float] = ()
-    no_range: Sequence[float] = ()
-
-    def readings(self) -> dict[str, Reading]:
-        if self.classes:
-            known = {value.lower() for values in self.classes.values() for value in values}
-            return {f"{self.name}={key}": _among(values, known) for key, values in self.classes.items()}
-        return {self.name: self._by_range if self.yes_range else _among(self.yes, self.no)}
-
-    def _by_range(self, cell: str) -> bool | None:
-        """A range, such as 25-30, counts only if both of its ends lie on one side."""
-        found = re.fullmatch(rf"{_NUMBER}(?: ?- ?{_NUMBER})? ?%?", cell)
-        ends = [float(end) for end in found.groups() if end] if found else []
-        for verdict, (low, high) in ((True, self.yes_range), (False, self.no_range)):
-            if ends and all(low <= end <= high for end in ends):
-                return verdict
-        return None
-
-
-def _among(yes: Iterable[str], no: Iterable[str]) -> Reading:
-    return (dict.fromkeys(map(str.lower, no), False) | dict.fromkeys(map(str.lower, yes), True)).get
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """See "Labels" in docs/species.md. Without `traits`, each column is read by what it holds."""
-
-    signature: Sequence[str] = ()
-    taxon: Sequence[str] = ()
-    trait: str = ""
-    value: str = ""
-    columns: Sequence[str] = ()
-    yes: Sequence[str] = ()
-    no: Sequence[str] = ()
-    unknown: Sequence[str] = ()
-    where: Mapping[str, str] = field(default_factory=dict)
-    agreement: float = 1.0
-    traits: Sequence[Trait] = ()
-
-
-def _built(kind: type[T], given: Mapping[str, Any]) -> T:
-    valid = [found.name for found in fields(kind)]  # type: ignore[arg-type]
-    for key in given.keys() - valid:
-        raise unknown("key in the recipe", key, valid)
-    listed = {"signature", "taxon", "columns", "yes", "no", "unknown"}
-    return kind(**{key: [value] if key in listed and isinstance(value, str) else value for key, value in given.items()})
-
-
-def load_recipe(name: str) -> Recipe:
-    """A bundled recipe by its name, or a TOML file."""
-    bundled = {file.stem: file for file in sorted(_RECIPES.glob("*.toml"))}
-    file = bundled.get(name.lower(), Path(name))
-    if not file.is_file():
-        raise unknown("recipe", name, [*bundled, "or the path of a TOML file"])
-    try:
-        given = tomllib.loads(decode(file.read_bytes()))
-        return _built(Recipe, given | {"traits": [_built(Trait, trait) for trait in given.get("traits", [])]})
-    except (tomllib.TOMLDecodeError, TypeError, AttributeError, RecursionError) as error:
-        raise SettingError(f"The recipe {file} is not valid: {error}") from error
-
-
-def recipe_for(header: set[str], options: Mapping[str, str]) -> Recipe:
-    """The recipe named in the options, else the bundled one that fits the header; then the other options."""
-    fitting = (load_recipe(file.stem) for file in sorted(_RECIPES.glob("*.toml")))
-    recipe = next((found for found in fitting if set(map(column_key, found.signature)) <= header), Recipe())
-    recipe = load_recipe(options["recipe"]) if "recipe" in options else recipe
-    given: dict[str, Any] = {
-        key: value if key in ("trait", "value") else [part.strip() for part in value.split(",")]
-        for key, value in options.items()
-        if key not in ("recipe", "sheet")
-    }
-    return replace(recipe, **given)
+_FROM_PROTRAITS = "that may be ProTraits' predictions from text"
 
 
 def is_labels(header: set[str]) -> bool:
     is_long = bool(header & set(TAXON_COLUMNS)) and {"trait", "value"} <= header
-    return is_long or (len(header) > 2 and bool(recipe_for(header, {}).signature))
+    return is_long or (len(header) > 2 and bool(fitting_recipe(header).signature))
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """One column of a batch."""
+
+    pairs: list[tuple[str, str]]  # Its distinct groups and values.
+    which: NDArray[np.int32]  # The pair of each row.
 
 
 class LabelTable:
@@ -136,10 +51,15 @@ class LabelTable:
     A group is a column of a wide table, or a trait of a long one.
     """
 
-    def __init__(self, columns: Sequence[str], recipe: Recipe) -> None:
-        self._recipe, self.notes = recipe, list[str]()
+    def __init__(self, columns: Sequence[str], recipe: Recipe, rows: Account) -> None:
+        self.rows, self.cells, self.notes = rows, Account("cells"), list[str]()
+        self.rows_by_taxon = Counter[str]()  # Of those that gave a label.
+        self.is_predicted = recipe.predicted
+        self._recipe, self._columns = recipe, list(columns)
+        self._vocabulary = Vocabulary.extended(recipe.yes, recipe.no, recipe.unknown)
         self._names = {column_key(name): name for name in reversed(columns)}
         self._readings: dict[str, dict[str, Reading]] = {}  # By group, then by trait.
+        self._last_line = 0
         self._trait_column = None
         if recipe.trait or {"trait", "value"} <= self._names.keys():
             self._trait_column = self._column(recipe.trait or "trait")
@@ -148,6 +68,11 @@ class LabelTable:
             chosen = [self._column(name) for name in (*recipe.columns, *(trait.column for trait in recipe.traits))]
             skipped = _DESCRIPTIVE | set(map(column_key, recipe.taxon))
             self._cell_columns = [*dict.fromkeys(chosen)] or [c for c in columns if column_key(c) not in skipped]
+        self._taxon = TaxonColumns(columns, [self._columns.index(self._column(name)) for name in recipe.taxon])
+        if not self._taxon.positions:
+            raise FormatError(
+                "no column named tax_id, species or name; say which names the species: --set taxon=COLUMN"
+            )
 
     def _column(self, name: str) -> str:
         if column_key(name) not in self._names:
@@ -156,101 +81,157 @@ class LabelTable:
         return self._names[column_key(name)]
 
     def _taxa(self, batch: pa.RecordBatch) -> pa.Array:
-        """Each row's tax id or, where that is empty, its name."""
-        if self._recipe.taxon:
-            return pc.binary_join_element_wise(*(batch[self._column(name)] for name in self._recipe.taxon), " ")
-        found = [batch[self._names[key]] for key in TAXON_COLUMNS if key in self._names]
-        if not found:
-            raise FormatError(
-                "no column named tax_id, species or name; say which names the species: --set taxon=COLUMN"
-            )
-        missing = pa.array(_UNKNOWN)
-        return pc.coalesce(*(pc.if_else(pc.is_in(pc.utf8_lower(cells), missing), None, cells) for cells in found))
+        """Each row's tax id or name. Rows repeat them, so each is worked out once."""
+        naming = (batch[self._columns[i]].fill_null("") for i in self._taxon.positions)
+        joined = pc.binary_join_element_wise(*(pc.replace_substring(c, "\0", "") for c in naming), "\0")
+        encoded = joined.dictionary_encode()
+        distinct = [self._taxon.taxon(cells.split("\0")) for cells in encoded.dictionary.to_pylist()]
+        return pa.array(distinct, pa.string()).take(encoded.indices)
 
-    def _selected(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+    def _selected(self, batch: pa.RecordBatch, account: Account) -> tuple[pa.RecordBatch, pa.Array]:
+        """The rows that the recipe takes, totals aside, and their taxa."""
         for name, wanted in self._recipe.where.items():
-            batch = batch.filter(pc.equal(pc.utf8_lower(batch[self._column(name)]), wanted.lower()))
-        return batch
+            is_wanted = _mask(pc.equal(pc.utf8_lower(batch[self._column(name)]), wanted.lower()))
+            _leave_out(account, f"whose {name} is not {wanted!r}", batch, ~is_wanted)
+            batch = batch.filter(is_wanted)
+        taxa = self._taxa(batch)
+        is_summary = _mask(pc.match_substring_regex(taxa, f"^(?:{odd_rows.SUMMARY})$"))
+        is_summary &= ~_mask(pc.match_substring_regex(taxa, r"^[A-Z]\. ?[a-z]{3}"))  # N. meningitidis is no count.
+        _leave_out(account, "of totals", batch, is_summary, taxa)
+        return batch.filter(~is_summary), taxa.filter(~is_summary)
 
-    def _cells(self, batch: pa.RecordBatch) -> Iterator[tuple[list[tuple[str, str]], pa.Array]]:
-        """For each column of cells: its distinct pairs of group and value, and which of them each row has, if any."""
+    def _from_protraits(self, batch: pa.RecordBatch) -> tuple[Mask, Mask]:
+        """The rows that have ProTraits among their sources, and those that have no other."""
+        partly, wholly = np.zeros((2, len(batch)), bool)
+        for name in (self._names[key] for key in _SOURCE_COLUMNS if key in self._names):
+            partly |= _mask(pc.match_substring(batch[name], "protraits", ignore_case=True))
+            wholly |= _mask(pc.match_substring_regex(batch[name], "(?i)^[^,;|]*protraits[^,;|]*$"))
+        return partly, wholly
+
+    def _cells(self, batch: pa.RecordBatch) -> Iterator[_Cells]:
         for name in self._cell_columns:
             groups = _folded(batch[self._trait_column]) if self._trait_column else name
             pairs = pc.binary_join_element_wise(groups, _folded(batch[name]), "\0").dictionary_encode()
-            yield [pair.partition("\0")[::2] for pair in pairs.dictionary.to_pylist()], pairs.indices
+            yield _Cells([pair.partition("\0")[::2] for pair in pairs.dictionary.to_pylist()], pairs.indices.to_numpy())
 
     def survey(self, batches: Iterable[pa.RecordBatch]) -> None:
         """Decide how to read each group, from the values that it has."""
         seen: dict[str, dict[str, int]] = defaultdict(dict)  # Each value with its first line.
         spelled = Counter[tuple[str, str]]()
-        for batch in map(self._selected, batches):
-            for pairs, which in self._cells(batch):
-                lines = batch[LINE].take(pc.index_in(pa.array(range(len(pairs)), which.type), which)).to_pylist()
-                for (group, value), line in zip(pairs, lines, strict=True):
-                    if len(seen[group]) < _MAX_SURVEYED or value in _DASHES:
+        has_curated = False
+        for whole in batches:
+            batch, taxa = self._selected(whole, Account("rows"))
+            batch = batch.filter(taxa.is_valid())
+            lines = batch[LINE].to_numpy()
+            self._last_line = max(self._last_line, lines.max(initial=0))
+            has_curated |= not self._from_protraits(batch)[1].all()
+            for cells in self._cells(batch):
+                first_rows = np.unique(cells.which, return_index=True)[1]
+                for (group, value), line in zip(cells.pairs, lines[first_rows].tolist(), strict=True):
+                    if len(seen[group]) < _MAX_SURVEYED or value in DASHES:
                         seen[group].setdefault(value, line)
             if self._trait_column:
                 names, counts = pc.value_counts(batch[self._trait_column].drop_null()).flatten()
                 spellings = zip(_folded(names).to_pylist(), names.to_pylist(), strict=True)
                 spelled.update(dict(zip(spellings, counts.to_pylist(), strict=True)))
+        self.is_predicted |= not has_curated
         # Spellings of a trait that differ only in case or form are one trait, under the commonest.
         commonest = dict(sorted(filter(all, spelled), key=lambda pair: (spelled[pair], pair)))
         for group, name in sorted(commonest.items()) if self._trait_column else ((c, c) for c in self._cell_columns):
+            self._readings[group] = self._decide(name, seen[group])
+
+    def _decide(self, name: str, lines: dict[str, int]) -> dict[str, Reading]:
+        if self._recipe.traits:
             mapped = [trait for trait in self._recipe.traits if column_key(trait.column) == column_key(name)]
-            readings = {} if self._recipe.traits else self._by_content(name, seen[group])
-            self._readings[group] = readings | {key: read for t in mapped for key, read in t.readings().items()}
+            return {key: read for trait in mapped for key, read in trait.readings().items()}
+        if len(lines) < _MAX_SURVEYED and (readings := self._vocabulary.readings(name, lines, self.notes)):
+            return readings
+        self.notes.append(f"{name!r} is left out, as it holds numbers or free text; a recipe can map it")
+        return {}
 
     def labels(self, label_set: str, batch: pa.RecordBatch) -> pa.Table:
         """Rows of `label_rows`."""
-        batch, found, owners = self._selected(batch), [pa.array([], _VERDICT)], [pa.array([], pa.int64())]
-        for pairs, which in self._cells(batch):
-            listed = pa.array([self._verdicts(*pair) for pair in pairs], pa.list_(_VERDICT)).take(which)
+        batch, taxa = self._selected(batch, self.rows)
+        is_named = _mask(taxa.is_valid())
+        self._require_species(batch.filter(~is_named))
+        _leave_out(self.rows, "without a species", batch, ~is_named)
+        batch, taxa = batch.filter(is_named), taxa.filter(is_named)
+
+        found, owners = [pa.array([], _VERDICT)], [pa.array([], pa.int64())]
+        partly, wholly = self._from_protraits(batch)
+        has_predictions = np.zeros(len(batch), bool)
+        for cells in self._cells(batch):
+            verdicts = [self._verdicts(*pair) for pair in cells.pairs]
+            is_label = np.array([bool(given) for given in verdicts], bool)[cells.which]
+            is_open = np.array([self._is_open_to_protraits(group) for group, _ in cells.pairs], bool)[cells.which]
+            is_predicted = is_label & (wholly | partly & is_open) & (not self.is_predicted)
+            has_predictions |= is_predicted
+            self._count(cells, verdicts, int(is_predicted.sum()))
+            listed = pa.array(verdicts, pa.list_(_VERDICT)).take(pa.array(cells.which, mask=is_predicted))
             found.append(listed.flatten())
             owners.append(pc.list_parent_indices(listed))
         (traits, values), rows = pa.concat_arrays(found).flatten(), pa.concat_arrays(owners)
-        if (taxa := self._taxa(batch).take(rows)).null_count:
-            line = pc.min(batch[LINE].take(rows).filter(taxa.is_null()))
-            raise FormatError(f"line {line}: a label without a species; add it")
+
+        is_used = np.bincount(rows.to_numpy(), minlength=len(batch)) > 0
+        self.rows.n_used += int(is_used.sum())
+        self.rows_by_taxon.update(taxa.filter(is_used).to_pylist())
+        _leave_out(self.rows, _FROM_PROTRAITS, batch, ~is_used & has_predictions)
+        _leave_out(self.rows, "with no value to use", batch, ~is_used & ~has_predictions)
         origins = batch[self._names["origin"]] if "origin" in self._names else pa.nulls(len(batch), pa.string())
-        columns = {"label_set": pa.repeat(label_set, len(rows)), "taxon": taxa, "trait": traits, "value": values}
-        agreement = pa.repeat(float(self._recipe.agreement), len(rows))
-        return pa.table(columns | {"origin": origins.take(rows), "agreement": agreement})
+        return pa.table(
+            {
+                "label_set": pa.repeat(label_set, len(rows)),
+                "taxon": taxa.take(rows),
+                "trait": traits,
+                "value": values,
+                "origin": origins.take(rows),
+                "agreement": pa.repeat(float(self._recipe.agreement), len(rows)),
+                "predicted": pa.repeat(self.is_predicted, len(rows)),
+            }
+        )
+
+    def _require_species(self, nameless: pa.RecordBatch) -> None:
+        """Below the last species, such a row holds totals. Above it, a user has left out a name."""
+        inside = nameless.filter(pc.less(nameless[LINE], self._last_line))
+        has_label = np.zeros(len(inside), bool)
+        for cells in self._cells(inside):
+            has_label |= np.array([bool(self._verdicts(*pair)) for pair in cells.pairs], bool)[cells.which]
+        if has_label.any():
+            raise FormatError(f"line {inside[LINE].filter(has_label)[0]}: a label without a species; add it")
+
+    def _is_open_to_protraits(self, group: str) -> bool:
+        columns = self._recipe.protraits_columns
+        return not columns or column_key(group) in map(column_key, columns)
 
     def _verdicts(self, group: str, value: str) -> list[tuple[str, bool]]:
         readings = self._readings.get(group, {})
         return [(trait, verdict) for trait, read in readings.items() if (verdict := read(value)) is not None]
 
-    def _by_content(self, name: str, lines: dict[str, int]) -> dict[str, Reading]:
-        """`lines` has the first line of each value."""
-        yes, no, blank = (
-            {value.lower() for value in given} for given in (self._recipe.yes, self._recipe.no, self._recipe.unknown)
-        )
-        yes, no, blank = yes | _YES - no - blank, no | _NO - yes - blank, blank | _UNKNOWN - yes - no
-        stated = lines.keys() - blank
-        others = stated - yes - no
-        if not others:
-            return {name: _among(yes, no)}
-        is_measured = all(map(_is_number, stated))
-        if others & _DASHES or (others != stated and not is_measured and len(stated) <= MAX_CLASSES):
-            odd = min(others, key=lambda value: (value not in _DASHES, value))
-            raise FormatError(
-                f"line {lines[odd]}: {odd!r} under {name!r} could mean yes, no or unknown; "
-                f"say which with --as labels and --set no={odd}, --set yes={odd} or --set unknown={odd}"
-            )
-        if len(stated) > MAX_CLASSES or is_measured:
-            self.notes.append(f"{name!r} is left out, as it holds numbers or free text; a recipe can map it")
-            return {}
-        classes: dict[str, list[str]] = {}
-        for value in sorted(stated):
-            for part in filter(None, map(str.strip, re.split("[;|]", value))):
-                classes.setdefault(part, []).append(value)
-        self.notes.append(f"{name!r} becomes a trait for each of {', '.join(classes)}")
-        return Trait(name, name, classes=classes).readings()
+    def _count(self, cells: _Cells, verdicts: list[list[tuple[str, bool]]], n_predicted: int) -> None:
+        counts = np.bincount(cells.which, minlength=len(cells.pairs)).tolist()
+        for (group, value), given, count in zip(cells.pairs, verdicts, counts, strict=True):
+            if given:
+                self.cells.n_used += count
+            elif value in self._vocabulary.unknown:
+                self.cells.leave_out("blank or unknown", count)
+            elif not self._readings.get(group):
+                self.cells.leave_out("of a trait that is not read", count, repr(group))
+            else:
+                self.cells.leave_out("neither yes nor no", count, f"{value[:40]!r} under {group!r}")
+        self.cells.take_back(_FROM_PROTRAITS, n_predicted)
 
 
-def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?", cell))
+def _leave_out(account: Account, reason: str, batch: pa.RecordBatch, where: Mask, names: pa.Array = None) -> None:
+    if where.any():
+        first = int(where.argmax())
+        example = f"line {batch[LINE][first]}" + ("" if names is None else f": {names[first].as_py()!r}")
+        account.leave_out(reason, int(where.sum()), example)
+
+
+def _mask(truths: pa.Array) -> Mask:
+    return np.array(truths.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
 def _folded(cells: pa.Array) -> pa.Array:
-    return pc.utf8_rtrim(pc.utf8_trim_whitespace(pc.utf8_lower(pc.utf8_normalize(cells, "NFKC"))), ".")
+    folded = pc.utf8_lower(pc.utf8_normalize(cells.fill_null(""), "NFKC"))
+    return pc.utf8_rtrim(pc.utf8_trim_whitespace(folded), ".")

@@ -1,32 +1,137 @@
 """A user's list of species: a name or tax id a line, or a table with a column of them."""
 
+import re
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats import tables
-from biowarehouse.formats.labels import TAXON_COLUMNS
+from biowarehouse.formats import odd_rows, tables
+from biowarehouse.formats.accounts import Account, quote_row
 from biowarehouse.formats.streams import members
+from biowarehouse.formats.tables import Row
+from biowarehouse.formats.taxon_columns import ID_COLUMNS, TaxonColumns, plain_name
+
+# Latin endings tell "Vibrio cholerae" from "Human gut".
+_GENUS = r"[A-Z][a-z]+(?:[aeiox]|[ueaiypo]s|um|er|on|oc|ns)"
+_EPITHET = r"[a-z]{2,}(?:[aeiosx]|um|er|or|on|ar)"
+_BINOMIAL = re.compile(rf"(?:s__)?\W*(?:Candidatus\W+)?(?:{_GENUS}\W?[ _]|[A-Z]\. ?)(?:{_EPITHET}|spp?)(?![a-z]).*")
+_TAX_ID = re.compile(r"(?i)(?:ncbi\w*:?|txid|taxid: ?)?\d+(?:\.0)?")
+_BULLET = re.compile(r"^(?:\(?\d{1,5}[.):]?\s+|\d{1,5}[.)]|[-*•–]\s+)(?=\W?[A-Z][a-z.])")
+_HEADING = re.compile(
+    r"(?i)\W*(.*[ _])?(species|names?|list|organisms?|strains?|isolates?|taxa|pathogens?|samples?|ids?)\W*"
+)
 
 
-def read_species(path: Path) -> list[str]:
-    """Without a header, the first cell of each row counts."""
+def read_species(path: Path, notes: list[str] | None = None) -> list[str]:
+    """The names or tax ids, from the column that its header or its content shows to hold them.
+
+    If any row gives none, `notes` receives an account of the rows.
+    """
     try:
         with path.open("rb") as file:
             _, member = next(members(path, file), ("", FormatError("the archive is empty")))
             if isinstance(member, FormatError):
                 raise member
-            listed = [cells for _, cells in tables.rows(member) if not cells[0].startswith("#")]
-        if found := _species(listed):
-            return found
-        raise FormatError("it lists no species; give a name or tax id a line")
+            listed = [row for row in tables.rows(member, notes) if not _is_comment(row[1])]
+        account = Account("rows")
+        found = _species(listed, account) if listed else []
+        if not found:
+            raise FormatError("it lists no species; give a name or tax id a line")
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from error
+    if notes is not None and account.n_unused:
+        notes.append(str(account))
+    return found
 
 
-def _species(listed: list[list[str]]) -> list[str]:
-    for at, header in enumerate(listed[:10]):
-        keys = [tables.column_key(cell) for cell in header]
-        if columns := [keys.index(key) for key in TAXON_COLUMNS if key in keys]:
-            found = ([cells[i] for i in columns if i < len(cells) and cells[i]] for cells in listed[at + 1 :])
-            return [cells[0] for cells in found if cells]
-    return [next(filter(None, cells)) for cells in listed]
+def _is_comment(cells: list[str]) -> bool:
+    """A header may begin with "#" too, and so may a row's number."""
+    is_table_row = re.fullmatch(r"#\d*", cells[0]) and any(cells[1:])
+    return cells[0].startswith("#") and not is_table_row and not TaxonColumns(cells[:1]).positions
+
+
+def _species(listed: list[Row], account: Account) -> list[str]:
+    width = max(len(cells) for _, cells in listed)
+    if len(listed) == 1 and all(map(_BINOMIAL.fullmatch, names := list(filter(None, listed[0][1])))):
+        return names  # One line of names, with commas between them.
+    if width * len(listed) > 50_000_000:
+        raise FormatError("past the limit of 50,000,000 cells for a list; keep only its column of species")
+    listed = [(line, [*map(_cleaned, cells), *[""] * (width - len(cells))]) for line, cells in listed]
+    columns, start = _by_header(listed) or _by_content(listed)
+    found = []
+    for line, cells in listed[start:]:
+        taxon = columns.taxon(cells[i] for i in columns.positions)
+        if any(odd_rows.statistic_named(cells[i]) for i in (0, *columns.positions)) and not _is_name(taxon or ""):
+            account.leave_out("of totals", example=quote_row(line, cells))
+        elif taxon:
+            found.append(taxon)
+        else:
+            account.leave_out("without a species", example=quote_row(line, cells))
+    account.n_used = len(found)
+    return found
+
+
+def _cleaned(cell: str) -> str:
+    return plain_name(_BULLET.sub("", cell))
+
+
+def _by_header(listed: list[Row]) -> tuple[TaxonColumns, int] | None:
+    """The columns that a header names, and the first row below it. A `name` of samples yields to one of species."""
+    for at, (_, header) in enumerate(listed[:10]):
+        if any(map(_is_name, header)):
+            break
+        if (columns := TaxonColumns(header)).positions:
+            body = listed[at + 1 :]
+            taxa = [columns.taxon(cells[i] for i in columns.positions) or "" for _, cells in body]
+            has_ids = any(tables.column_key(cell) in ID_COLUMNS for cell in header)
+            if has_ids or any(map(_is_name, taxa)) or not _columns_of(body, _is_name):
+                return columns, at + 1
+    return None
+
+
+def _by_content(listed: list[Row]) -> tuple[TaxonColumns, int]:
+    """The columns whose cells look like species, and the first row that is no header."""
+    top = tables.find_header([cells for _, cells in listed[:50]])
+    line, first = listed[top]
+    body = listed[top + 1 :] or listed[top:]
+    filled = [i for i in range(len(first)) if any(cells[i] for _, cells in listed[top:])]
+    is_bare_ids = len(filled) == 1 and _TAX_ID.fullmatch(first[filled[0]])
+    unnumbered = [i for i in filled if is_bare_ids or not _is_numbering([cells[i] for _, cells in body])]
+    names = [i for i in _columns_of(body, _is_name) if not re.search(r"(?i)\bhost", first[i])]
+    ids = [i for i in _columns_of(body, _TAX_ID.fullmatch) if i in unnumbered]
+    genera, epithets = (_columns_of(body, re.compile(part).fullmatch) for part in (_GENUS, _EPITHET))
+    split = [[i, i + 1] for i in genera if i + 1 in epithets]
+    is_headless = any(map(_is_name, first)) or any(_TAX_ID.fullmatch(first[i]) for i in ids)
+    if len(names or ids) > 1 and not is_headless:
+        listing = " and ".join(repr(first[i]) for i in names or ids)
+        raise FormatError(f"line {line}: {listing} could each hold the species; name one of them species or tax_id")
+    if not unnumbered:
+        raise FormatError("it has only the numbers of its rows; give a name or tax id a line")
+    chosen = names[:1] or (split[0] if split else unnumbered[:1])
+    if not names and chosen[0] in ids and len(filled) > 1 and not is_headless:
+        raise FormatError(f"line {line}: {first[chosen[0]]!r} may not hold tax ids; name a column species or tax_id")
+    # A first row that may be a taxon stays, and is reported as unmatched if it is none.
+    is_over_numbers = any(not odd_rows.is_value(first[i]) for i in _columns_of(body, odd_rows.is_value))
+    is_header = (is_over_numbers or any(map(_HEADING.fullmatch, first))) and not is_headless
+    start = top + bool(is_header)
+    if any(_is_name(cells[chosen[0]]) or _TAX_ID.fullmatch(cells[chosen[0]]) for _, cells in listed[:top]):
+        start = 0  # Short rows at the top were no title.
+    return TaxonColumns([""] * len(first), chosen), start
+
+
+def _is_name(cell: str) -> bool:
+    return bool(_BINOMIAL.fullmatch(cell)) and not _HEADING.fullmatch(cell)
+
+
+def _columns_of(body: list[Row], fits: Callable[[str], object]) -> list[int]:
+    """The columns in which at least half of the filled cells fit."""
+    columns = (list(filter(None, cells)) for cells in zip(*(cells for _, cells in body[:1000]), strict=True))
+    return [i for i, cells in enumerate(columns) if cells and 2 * sum(bool(fits(c)) for c in cells) >= len(cells)]
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    """Whether it counts the rows from near 1, perhaps with gaps where some were deleted."""
+    numbers = [int(found[1]) for cell in cells if (found := re.fullmatch(r"#?(\d{1,9})\.?0?", cell))]
+    is_rising = all(0 < after - before <= 5 for before, after in pairwise(numbers))
+    return 2 * len(numbers) > len(cells) and numbers[0] <= 5 and is_rising

@@ -4,11 +4,11 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pyarrow as pa
 
@@ -28,6 +28,8 @@ LINE = "__line__"
 _SAMPLE_BYTES = 1 << 23
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _BATCH_CHARS = 1 << 24
+_MAX_SWALLOWED_ROWS = 50
+_FENCE = re.compile(r"```\w*")  # Around a table that was copied from Markdown.
 
 
 def decode(sample: bytes) -> str:
@@ -80,42 +82,92 @@ def first_rows(member: Member) -> list[list[str]]:
         if is_spreadsheet(member):
             source = sheet_rows(member.peek(MAX_WHOLE_BYTES), member.sheet, [])
         else:
-            source = _delimited_rows(_head_lines(member))
+            source = _delimited_rows(_head_lines(member), [])
         found.extend(cells for _, cells in islice(source, 50))
     return found
 
 
 def rows(member: Member, notes: list[str] | None = None) -> Iterator[Row]:
     """The rows with anything in them, with cells trimmed."""
+    notes = [] if notes is None else notes
     if is_spreadsheet(member):
-        return sheet_rows(member.whole(), member.sheet, [] if notes is None else notes)
-    return _delimited_rows(lines(member))
+        return sheet_rows(member.whole(), member.sheet, notes)
+    return _delimited_rows(lines(member), notes)
 
 
-def _delimited_rows(source: Iterable[str]) -> Iterator[Row]:
+def _delimited_rows(source: Iterable[str], notes: list[str]) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     remaining = iter(source)
     sample = _take(remaining, 200, len)
-    dialect, number = _dialect(sample), 1
+    records = _Records(chain(sample, remaining), *_layout(sample))
+    for number, cells in records:
+        if any(cells := [cell.strip() for cell in cells]) and not (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
+            yield number, cells
+    if records.first_literal:
+        notes.append(
+            f"quotation marks that enclose no whole cell, as on line {records.first_literal}, are kept as text"
+        )
 
-    def metered() -> Iterator[str]:
+
+class _Records:
+    """The rows of delimited text. Many programs never quote, so a cell may begin with a quotation mark of its own."""
+
+    def __init__(self, source: Iterator[str], separator: str, width: int) -> None:
+        self._source, self._separator, self._width = source, separator, width
+        self._row: list[str] = []  # The lines of the row that is being read.
+        self._unread = deque[str]()
+        self.first_literal = 0
+
+    def __iter__(self) -> Iterator[Row]:
+        number = 1
+        while True:
+            try:
+                for cells in csv.reader(self._lines(), strict=True, delimiter=self._separator, skipinitialspace=True):
+                    if len(self._row) > 1 and self._is_run_of_full_rows():
+                        break
+                    yield number, cells
+                    number += len(self._row)
+                    self._row.clear()
+                else:
+                    return
+            except csv.Error as error:
+                if not self._has_stray_quote(error):
+                    raise FormatError(f"line {number}: {error}; check the quotation marks from there on") from error
+            yield number, self._row[0].split(self._separator)
+            self.first_literal = self.first_literal or number
+            number += 1
+            self._unread.extendleft(reversed(self._row[1:]))
+            self._row.clear()
+
+    def _lines(self) -> Iterator[str]:
         """Quotation marks let a row run over any number of lines."""
         size = n_separators = 0
-        for at, line in enumerate(chain(sample, remaining), 1):
-            size, n_separators = (0, 0) if at == number else (size, n_separators)
-            size, n_separators = size + len(line), n_separators + line.count(dialect["delimiter"])
+        while line := self._unread.popleft() if self._unread else next(self._source, ""):
+            size, n_separators = (size, n_separators) if self._row else (0, 0)
+            size, n_separators = size + len(line), n_separators + line.count(self._separator)
+            self._row.append(line)
             if size > MAX_LINE_CHARS or n_separators > MAX_SEPARATORS:
                 raise csv.Error(f"past the limit of {MAX_LINE_CHARS:,} characters or {MAX_SEPARATORS:,} separators")
+            if len(self._row) == _MAX_SWALLOWED_ROWS and self._is_run_of_rows():
+                raise csv.Error("a quotation mark is not closed")
             yield line
 
-    reader = csv.reader(metered(), strict=True, **dialect)
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise FormatError(f"line {number}: {error}; check the quotation marks from there on") from error
+    def _is_run_of_rows(self) -> bool:
+        """Whether an open quotation mark has taken in other rows. Tabs are rare inside a cell, but commas are not."""
+        filled = [line for line in self._row if line.strip()]
+        return self._separator == "\t" and len(filled) > 1 and 10 * sum("\t" in f for f in filled) > 9 * len(filled)
+
+    def _is_run_of_full_rows(self) -> bool:
+        return self._is_run_of_rows() and all(line.count("\t") + 1 == self._width for line in self._row if line.strip())
+
+    def _has_stray_quote(self, error: csv.Error) -> bool:
+        """Otherwise the file is damaged or cut short."""
+        if "limit" in str(error):
+            return False
+        is_one_line = not any(map(str.strip, self._row[1:]))
+        if self._separator == "\t":
+            return is_one_line or self._width == 1 or self._is_run_of_rows()
+        return is_one_line and "end of data" not in str(error) and self._row[0].count(self._separator) < self._width
 
 
 def _take(items: Iterator[T], count: int, size: Callable[[T], int]) -> list[T]:
@@ -128,32 +180,37 @@ def _take(items: Iterator[T], count: int, size: Callable[[T], int]) -> list[T]:
     return taken
 
 
-def _dialect(sample: list[str]) -> dict[str, Any]:
-    dialects: list[dict[str, Any]] = [{"delimiter": mark, "skipinitialspace": True} for mark in "\t;,|"]
-    dialects.insert(1, {"delimiter": "\t", "quoting": csv.QUOTE_NONE})
+def _layout(sample: list[str]) -> tuple[str, int]:
+    """The separator that finds columns and gives most rows one width, and that width."""
     starts = [line[:MAX_SEPARATORS] for line in sample]
-    return max(dialects, key=lambda dialect: _fit(starts, dialect))
+    unquoted = [line.count("\t") + 1 for line in starts if line.strip("\r\n")]
+    choices = [("\t", unquoted), *((mark, _widths(starts, mark)) for mark in "\t;,|")]
+    fits = []
+    for mark, widths in choices:
+        width, count = max(Counter(widths).items(), key=lambda found: found[::-1], default=(1, 0))
+        fits.append(((width > 1, count / max(len(widths), 1)), mark, width))
+    return max(fits, key=lambda fit: fit[0])[1:]
+
+
+def _widths(sample: list[str], mark: str) -> list[int]:
+    reader, widths = csv.reader(sample, strict=True, delimiter=mark, skipinitialspace=True), list[int]()
+    while reader.line_num < len(sample):
+        try:
+            widths.extend(len(cells) for cells in reader if cells)
+        except csv.Error as error:
+            if "end of data" not in str(error):  # The sample may well stop inside a quoted cell.
+                plain = sample[reader.line_num - 1].count(mark) + 1
+                widths.append(plain if plain in widths else 1)
+    return widths
 
 
 def separator(member: Member) -> str:
     """What stands between a table's cells; nothing, in a spreadsheet."""
-    return "" if is_spreadsheet(member) else _dialect(list(islice(_head_lines(member), 200)))["delimiter"]
+    return "" if is_spreadsheet(member) else _layout(list(islice(_head_lines(member), 200)))[0]
 
 
 def _head_lines(member: Member) -> Iterator[str]:
     return io.StringIO(decode(member.head), newline="")
-
-
-def _fit(sample: list[str], dialect: dict[str, Any]) -> tuple[bool, float]:
-    """Whether a dialect finds columns at the top, and the share of rows that it gives the same width."""
-    widths: list[int] = []
-    try:
-        widths.extend(len(cells) for cells in csv.reader(sample, strict=True, **dialect) if cells)
-    except csv.Error as error:
-        if "end of data" not in str(error):  # The sample may well stop inside a quoted cell.
-            widths += [1] * (len(sample) - len(widths))
-    width, count = max(Counter(widths).items(), key=lambda found: found[::-1], default=(1, 0))
-    return width > 1, count / max(len(widths), 1)
 
 
 def find_header(top: list[list[str]]) -> int:
@@ -184,6 +241,8 @@ def read_batches(member: Member, notes: list[str]) -> Iterator[pa.Table]:
     header = top[at][1]
     if at:
         notes.append(f"line {top[at][0]} is taken as the header, and what is above it as a title")
+    if numbers := [cell for cell in header if re.fullmatch(r"-?\d+\.\d+|\d{4}-\d\d-\d\d", cell)]:
+        notes.append(f"line {top[at][0]} is taken as the header, though it has {numbers[0]!r}; add one if it is data")
     used = max(i for _, cells in top[at:] for i, cell in enumerate(cells[: len(header)]) if cell) + 1
     if used > MAX_COLUMNS:
         raise FormatError(

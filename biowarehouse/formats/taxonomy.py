@@ -12,6 +12,7 @@ from pyarrow import csv
 
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables
+from biowarehouse.formats.accounts import Account
 from biowarehouse.formats.streams import Member
 
 RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
@@ -148,18 +149,22 @@ def is_gtdb(head: str) -> bool:
     return any(re.search(f'(^|[\t,;"]){_GTDB.pattern}', line) for line in head.splitlines()[:5])
 
 
-def read_gtdb(lines: Iterable[str], filename: str) -> pa.Table:
+def read_gtdb(lines: Iterable[str], filename: str, account: Account) -> pa.Table:
     """One row a species, from a file with one row a genome. GTDB's lineage is the first on each line."""
     genomes: Counter[tuple[str, ...]] = Counter()
     for number, line in enumerate(lines, 1):
         if found := _GTDB.search(line):
             genomes[tuple(" ".join(name.split()) for name in found.groups())] += 1
-        elif genomes and line.strip(" \t\r\n,;"):
-            raise FormatError(f"line {number}: no lineage of the form d__...;s__...; repair or remove the line")
+        elif line.strip(" \t\r\n,;"):
+            if genomes:
+                raise FormatError(f"line {number}: no lineage of the form d__...;s__...; repair or remove the line")
+            account.leave_out("above the first lineage", example=f"line {number}")
     if not genomes:
         raise FormatError("no line has a lineage of the form d__...;s__...; give a taxonomy or metadata file of GTDB")
     release = re.search(r"(?i)(?<![a-z])r(\d{2,4})", filename)
     listed = [(lineage, count) for lineage, count in genomes.items() if lineage[-1]]
+    account.n_used = genomes.total()
+    account.take_back("without a species", sum(count for lineage, count in genomes.items() if not lineage[-1]))
     columns: dict[str, Any] = {"release": pa.array([int(release[1]) if release else 0] * len(listed), pa.int32())}
     columns |= {
         rank: pa.array([lineage[i] or None for lineage, _ in listed], pa.string()) for i, rank in enumerate(RANKS)

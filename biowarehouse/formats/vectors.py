@@ -32,7 +32,10 @@ def is_vectors(head: bytes) -> bool:
 
 
 def read_vectors(member: Member) -> Iterator[Batch]:
-    """Stream a file's words and vectors in order. Damage raises FormatError with the line, or the word's number."""
+    """Stream a file's words and vectors in order. A word that is only white space is given as "".
+
+    Damage raises FormatError with the line, or the word's number.
+    """
     if member.head.startswith(_FASTTEXT_MODEL):
         raise FormatError("this is a fastText .bin model, not a list of vectors; ingest its .vec file")
     head = member.head.removeprefix(codecs.BOM_UTF8)
@@ -42,7 +45,8 @@ def read_vectors(member: Member) -> Iterator[Batch]:
     if header:
         promised, dim = int(header[1]), int(header[2])
     else:
-        promised, dim = None, len(head.lstrip().partition(b"\n")[0].split()) - 1
+        first = re.search(rb"(?m)^\S.*", head)  # The word of an indented line may be blank.
+        promised, dim = None, len((first[0] if first else head.lstrip().partition(b"\n")[0]).split()) - 1
     if not 0 < dim <= MAX_DIM:
         raise FormatError(f"line 1: expected a word and from 1 to {MAX_DIM:,} numbers")
 
@@ -78,7 +82,7 @@ def _parse_regular(lines: list[bytes], dim: int) -> Batch | None:
         if (numbers.value_lengths().to_numpy() == dim).all():
             vectors = numbers.values.view(pa.string()).cast(pa.float32()).to_numpy().reshape(-1, dim)
             if np.isfinite(vectors).all():
-                return [_word(row[0]) for row in rows], vectors
+                return [_word(row[0].strip()) for row in rows], vectors
     return None
 
 
@@ -88,7 +92,8 @@ def _parse_each(lines: list[bytes], dim: int, first_line: int) -> Batch:
         if fields := line.split():
             # Some of GloVe's own words contain spaces. A number there means that the row is too long.
             parts, values = fields[:-dim], fields[-dim:]
-            if not parts or any(re.fullmatch(_NUMBER, part) for part in parts[1:]):
+            is_blank = len(fields) == dim and line[:1].isspace() and re.fullmatch(_NUMBER, fields[0])
+            if not (parts or is_blank) or any(re.fullmatch(_NUMBER, part) for part in parts[1:]):
                 raise FormatError(f"line {number}: {len(fields) - 1} values, not {dim}; repair or remove the line")
             bad = next((v for v in values if not re.fullmatch(_NUMBER, v) or abs(float(v)) > 3.4e38), None)
             if bad:
@@ -103,7 +108,11 @@ def _read_binary(member: Member, dim: int) -> Iterator[Batch]:
     while block := member.read(_BATCH_BYTES):
         data, at, words, values = pending + block, 0, [], []
         while 0 <= (space := data.find(b" ", at, at + MAX_WORD_BYTES)) < len(data) - size:
-            words.append(_word(data[at:space].lstrip(b"\n")))
+            word = data[at:space].strip()
+            # The word may itself be a space. Then the newline after its vector comes one byte later.
+            if not word and data[space + 1] == ord(" ") and data[space + 1 + size : space + 3 + size].find(b"\n") == 1:
+                space += 1
+            words.append(_word(word and data[at:space].lstrip(b"\n")))
             at = space + 1 + size
             values.append(data[space + 1 : at])
         vectors = np.frombuffer(b"".join(values), "<f4").reshape(-1, dim)

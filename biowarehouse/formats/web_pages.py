@@ -5,19 +5,25 @@ from bs4 import BeautifulSoup
 MAX_PAGE_BYTES = 16 << 20
 
 _NOT_PROSE = (
-    "script, style, noscript, nav, header, footer, aside, form, table, figure, sup.reference, ol.references, "
-    ".reflist, .navbox, .mw-editsection, .toc, #toc, [role=navigation], [hidden]"
+    "script, style, noscript, nav, header, footer, aside, form, sup.reference, ol.references, .reflist, .navbox, "
+    ".infobox, .sidebar, .metadata, .mw-editsection, .toc, #toc, [role=navigation], [hidden]"
 )
-_BLOCKS = ("p", "div", "li", "dd", "dt", "br", "blockquote", "section", "h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = (
+    *("p", "div", "li", "dd", "dt", "br", "blockquote", "section", "tr", "caption", "figcaption"),
+    *("h1", "h2", "h3", "h4", "h5", "h6"),
+)
 
 
 def page_text(page: bytes) -> str:
-    """Its paragraphs, with blank lines between them, without menus, tables, references or scripts."""
+    """Its paragraphs and its tables' rows, with blank lines between them, without menus, references or scripts."""
     soup = BeautifulSoup(page, "html.parser")
-    content = next(filter(None, map(soup.select_one, ("#mw-content-text", "main", "article", "body"))), soup)
+    candidates = map(soup.select, ("#mw-content-text", "main", "article", "body"))
+    content = next((found[0] for found in candidates if len(found) == 1), soup)
     for element in content.select(_NOT_PROSE):
-        if not (element.name in ("table", "form") and element.find("p")):  # Older pages use them for layout.
+        if not (element.name == "form" and element.find("p")):  # Some sites wrap the whole page in one.
             element.extract()
+    for cell in content.find_all(("td", "th")):
+        cell.append(" ")
     for element in content.find_all(_BLOCKS):
         element.insert_before("\0")
         element.insert_after("\0")

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -33,13 +34,34 @@ def sheet_rows(data: bytes, chosen: str | None, notes: list[str]) -> Iterator[tu
         if chosen and chosen not in book.sheet_names:
             raise unknown("sheet", chosen, book.sheet_names)
         sheet = book.get_sheet_by_name(chosen, load_merged_cells=False) if chosen else _main_sheet(book, notes)
+        merged = _merged_down(book, sheet.name) if sheet else {}
     except (CalamineError, OSError) as error:
         raise FormatError(f"not a readable spreadsheet ({error}); save it again, or as CSV") from error
-    for number, values in enumerate(sheet.iter_rows() if sheet and sheet.height else (), 1):
+    first_column = sheet.start[1] if sheet and sheet.start else 0
+    carried: dict[int, tuple[int, str]] = {}  # By column, the last row of a merged cell and its text.
+    for row, values in enumerate(sheet.iter_rows() if sheet and sheet.height else ()):
         if values.count("") < len(values):
             cells = [str(int(v) if isinstance(v, float) and v.is_integer() else v).strip() for v in values]
+            for at, (last_row, text) in carried.items():
+                cells[at] = cells[at] or (text if row <= last_row else "")
+            for column, last_row in merged.get(row, ()):
+                # A number is not repeated, as its column's sum would grow.
+                if 0 <= (at := column - first_column) < len(cells) and not isinstance(values[at], float | int):
+                    carried[at] = (last_row, cells[at])
             if any(cells):
-                yield number, cells
+                yield row + 1, cells
+
+
+def _merged_down(book: "CalamineWorkbook", name: str) -> dict[int, list[tuple[int, int]]]:
+    """By first row, the column and last row of each cell that is merged with those below it."""
+    from python_calamine import MergedCellsNotSupported
+
+    merged = defaultdict(list)
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges:
+            if left == right:
+                merged[top].append((left, bottom))
+    return merged
 
 
 def _main_sheet(book: "CalamineWorkbook", notes: list[str]) -> "CalamineSheet | None":

@@ -2,6 +2,7 @@
 
 import re
 
+from biowarehouse.formats.tables import LINE
 from biowarehouse.store.connection import Connection, rows, value
 from biowarehouse.store.quoting import identifier, literal
 
@@ -56,12 +57,13 @@ def _readings(cell: str) -> dict[str, str]:
 
 
 def typed_columns(db: Connection, source: str, names: list[str], separator: str) -> tuple[str, list[str]]:
-    """A select list for the text columns of `source`, and a note on each column left as text for ambiguity.
+    """A select list for the text columns of `source`, and a note on each that might have had another type.
 
     `separator` is the file's, or empty for a workbook.
     """
     cells = {
-        name: f"(SELECT {identifier(name)} AS cell FROM {source} WHERE lower({identifier(name)}) NOT IN {_MISSING})"
+        name: f"(SELECT {LINE}, {identifier(name)} AS cell FROM {source} "
+        f"WHERE lower({identifier(name)}) NOT IN {_MISSING})"
         for name in names
     }
     fitting = {name: _fitting(db, cells[name]) for name in names}
@@ -78,9 +80,22 @@ def typed_columns(db: Connection, source: str, names: list[str], separator: str)
         example = next(filter(None, (value(db, query.format(cells[name])) for query in doubts)), None)
         if example:
             notes.append(f"column {name!r} is kept as text, as values like {example!r} can be read in two ways")
+        elif not ways and (odd := _odd_cell(db, cells[name])):
+            notes.append(f"column {name!r} is kept as text, as {odd}")
         column = identifier(name)
         columns.append(f"{_readings(column)[ways[0]]} AS {column}" if ways and not example else column)
     return ", ".join(columns), notes
+
+
+def _odd_cell(db: Connection, cells: str) -> str | None:
+    """In a column that is mostly numbers or dates, the first cell that cannot be read as most of them are."""
+    readings = list(_readings("cell").values())
+    shares = ", ".join(f"count({reading}) / count(*)" for reading in readings)
+    share, reading = max(zip(rows(db, f"SELECT {shares} FROM (FROM {cells} LIMIT 100)")[0], readings, strict=True))
+    if not share >= 0.5:  # An empty column gives NaN.
+        return None
+    line, cell = rows(db, f"SELECT {LINE}, cell FROM {cells} WHERE ({reading}) IS NULL ORDER BY 1 LIMIT 1")[0]
+    return f"line {line} has {cell[:40]!r}"
 
 
 def _fitting(db: Connection, cells: str) -> list[str]:

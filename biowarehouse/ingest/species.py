@@ -1,21 +1,30 @@
 """Readers of taxonomies, of texts about species, and of their labels."""
 
+import glob
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import pyarrow as pa
 
+from biowarehouse import sql_files
 from biowarehouse.errors import FormatError
-from biowarehouse.formats import labels, tables, taxonomy
+from biowarehouse.formats import tables, taxonomy
+from biowarehouse.formats.accounts import Account
+from biowarehouse.formats.labels import LabelTable
+from biowarehouse.formats.recipes import recipe_for
 from biowarehouse.formats.tables import LINE
+from biowarehouse.formats.taxon_columns import TAXON_COLUMNS, TaxonColumns
 from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.load import Load
+from biowarehouse.ingest.non_data import without_non_data
 from biowarehouse.ingest.staging import staged
 from biowarehouse.ingest.tasks import Piece, parse_texts
+from biowarehouse.ingest.taxon_accounts import account_for_taxa, has_taxonomy
 from biowarehouse.store import names
 from biowarehouse.store.connection import rows, value
 from biowarehouse.store.quoting import identifier
@@ -45,22 +54,51 @@ def read_taxdump(load: Load) -> None:
 
 def read_gtdb(load: Load) -> None:
     load.claim_set("gtdb")
-    load.write("gtdb_rows", [taxonomy.read_gtdb(tables.lines(load.member), load.member.filename)])
+    account = Account("lines")
+    found = taxonomy.read_gtdb(tables.lines(load.member), load.member.filename, account)
+    load.write("gtdb_rows", [found])
+    load.notes.append(f"{account}, for {len(found):,} species")
+    if has_taxonomy(load.db):
+        n_unmatched = value(
+            load.db, sql_files.load(__file__, "unmatched_in_gtdb"), species=found["species"].to_pylist()
+        )
+        load.notes.append(f"species with no taxon found at NCBI, which stay in gtdb without a tax_id: {n_unmatched:,}")
+    else:
+        load.notes.append("no taxonomy was loaded yet; once one is, the status in gtdb says which species it lacks")
 
 
 def read_labels(load: Load) -> None:
-    name = load.claim_set("labels")
-    recipe = labels.recipe_for(load.header, load.request.options)
-    with staged(load) as table:
+    name, account = load.claim_set("labels"), Account("rows")
+    with staged(load) as whole:
+        header = set(map(tables.column_key, whole.columns))
+        found = LabelTable(whole.columns, recipe_for(header, load.member.filename, load.request.options), account)
+        table = without_non_data(load, whole, account, of_labels=True)
         texts = ", ".join(f"{column}::VARCHAR AS {column}" for column in map(identifier, table.columns))
         cells = f"SELECT {LINE}, {texts} FROM {table.source}"
         n_rows = _CELLS_A_BATCH // len(table.columns) + 1
-        found = labels.LabelTable(table.columns, recipe)
         found.survey(load.db.sql(cells).to_arrow_reader(n_rows))
         load.write("label_rows", (found.labels(name, batch) for batch in load.db.sql(cells).to_arrow_reader(n_rows)))
     if not load.n_records:
-        raise FormatError("it has no column of yes and no, or of a few classes; see Labels in docs/species.md")
-    load.notes += found.notes
+        raise FormatError(
+            f"it has no column of yes and no, or of a few classes ({account}); see Labels in docs/species.md"
+        )
+    load.notes += [*account_for_taxa(load.db, found.rows_by_taxon, account), str(found.cells)]
+    load.notes += [*_outcome_of_votes(load), *found.notes]
+    if found.is_predicted:
+        load.notes.append("these labels are predictions, so no model learns from them unless it names this set")
+
+
+def _outcome_of_votes(load: Load) -> Iterator[str]:
+    """What the commit will make of the labels just written."""
+    if has_taxonomy(load.db):
+        part = glob.escape(str(load.request.workspace / Path(load.change.parts[-1].path).name))
+        outcome = rows(load.db, sql_files.load(__file__, "label_outcome"), part=part)
+        ((n_labels, n_species, n_repeats, n_conflicts),) = outcome
+        yield f"phenotype_labels gains {n_labels:,} labels for {n_species:,} species"
+        if n_repeats:
+            yield f"labels that repeat a species and trait, as strains do, are counted as votes: {n_repeats:,}"
+        if n_conflicts:
+            yield f"labels left out for conflicting rows, which label_conflicts lists: {n_conflicts:,}"
 
 
 def is_species_text(load: Load) -> bool:
@@ -73,42 +111,96 @@ def is_named_for_species(load: Load) -> bool:
     return bool(_SPECIES_FILE.fullmatch(load.member.filename))
 
 
+class _Text(NamedTuple):
+    """A row of `species_files`, within its source."""
+
+    taxon: str
+    file: str
+    text: str
+
+    @property
+    def filename(self) -> str:
+        return self.file.rpartition("/")[2]
+
+
 def read_species_texts(load: Load) -> Iterator[Piece]:
     """Each source's documents are rebuilt from its files, old and new, so a species' files always make one text."""
-    given: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
+    account = Account("texts")
+    given: dict[str, list[_Text]] = defaultdict(list)
     for file in sorted(load.files, key=lambda file: file.place):
         try:
             found = list(_texts_in(load, file))
         except FormatError as error:
             load.problems.append(f"{file.place.name}: {error}")
+            account.leave_out("unreadable", example=repr(file.place.name))
             continue
-        for source, taxon, origin, text in found:
-            key = (taxon, origin)
-            given[source][key] = "\n\n".join(filter(None, (given[source].get(key), text.strip())))
+        for source, text in found:
+            given[source].append(text)
     # Until this is committed, another ingest would rebuild from files that lack ours.
     load.request.locks.enter_context(load.request.snapshot.folder.rebuilding())
     load.request.snapshot.refresh()
+    taxa = Counter[str]()
     for source, texts in sorted(given.items()):
         if source.lower() in names.RESERVED_SOURCES or value(load.db, _IS_TAKEN, source):
             raise FormatError(f"other documents have the source {source!r}; give these another with --name")
-        replaced = {file for _, file in texts}
-        stored = rows(load.db, "SELECT taxon, file, text FROM stored.species_files WHERE source = ?", source)
-        texts |= {(taxon, file): text for taxon, file, text in stored if file not in replaced}
-        yield from _rebuild(load, source, dict(sorted(texts.items())))
+        kept = _still_current(load, source, texts)
+        taxa.update(_count_texts(texts, account))
+        yield from _rebuild(load, source, kept + texts)
+    load.notes += account_for_taxa(load.db, taxa, account)
+
+
+def _still_current(load: Load, source: str, texts: list[_Text]) -> list[_Text]:
+    """The source's earlier texts, but for those of which a new version or a copy has come."""
+    stored = rows(load.db, "SELECT taxon, file, text FROM stored.species_files WHERE source = ?", source)
+    files = {text.file for text in texts}
+    by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for text in texts:
+        by_name[text.taxon, text.filename].append(text.text)
+    kept, replaced, namesakes = [], [], []
+    for old in map(_Text._make, stored):
+        new = by_name.get((old.taxon, old.filename), [])
+        is_copy = bool(new) and old.text in (*new, "\n\n".join(filter(None, new)))
+        if old.file not in files and not is_copy:
+            kept.append(old)
+            namesakes += [old.file] if new and old.text else []
+        elif old.text and not is_copy:
+            replaced.append(old.file)
+    if replaced:
+        load.notes.append(f"earlier texts replaced by a new version of their file: {len(replaced):,} ({replaced[0]})")
+    if namesakes:
+        load.notes.append(
+            f"earlier texts kept beside a file of the same name from elsewhere: {len(namesakes):,} ({namesakes[0]}); "
+            f"to be rid of them, drop {source} and load it again"
+        )
+    return kept
+
+
+def _count_texts(texts: list[_Text], account: Account) -> Iterator[str]:
+    """Yield the taxon of each text that is used."""
+    seen = set()
+    for text in texts:
+        if not text.text:
+            account.leave_out("with no text", example=f"{text.taxon!r} in {text.filename!r}")
+        elif (text.taxon, text.text) in seen:
+            account.leave_out("repeated", example=f"{text.taxon!r} in {text.filename!r}")
+        else:
+            seen.add((text.taxon, text.text))
+            account.n_used += 1
+            yield text.taxon
 
 
 _IS_TAKEN = """SELECT EXISTS (FROM documents WHERE source = $1)
     AND NOT EXISTS (FROM stored.species_files WHERE source = $1)"""
 
 
-def _rebuild(load: Load, source: str, texts: dict[tuple[str, str], str]) -> Iterator[Piece]:
+def _rebuild(load: Load, source: str, texts: list[_Text]) -> Iterator[Piece]:
     load.replace_all(f"texts:{source}")
-    files = [{"source": source, "taxon": taxon, "file": file, "text": text} for (taxon, file), text in texts.items()]
-    load.write("species_files", [pa.Table.from_pylist(files)])
-    joined: dict[str, list[str]] = defaultdict(list)
-    for (taxon, _), text in texts.items():
-        if text and text not in joined[taxon]:
-            joined[taxon].append(text)
+    texts = sorted(texts, key=lambda text: (text.taxon, text.filename, text.file))
+    load.write("species_files", [pa.Table.from_pylist([{"source": source} | text._asdict() for text in texts])])
+    joined: dict[str, dict[str, None]] = defaultdict(dict)
+    for taxon, _, text in texts:
+        if text:
+            joined[taxon][text] = None
     ids = pa.array([f"{source}:{taxon}" for taxon in joined], pa.string())
     load.write("species_documents", [pa.table({"doc_id": ids, "taxon": list(joined), "source": [source] * len(ids)})])
     batch = pa.record_batch({"doc_id": ids, "text": ["\n\n".join(parts) for parts in joined.values()]})
@@ -117,16 +209,17 @@ def _rebuild(load: Load, source: str, texts: dict[tuple[str, str], str]) -> Iter
         yield Piece(partial(parse_texts, piece), 4 * piece.nbytes)
 
 
-def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str, str]]:
-    """Source, taxon, the name that a new version replaces, and text.
-
-    A file's source is its folder; a table's is its column, or else its name.
-    """
+def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, _Text]]:
+    """Each with its source. A file's source is its folder; a table's is its column, or else its name."""
     member = file.member()
     name = PurePosixPath(member.filename)
     named = _SPECIES_FILE.fullmatch(name.name)
     own = replace(load, member=member)
-    if named or not (own.header & set(labels.TAXON_COLUMNS) or name.suffix.lower() in _TABLE_SUFFIXES):
+    # What fetch downloads is known by its name alone, since it moves with the warehouse.
+    is_fetched = file.path.is_relative_to(load.request.snapshot.folder.work)
+    place = file.place.name if is_fetched else str(file.place)
+    is_table = name.suffix.lower() in _TABLE_SUFFIXES
+    if named or not (is_table or (len(own.header) > 1 and "text" in own.header and own.header & set(TAXON_COLUMNS))):
         if name.suffix.lower() in _PAGE_SUFFIXES:
             from biowarehouse.formats.web_pages import MAX_PAGE_BYTES, page_text
 
@@ -134,14 +227,17 @@ def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, str, str, str]]
         else:
             text = re.sub(r"\r\n?", "\n", tables.whole_text(member))
         taxon = str(int(named[1])) if named else re.split(" [-–|] ", name.stem)[0].replace("_", " ")
-        yield load.request.name or names.from_text(file.place.parent.name), taxon, file.place.name, text
+        yield load.request.name or names.from_text(file.place.parent.name), _Text(taxon, place, text.strip())
         return
     with staged(own) as table:
-        taxon, source = table.require(*labels.TAXON_COLUMNS), table.find("source") or "NULL"
-        taxon = rf"regexp_replace({taxon}::VARCHAR, '\.0$', '')"
-        columns = f"{taxon}, {source}::VARCHAR, {table.require('text')}::VARCHAR"
-        for line, found, listed, text in rows(load.db, f"SELECT {LINE}, {columns} FROM {table.source} ORDER BY 1"):
+        naming = TaxonColumns(table.columns)
+        if not naming.positions:
+            table.require("tax_id", "species", "name")
+        taxon_cells = (identifier(table.columns[i]) for i in naming.positions)
+        wanted = (table.find("source") or "NULL", table.require("text"), *taxon_cells)
+        query = f"SELECT {LINE}, {', '.join(f'{cell}::VARCHAR' for cell in wanted)} FROM {table.source} ORDER BY 1"
+        for line, listed, content, *cells in rows(load.db, query):
+            found, text = (naming.taxon(cells) or "").removesuffix(".0"), (content or "").strip()
             if text and not found:
                 raise FormatError(f"line {line}: a text without a species; add it")
-            if text:
-                yield load.request.name or names.from_text(listed or name.stem), found, str(file.place), text
+            yield load.request.name or names.from_text(listed or name.stem), _Text(found, place, text)

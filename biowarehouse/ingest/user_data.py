@@ -5,9 +5,11 @@ from functools import partial
 
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables
+from biowarehouse.formats.accounts import Account
 from biowarehouse.formats.tables import LINE
 from biowarehouse.ingest.column_types import typed_columns
 from biowarehouse.ingest.load import Load
+from biowarehouse.ingest.non_data import without_non_data
 from biowarehouse.ingest.staging import Staged, staged
 from biowarehouse.ingest.tasks import Piece, parse_texts
 from biowarehouse.store.connection import rows, value
@@ -19,8 +21,12 @@ _PIECE_CHARS = 1 << 20
 
 def read_table(load: Load) -> None:
     name = load.claim_table()
+    account = Account("rows")
     with staged(load) as table:
-        _store(load, name, table, [], table.columns)
+        _store(load, name, without_non_data(load, table, account), [], table.columns)
+    account.n_used = load.n_records
+    if account.n_unused:
+        load.notes.append(f"{account}; --set rows=all keeps every row")
 
 
 def read_documents(load: Load) -> Iterator[Piece]:
@@ -39,7 +45,11 @@ def read_documents(load: Load) -> Iterator[Piece]:
             _require_ids(load, table, doc_id, key)
         load.require_new_ids(name, load.db.sql(f"SELECT {doc_id} FROM {table.source}").to_arrow_table()[0])
         others = [column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"]
-        _store(load, name, table, [f"{doc_id} AS doc_id"], others)
+        leading = [f"{doc_id} AS doc_id"]
+        if any(column.lower() == "doc_id" and identifier(column) != key for column in table.columns):
+            leading.append("doc_id AS given_doc_id")
+        _store(load, name, table, leading, others)
+        _note_gaps(load, table, doc_id, text)
 
         longest = value(load.db, f"SELECT avg(length({text}::VARCHAR)) FROM {table.source}") or 1
         texts = load.db.sql(
@@ -48,6 +58,17 @@ def read_documents(load: Load) -> Iterator[Piece]:
         )
         for batch in texts.to_arrow_reader(int(_PIECE_CHARS / longest) + 1):
             yield Piece(partial(parse_texts, batch), 4 * batch.nbytes)
+
+
+def _note_gaps(load: Load, table: Staged, doc_id: str, text: str) -> None:
+    """Every row is in the view, but not every one gives a text of its own."""
+    is_empty = f"coalesce(trim({text}::VARCHAR), '') = ''"
+    counts = f"count(*), count(DISTINCT {doc_id}), count(*) FILTER ({is_empty}), min({LINE}) FILTER ({is_empty})"
+    ((n_rows, n_documents, n_empty, line),) = rows(load.db, f"SELECT {counts} FROM {table.source}")
+    if n_empty:
+        load.notes.append(f"no text in {n_empty:,} of {n_rows:,} rows, the first on line {line}")
+    if n_documents < n_rows:
+        load.notes.append(f"{n_rows:,} rows make {n_documents:,} documents, as some have the same title and text")
 
 
 def _require_ids(load: Load, table: Staged, doc_id: str, key: str) -> None:

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
+from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables, vectors, word_sets
+from biowarehouse.formats.accounts import Account
 from biowarehouse.ingest.load import Load
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.vectors import embedding_table
 
 
 def read_pairs(load: Load) -> None:
-    load.write("word_pairs", [word_sets.read_pairs(tables.rows(load.member), load.claim_set("pairs"))])
+    rows = tables.rows(load.member, load.notes)
+    load.write("word_pairs", [word_sets.read_pairs(rows, load.claim_set("pairs"), load.notes)])
 
 
 def read_groups(load: Load) -> None:
-    load.write("word_groups", [word_sets.read_groups(tables.rows(load.member), load.claim_set("groups"))])
+    rows = tables.rows(load.member, load.notes)
+    load.write("word_groups", [word_sets.read_groups(rows, load.claim_set("groups"), load.notes)])
 
 
 def read_vectors(load: Load) -> None:
@@ -27,14 +31,22 @@ def read_vectors(load: Load) -> None:
         return
     seen: set[str] = set()
     repeated: list[str] = []
+    account = Account("vectors")
     settings: dict[str, object] = {"profile": "verbatim", "file": load.member.filename}
 
     def batches() -> Iterator[pa.Table]:
         for words, values in vectors.read_vectors(load.member):
             first_rank, kept = len(seen), []
             for i, word in enumerate(words):
-                repeated.append(word) if word in seen else kept.append(i)
-                seen.add(word)
+                if not word:
+                    place = len(seen) + account.n_unused + 1
+                    account.leave_out("with a blank word", example=f"number {place:,}")
+                elif word in seen:
+                    account.leave_out("repeated")
+                    repeated.append(word)
+                else:
+                    kept.append(i)
+                    seen.add(word)
             words = [words[i] for i in kept]
             spellings = [[word] if word.islower() else [word, word.lower()] for word in words]
             settings["dim"] = values.shape[1]
@@ -44,6 +56,11 @@ def read_vectors(load: Load) -> None:
             yield embedding_table(name, first_rank, pa.table(vocabulary), values[kept])
 
     load.write("embeddings", batches())
+    account.n_used = len(seen)
+    if not seen:
+        raise FormatError("every word is blank; each line needs a word before its numbers")
+    if account.n_unused:
+        load.notes.append(str(account))
     if repeated:
         load.notes.append(f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector")
     row = runs.new_row(name, "imported") | {"settings": json.dumps(settings), "status": "done"}

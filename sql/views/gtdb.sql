@@ -1,7 +1,7 @@
 -- One row per species of the newest GTDB release loaded. No tax_id occurs twice, so joins never multiply.
 CREATE OR REPLACE VIEW gtdb AS
 WITH listed AS MATERIALIZED (
-    SELECT DISTINCT ON (species) *, regexp_replace(species, '_[A-Z]+\b', '', 'g') AS plain
+    SELECT DISTINCT ON (species) *, stored.without_gtdb_suffixes(species) AS plain
     FROM stored.gtdb_rows
     WHERE release = (SELECT max(release) FROM stored.gtdb_rows)
     ORDER BY species, n_genomes DESC, genus

@@ -1,0 +1,3 @@
+-- A GTDB name without the marks of split taxa: Bacillus_A cereus_B becomes Bacillus cereus.
+CREATE OR REPLACE MACRO stored.without_gtdb_suffixes(species) AS
+regexp_replace(species, '_[A-Z]+\b', '', 'g');
