@@ -80,15 +80,18 @@ def subset(
 def sql(query: str | None, format: str | None, output: Path | None) -> None:
     """Run QUERY. Without one, open a prompt, or run standard input."""
     from biowarehouse.cli.output import emit
+    from biowarehouse.store.references import is_pipe
 
     warehouse = open_warehouse()
     if output and not format:
         format = output.suffix.lower().lstrip(".").replace("txt", "table")
         if format not in _FORMATS:
             raise SettingError(f"Cannot tell the format from {output.name!r}. Give --format.")
+    if output and not is_pipe(str(output)):
+        output = warehouse.require_outside(output)  # Before the query, which may write.
     if query is None and sys.stdin.isatty() and not output:
         from biowarehouse.cli.prompt import prompt
 
         prompt(warehouse, format or "table")
     elif (result := warehouse.sql(sys.stdin.read() if query is None else query)) is not None:
-        emit(result, format or "table", output and warehouse.require_outside(output))
+        emit(result, format or "table", output)

@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 _ROWS_FOR_WIDTHS = 1000
 _WIDEST_PADDING = 80
 _NUMBERS = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)")
+# The functions are named in full, since a user's macro can hide any of them.
+_ROUNDED = """CASE WHEN system.main.abs(#{0}) >= 1 THEN system.main.round(#{0}, 4)::VARCHAR
+    ELSE system.main.printf('%.4g', #{0}) END"""
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # An article's text must not steer the terminal.
 
 
@@ -28,9 +32,10 @@ def print_table(result: "DuckDBPyRelation") -> None:
 def emit(result: "DuckDBPyRelation", format: str, output: Path | None) -> None:
     from biowarehouse.store.files import write_rows
     from biowarehouse.store.folder import replacing
+    from biowarehouse.store.references import is_pipe
 
     if output:
-        with replacing(output) as draft:
+        with nullcontext(output) if is_pipe(str(output)) else replacing(output) as draft:
             if format == "table":
                 with draft.open("w", encoding="utf-8") as file:
                     _table(result, file)
@@ -66,12 +71,7 @@ def _piped(produce: Callable[[Path], None], consume: Callable[[IO[bytes]], None]
 
 def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
     header, kinds = result.columns, list(map(str, result.types))
-    cells = (
-        f"CASE WHEN abs(#{i}) >= 1 THEN round(#{i}, 4)::VARCHAR ELSE printf('%.4g', #{i}) END"
-        if kind in ("FLOAT", "DOUBLE")
-        else f"#{i}::VARCHAR"
-        for i, kind in enumerate(kinds, 1)
-    )
+    cells = (_ROUNDED.format(i) if kind in ("FLOAT", "DOUBLE") else f"#{i}::VARCHAR" for i, kind in enumerate(kinds, 1))
     shown = result.select(", ".join(f"coalesce({cell}, 'NULL') AS c{i}" for i, cell in enumerate(cells)))
     right = [i for i, kind in enumerate(kinds) if _NUMBERS.fullmatch(kind)]
     csv.field_size_limit(sys.maxsize)

@@ -6,11 +6,15 @@ _NEEDED = """SELECT EXISTS (FROM meta.runs WHERE settings LIKE '%"profile": "the
     AND getvariable('has_stemmer') IS NULL"""
 
 
-def supply_stemmer(db: Connection) -> None:
-    """Only once a run stems its words, since defining a function costs a tenth of a second."""
+def supply_stemmer(db: Connection, user: Connection | None = None) -> None:
+    """Only once a run stems its words, since defining a function costs a tenth of a second.
+
+    It goes to the `user`'s connection, if there is one. What decides is asked of our own.
+    """
     if value(db, _NEEDED):
-        db.create_function("biowarehouse_stem", _stem, ["VARCHAR"], "VARCHAR")
-        db.execute("CREATE TEMP MACRO unseen_stem(word) AS biowarehouse_stem(word); SET VARIABLE has_stemmer = true")
+        (user or db).create_function("biowarehouse_stem", _stem, ["VARCHAR"], "VARCHAR")
+        (user or db).execute("CREATE TEMP MACRO IF NOT EXISTS unseen_stem(word) AS biowarehouse_stem(word)")
+        db.execute("SET VARIABLE has_stemmer = true")
 
 
 def _stem(word: str) -> str:

@@ -1,45 +1,259 @@
-"""The connection that runs the user's SQL. Our own queries never use it, so nothing set here can affect them."""
+"""The connection that runs the user's SQL. Our own queries never use it, so nothing set here can affect them.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+A query reads the current catalog. A write is a commit, and so is a transaction that one call holds whole.
+Any other transaction works on a private copy of the catalog.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import duckdb
+from duckdb import StatementType
+
+from biowarehouse.errors import SettingError
+from biowarehouse.jobs.stems import supply_stemmer
 from biowarehouse.progress import Reporter
 from biowarehouse.query import statements
-from biowarehouse.query.statements import Parameters, Relation
+from biowarehouse.query.attachment import Attachment
+from biowarehouse.query.effects import Effect, effect_of
+from biowarehouse.query.job_calls import job_calls
+from biowarehouse.query.scope import WAREHOUSE, Scope
+from biowarehouse.query.statements import Parameters, Relation, Statement
+from biowarehouse.query.transaction import Transaction, write_at_once
+from biowarehouse.store.connection import value
 from biowarehouse.store.folder import Folder
-from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.store.tokens import Reader
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_KEEP_NAMES = (
+    StatementType.SELECT,
+    StatementType.INSERT,
+    StatementType.UPDATE,
+    StatementType.DELETE,
+    StatementType.MERGE_INTO,
+    StatementType.COPY,
+    StatementType.EXECUTE,
+)
+
 
 class Session:
     def __init__(self, folder: Folder, reporter: Reporter) -> None:
-        self._snapshot, self._reporter = Snapshot(folder), reporter
-        self._snapshot.release()  # Until the first query, outside clients may write.
+        self._attachment, self._reporter = Attachment(folder), reporter
+        self._attachment.release()  # Until the first query, outside clients may write.
+        self._db = self._attachment.user
+        self._transaction: Transaction | None = None
+        self._known: tuple[int, Scope] | None = None
+        self._swaps_seen = 0
+        self._has_extensions = False
+        self._has_rolled_back = False
 
     def sql(self, query: str, parameters: Parameters) -> Relation | None:
-        return statements.execute(self._snapshot, query, parameters, self._reporter)
+        """Run each statement in turn. Returns the rows of the last one that has any."""
+        script, result = statements.parse(self._db, query, parameters), None
+        while script:
+            self.refresh()
+            has_rolled_back, self._has_rolled_back = self._has_rolled_back, False
+            length = self._whole_transaction(script)
+            now, script = script[: length or 1], script[length or 1 :]
+            if length:
+                rows = self._run_whole(now)
+            elif has_rolled_back and now[0].control == "rollback":
+                rows = None
+            else:
+                rows = self._run(now[0], is_last=not script)
+            result = result if rows is None else rows
+        return result
+
+    def refresh(self) -> None:
+        """Move to the latest commit, unless a transaction is open. Lazy relations then read that too."""
+        if not self._transaction:
+            self._attachment.refresh()
+            if self._swaps_seen != self._attachment.swaps:
+                self._attachment.share_root()
+                supply_stemmer(self._attachment.db, self._db)
+                self._swaps_seen = self._attachment.swaps
 
     def register(self, name: str, frame: object) -> None:
-        self._snapshot.db.register(name, frame)
+        self.refresh()
+        self._known = None
+        self._db.register(name, frame)
 
     def relation(self, table: "pa.Table") -> Relation:
         """Rows that we have computed, as a relation that the user can go on querying."""
-        return self._snapshot.db.from_arrow(table)
+        self.refresh()
+        return self._db.from_arrow(table)
+
+    def require_stored(self, query: str) -> None:
+        """Refuse a query that means one thing here and another to everyone else, who lacks this session's state."""
+        self.refresh()
+        scope, tokens = self._scope(), Statement(query).tokens
+        for at in (at for at, token in enumerate(tokens) if token.text and not token.is_string):
+            if at and tokens[at - 1].word in (".", "as", "select", "where", "by"):
+                continue
+            reader = Reader(tokens, at)
+            name = reader.take_name()
+            found = scope.find("macro" if reader.word == "(" else "table", name)
+            if found and found.home and (found.home[0] != WAREHOUSE or (len(name) == 1 and found.home[1] != "main")):
+                raise SettingError(
+                    f"Here {name[-1]!r} means {'.'.join((*found.home, name[-1]))}, but a subset must mean the same "
+                    "to every connection. Store it in the warehouse, with CREATE TABLE ... AS for example, "
+                    "and name its schema unless that is main."
+                )
 
     @contextmanager
     def released(self) -> Iterator[None]:
         """Let go of the catalog meanwhile, so that this reader does not keep retired files on disk."""
-        self._snapshot.release()
+        if not self._transaction:
+            self._attachment.release()
         try:
             yield
         finally:
-            self._snapshot.refresh()
+            self.refresh()
 
     def interrupt(self) -> None:
-        self._snapshot.db.interrupt()
+        self._db.interrupt()
 
     def close(self) -> None:
-        self._snapshot.close()
+        self._db.close()
+        if transaction := self._transaction:
+            self._transaction = None
+            transaction.close()
+            if transaction.has_written:
+                self._reporter.note("The open transaction was rolled back. End one with COMMIT to keep its changes.")
+        self._attachment.close()
+
+    def _scope(self) -> Scope:
+        if not self._known or self._known[0] != self._attachment.swaps:
+            self._known = (self._attachment.swaps, Scope(self._db))
+        return self._known[1]
+
+    def _whole_transaction(self, script: list[Statement]) -> int:
+        """How many statements make up the transaction that the script begins with, if it also holds its end."""
+        if self._transaction or script[0].control != "begin":
+            return 0
+        return next((count for count, found in enumerate(script, 1) if found.control in ("commit", "rollback")), 0)
+
+    def _run_whole(self, transaction: list[Statement]) -> Relation | None:
+        """After an error it is rolled back, since its end will never be reached. A ROLLBACK may still follow."""
+
+        def each(run: Callable[[Statement], Relation | None]) -> Relation | None:
+            result = None
+            try:
+                for statement in transaction:
+                    result = result if (rows := run(statement)) is None else rows
+            except BaseException:
+                with suppress(duckdb.Error):
+                    self._db.rollback()
+                self._known, self._has_rolled_back = None, True
+                self._end_transaction()
+                raise
+            return result
+
+        def under_lock(statement: Statement) -> Relation | None:
+            self._refuse_jobs(statement)
+            effect = Effect() if statement.control else effect_of(statement, self._scope())
+            return self._execute(statement, effect, lazily=False)
+
+        if self._will_write(transaction):
+            return write_at_once(self._attachment, lambda: each(under_lock))
+        return each(lambda statement: self._run(statement, is_last=False))
+
+    def _will_write(self, transaction: list[Statement]) -> bool:
+        """Whether it commits a write that comes before anything which could change what a name means."""
+        if transaction[-1].control == "commit":
+            for statement in transaction[1:-1]:
+                effect = effect_of(statement, self._scope())
+                if effect.writes or effect.draws or statement.type not in _KEEP_NAMES:
+                    return effect.writes or effect.draws
+        return False
+
+    def _run(self, statement: Statement, *, is_last: bool) -> Relation | None:
+        if statement.control:
+            return self._control(statement)
+        effect = effect_of(statement, self._scope())
+        if self._transaction:
+            self._refuse_jobs(statement)
+        elif calls := job_calls(statement, self._scope()):
+            from biowarehouse.query.sql_jobs import run_with_jobs  # Plain queries need not load the models.
+
+            def run(sql: str) -> Relation | None:
+                return self._run_as(replace(statement, sql=sql), effect, lazily=False)
+
+            result = run_with_jobs(self._attachment.folder, self._db, statement, calls, run, self._reporter)
+            self.refresh()
+            return result
+        return self._run_as(statement, effect, lazily=is_last and not effect.reads_pipe)
+
+    def _run_as(self, statement: Statement, effect: Effect, *, lazily: bool) -> Relation | None:
+        """Run it on a catalog that allows its effect."""
+
+        def run() -> Relation | None:
+            return self._execute(statement, effect, lazily=lazily)
+
+        if transaction := self._transaction:
+            transaction.has_written |= effect.writes
+            return transaction.draw(run) if effect.draws else run()
+        if effect.writes or effect.draws:
+            return write_at_once(self._attachment, run)
+        is_opaque = self._has_extensions and statement.type in (StatementType.CALL, StatementType.PRAGMA)
+        if not (effect.needs_writable or is_opaque):
+            return run()
+        try:
+            with closing(Transaction(self._attachment)) as transaction:
+                result = run()
+                transaction.publish(lambda: None)
+                return result
+        finally:
+            self.refresh()
+
+    def _execute(self, statement: Statement, effect: Effect, *, lazily: bool) -> Relation | None:
+        if statement.type not in _KEEP_NAMES:
+            self._known = None
+        result = statements.run(self._db, statement, lazily=lazily)
+        self._has_extensions |= statement.type == StatementType.LOAD
+        if statement.type == StatementType.SET and not value(
+            self._db, "SELECT system.main.current_setting('search_path')"
+        ):
+            self._db.execute("USE warehouse")  # It has been reset, and DuckDB's default is not ours.
+        only_reports = result is not None and not effect.has_rows and result.columns in (["Count"], ["Success"])
+        return None if only_reports else result
+
+    def _control(self, statement: Statement) -> Relation | None:
+        def run() -> None:
+            self._execute(statement, Effect(), lazily=False)
+
+        def finish() -> None:
+            ended.append(True)
+            run()
+
+        ended: list[bool] = []
+        if statement.control == "begin" and not self._transaction:
+            self._transaction = Transaction(self._attachment)
+            try:
+                run()
+            except BaseException:
+                self._end_transaction()
+                raise
+        elif statement.control == "begin" or not self._transaction:
+            run()  # DuckDB says what is wrong with it.
+        else:
+            try:
+                self._transaction.publish(finish) if statement.control == "commit" else finish()
+            finally:
+                if ended:
+                    self._end_transaction()
+        return None
+
+    def _end_transaction(self) -> None:
+        if transaction := self._transaction:
+            self._transaction = None
+            transaction.close()
+            self.refresh()
+
+    def _refuse_jobs(self, statement: Statement) -> None:
+        if job_calls(statement, self._scope()):
+            raise SettingError("A job cannot start within a transaction, whose changes it would not see. COMMIT first.")

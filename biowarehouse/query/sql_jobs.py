@@ -19,19 +19,27 @@ from biowarehouse.jobs import TASKS
 from biowarehouse.jobs.requests import Queue
 from biowarehouse.jobs.runner import run_all
 from biowarehouse.progress import Reporter
+from biowarehouse.query.statements import Statement
 from biowarehouse.store import definitions
+from biowarehouse.store.connection import Connection
+from biowarehouse.store.folder import Folder
 from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
 
 
 def run_with_jobs(
-    snapshot: Snapshot, statement: Any, calls: list[int], run: Callable[[str], Relation | None], reporter: Reporter
+    folder: Folder,
+    db: Connection,
+    statement: Statement,
+    calls: list[int],
+    run: Callable[[str], Relation | None],
+    reporter: Reporter,
 ) -> Relation | None:
     """The calls are renamed to functions that exist only now, under a secret name. So no view can reach them."""
-    db, secret, raw = snapshot.db, f"job_{secrets.token_hex(8)}_", statement.query.encode()
+    secret, raw = f"job_{secrets.token_hex(8)}_", statement.sql.encode()
     sql = secret.join(raw[start:end].decode() for start, end in pairwise([0, *calls, len(raw)]))
     with ExitStack() as stack:
-        queue = Queue(stack.enter_context(Snapshot(snapshot.folder)))
+        queue = Queue(stack.enter_context(Snapshot(folder)))
         enqueue = _Enqueue(queue)
         options: dict[str, Any] = {"null_handling": "special", "side_effects": True}
         db.create_function(secret, enqueue, [VARCHAR] * 4, VARCHAR, **options)
@@ -39,17 +47,15 @@ def run_with_jobs(
         for task in TASKS:
             signature = re.findall(rf"MACRO {task}\((.*)\) AS", definitions.read("sql/macros")[task])[0]
             first, second = [*re.findall(r"(?:^|, )(\w+)", signature)[:-1], "NULL"][:2]
-            body = f"{secret}('{task}', {first}::VARCHAR, {second}::VARCHAR, to_json(settings)::VARCHAR)"
+            body = f"{secret}('{task}', {first}::VARCHAR, {second}::VARCHAR, system.main.to_json(settings)::VARCHAR)"
             db.execute(f"CREATE TEMP MACRO {secret}{task}({signature}) AS {body}")
             stack.callback(db.execute, f"DROP MACRO {secret}{task}")
         try:
             result = run(sql)
-            result = result if result is None else result.materialize()
         except duckdb.Error as error:
             raise enqueue.error or type(error)(str(error).replace(secret, "")) from None
     if statement.type != StatementType.EXPLAIN:
-        run_all(snapshot.folder, queue.requests, reporter)
-        snapshot.refresh()
+        run_all(folder, queue.requests, reporter)
     if result is not None and any(secret in name for name in result.columns):
         names = (f"#{i} AS {identifier(name.replace(secret, ''))}" for i, name in enumerate(result.columns, 1))
         return result.select(", ".join(names))

@@ -1,80 +1,90 @@
-"""Run a user's SQL: queries on the current snapshot, writes as commits, and jobs once the statement has ended."""
+"""Split a script into statements, and run one so that DuckDB binds and executes it only once."""
 
-import re
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from typing import Any
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import duckdb
 from duckdb import StatementType
 
-from biowarehouse.errors import SettingError
-from biowarehouse.jobs import TASKS
-from biowarehouse.jobs.stems import supply_stemmer
-from biowarehouse.progress import Reporter
-from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.store.connection import Connection
+from biowarehouse.store.quoting import identifier
+from biowarehouse.store.references import Text
+from biowarehouse.store.tokens import Reader
 
 Parameters = Sequence[object] | Mapping[str, object] | None
 Relation = duckdb.DuckDBPyRelation
 
-_STORES_ITS_TEXT = re.compile(r"create (or replace )?(temp(orary)? )?(recursive )?(view|macro|function)\b|prepare\b")
-_TRANSACTION = re.compile(r"(?i)\b(begin|start)\b.*\b(commit|end|rollback|abort)\b", re.DOTALL)
+_CONTROLS = {"begin": "begin", "start": "begin", "commit": "commit", "end": "commit"}
+_CONTROLS |= {"rollback": "rollback", "abort": "rollback"}
 
 
-def execute(snapshot: Snapshot, sql: str, parameters: Parameters, reporter: Reporter) -> Relation | None:
-    """Run each statement in turn. Returns the rows of the last, which alone takes the parameters."""
-    statements = snapshot.db.extract_statements(sql)
-    if controls := [i for i, statement in enumerate(statements) if statement.type == StatementType.TRANSACTION]:
-        if not _TRANSACTION.search(" ".join(statements[i].query for i in controls)):
-            raise SettingError("Give a whole transaction, from BEGIN to COMMIT, at once. Each statement commits alone.")
-        together, statements = statements[: controls[-1] + 1], statements[controls[-1] + 1 :]
-        snapshot.edit(lambda: [snapshot.db.execute(statement.query).fetchall() for statement in together])
-    result = None
-    for number, statement in enumerate(statements, 1):
-        snapshot.refresh()
-        supply_stemmer(snapshot.db)
-        result = _statement(snapshot, statement, parameters if number == len(statements) else None, reporter)
-    return result
+@dataclass
+class Statement(Text):
+    type: StatementType = StatementType.INVALID  # Also where it does not parse.
+    takes_parameters: bool = False
+    parameters: Parameters = None
+
+    def past_explain(self) -> tuple[Reader, bool]:
+        """A reader at the statement itself, and whether that is run: EXPLAIN runs it only with ANALYZE."""
+        reader = Reader(self.tokens)
+        if not reader.take("explain"):
+            return reader, True
+        runs = bool(reader.take("analyze", "analyse"))
+        options = Reader(self.tokens, reader.at)
+        words = [token.word for token in options.take_brackets()]
+        if words and words[0] in ("analyze", "analyse", "format"):
+            return options, runs or not {"analyze", "analyse"}.isdisjoint(words)
+        return reader, runs
+
+    @property
+    def control(self) -> str | None:
+        """One of begin, commit and rollback, for a statement that controls a transaction."""
+        reader, runs = self.past_explain()
+        return _CONTROLS.get(reader.word) if runs and self.type != StatementType.INVALID else None
 
 
-def _statement(snapshot: Snapshot, statement: Any, parameters: Parameters, reporter: Reporter) -> Relation | None:
-    calls = _job_calls(statement.query)
-    if calls:
-        from biowarehouse.query.sql_jobs import run_with_jobs  # Plain queries need not load the models.
+def parse(db: Connection, script: str, parameters: Parameters = None) -> list[Statement]:
+    """Each statement is parsed alone, since DuckDB runs those that come before a syntax error.
 
-        result = run_with_jobs(snapshot, statement, calls, lambda sql: _run(snapshot, sql, parameters), reporter)
-    else:
-        result = _run(snapshot, statement.query, parameters)
-    reports_only = (
-        statement.type != StatementType.SELECT and result is not None and result.columns in (["Count"], ["Success"])
-    )
-    return None if reports_only else result
-
-
-def _run(snapshot: Snapshot, sql: str, parameters: Parameters) -> Relation | None:
-    try:
-        return snapshot.db.sql(sql, params=parameters)
-    except duckdb.InvalidInputException as error:
-        if 'on database "warehouse" which is attached in read-only mode' not in str(error):
-            raise
-    return snapshot.edit(lambda: snapshot.db.sql(sql, params=parameters))
+    The parameters go to the last statement that takes any.
+    """
+    statements = []
+    for statement in _split(script):
+        try:
+            (parsed,) = db.extract_statements(statement.sql)
+            statement.type, statement.takes_parameters = parsed.type, bool(parsed.named_parameters)
+        except (duckdb.Error, ValueError):  # Running it gives the error. A ValueError is a type that Python lacks.
+            pass
+        statements.append(statement)
+    takers = [found for found in statements if found.takes_parameters and found.type != StatementType.PREPARE]
+    for statement in (takers or statements)[-1:]:
+        statement.parameters = parameters
+    return statements
 
 
-def _job_calls(sql: str) -> list[int]:
-    """Where, in bytes, the statement's own text calls a job's function."""
-    if not re.search("|".join(TASKS), sql, re.IGNORECASE):
-        return []
-    raw = sql.encode()
-    tokens = [*duckdb.tokenize(sql), (len(raw), None)]
-    words = [
-        (start, raw[start:end].decode().lower().split()[0])
-        for (start, kind), (end, _) in pairwise(tokens)
-        if kind != duckdb.token_type.comment
-    ]
-    if _STORES_ITS_TEXT.match(" ".join(word for _, word in words[:7])):
-        return []
-    return [
-        start
-        for (_, before), (start, word), (_, after) in zip(words, words[1:], words[2:], strict=False)
-        if word in TASKS and after.startswith("(") and before not in (".", "table", "into", "as", "with", "exists")
-    ]
+def _split(script: str) -> Iterator[Statement]:
+    whole = Statement(script)
+    ends = [token.start for token in whole.tokens if token.word == ";"]
+    if not ends:
+        yield from [whole] if whole.tokens else []
+        return
+    raw = script.encode()
+    for start, end in zip([-1, *ends], [*ends, len(raw)], strict=True):
+        if (statement := Statement(raw[start + 1 : end].decode().lstrip())).tokens:
+            yield statement
+
+
+def run(db: Connection, statement: Statement, *, lazily: bool) -> Relation | None:
+    """Only a query can be lazy. Its relation is bound when it is made, and bound and run again at each reading."""
+    sql, parameters = statement.sql, statement.parameters
+    if lazily or statement.type != StatementType.SELECT:
+        return db.sql(sql, params=parameters)
+    if not parameters:
+        # DuckDB runs a query at once, and keeps its rows, when a statement without rows follows it.
+        return db.sql(f"{sql}\n; RESET VARIABLE biowarehouse_nothing")
+    columns = [(name, kind) for name, kind, *_ in db.execute(sql, parameters).description]
+    typed = (f"#{number}::{kind} AS {identifier(name)}" for number, (name, kind) in enumerate(columns, 1))
+    with warnings.catch_warnings(action="ignore"):  # It recommends a relation, which would bind again.
+        table = db.to_arrow_table()
+    return db.from_arrow(table).select(", ".join(typed))

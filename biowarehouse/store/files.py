@@ -1,6 +1,7 @@
 """Write a relation to a file for people or programs."""
 
 import re
+import secrets
 from pathlib import Path
 
 from duckdb import DuckDBPyRelation
@@ -19,8 +20,9 @@ _FORMULA = r"(?s)^(?:[=@\t\r].|[+-].*[^\d.,%].*)"  # Neither a lone sign, nor a 
 def write_rows(result: DuckDBPyRelation, format: str, path: Path) -> None:
     """CSV is what spreadsheets open, so there an apostrophe keeps text that looks like a formula from running."""
     if format == "csv":
-        guarded = f"if(regexp_matches(#{{0}}, {literal(_FORMULA)}), chr(39) || #{{0}}, #{{0}})"
+        guarded = f"if(system.main.regexp_matches(#{{0}}, {literal(_FORMULA)}), '''' || #{{0}}, #{{0}})"
         cells = ((guarded if str(kind) == "VARCHAR" else "#{0}").format(i) for i, kind in enumerate(result.types, 1))
         names = (identifier("'" * bool(re.match(_FORMULA, name)) + name) for name in result.columns)
         result = result.select(", ".join(f"{cell} AS {name}" for cell, name in zip(cells, names, strict=True)))
-    result.query("result_to_write", f"COPY result_to_write TO {literal(path)} ({_OPTIONS[format]}, USE_TMP_FILE false)")
+    name = f"result_{secrets.token_hex(8)}"  # DuckDB would prefer a user's table of the same name.
+    result.query(name, f"COPY {name} TO {literal(path)} ({_OPTIONS[format]}, USE_TMP_FILE false)")

@@ -1,0 +1,25 @@
+"""Find the calls of `train`, `predict` and `evaluate` in a statement's own text."""
+
+from biowarehouse.jobs import TASKS
+from biowarehouse.query.effects import only_defines
+from biowarehouse.query.scope import Scope
+from biowarehouse.query.statements import Statement
+from biowarehouse.store.tokens import Reader, calls, word_at
+
+_BEFORE_A_TABLE = (".", ")", "table", "into", "as", "with", "recursive", "exists", "copy", "references", "on", "from")
+
+
+def job_calls(statement: Statement, scope: Scope) -> list[int]:
+    """Their places, in bytes. A user's own macro of such a name is theirs, and starts nothing."""
+    tokens, found = statement.tokens, []
+    for at, name in calls(tokens):
+        if tokens[at].word in TASKS and word_at(tokens, at - 1) not in _BEFORE_A_TABLE:
+            reader = Reader(tokens, at + 1)
+            reader.take_brackets()
+            names_a_query = reader.take("as (", "as materialized (", "as not materialized (")
+            macro = scope.find("macro", (name,))
+            is_users = macro and any(text.home == macro.home for text in scope.macros.get(name, []))
+            if not (names_a_query or is_users):
+                found.append(tokens[at].start)
+    stores_its_text = word_at(tokens, 0) in ("create", "prepare") and only_defines(tokens)
+    return [] if stores_its_text else found

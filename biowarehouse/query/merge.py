@@ -1,0 +1,200 @@
+"""Carry a transaction's changes over to a catalog that others have changed meanwhile: a three-way merge.
+
+Three catalogs are attached: `base`, where the transaction began; `mine`, where it ended; and `warehouse`, the draft
+that holds the other writers' work. Our own tables and views need no special care.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import duckdb
+
+from biowarehouse.query.merge_rows import conflict, fill, rows_digest, stage_rows
+from biowarehouse.store.connection import Connection, attach, connect, rows
+from biowarehouse.store.quoting import identifier, literal
+from biowarehouse.store.tokens import Reader, Tokens, tokenize, word_at
+
+K = TypeVar("K")
+
+_UNBOUND = ("view", "macro", "macro table")  # Copied as they are, since what they name may be out of our sight.
+_LISTED = """FROM (
+    SELECT database_name, 'schema', schema_name, '', schema_name FROM duckdb_schemas() WHERE NOT internal
+    UNION ALL SELECT database_name, 'table', schema_name, table_name, sql FROM duckdb_tables()
+    UNION ALL SELECT database_name, 'view', schema_name, view_name, sql FROM duckdb_views()
+    UNION ALL SELECT database_name, 'index', schema_name, index_name, sql FROM duckdb_indexes()
+    UNION ALL SELECT database_name, 'sequence', schema_name, sequence_name, sql FROM duckdb_sequences()
+) WHERE database_name = ?"""
+_COMMENTS = """FROM (
+    SELECT database_name, 'table' AS kind, schema_name, table_name AS name, '' AS "column", comment FROM duckdb_tables()
+    UNION ALL SELECT database_name, 'view', schema_name, view_name, '', comment FROM duckdb_views()
+    UNION ALL SELECT database_name, 'index', schema_name, index_name, '', comment FROM duckdb_indexes()
+    UNION ALL SELECT database_name, 'sequence', schema_name, sequence_name, '', comment FROM duckdb_sequences()
+    UNION ALL SELECT database_name, 'type', schema_name, type_name, '', comment FROM duckdb_types()
+    UNION ALL SELECT database_name, if(function_type = 'macro', 'macro', 'macro table'), schema_name, function_name,
+        '', comment FROM duckdb_functions()
+    UNION ALL SELECT database_name, if(table_oid IN (SELECT view_oid FROM duckdb_views()), 'view', 'table'),
+        schema_name, table_name, column_name, comment FROM duckdb_columns()
+) WHERE database_name = ? AND comment IS NOT NULL"""
+_DEPENDENTS = """SELECT 'index', schema_name, index_name, table_name FROM duckdb_indexes() WHERE database_name = $name
+    UNION ALL SELECT 'table', schema_name, table_name, referenced_table FROM duckdb_constraints()
+    WHERE database_name = $name AND referenced_table IS NOT NULL"""
+
+
+class Key(NamedTuple):
+    kind: str
+    schema: str
+    name: str  # Empty for a schema.
+
+    def __str__(self) -> str:
+        return f"{self.kind} {'.'.join(part for part in self[1:] if part).removeprefix('main.')}"
+
+    def path(self, database: str = "warehouse") -> str:
+        return ".".join(identifier(part) for part in (database, self.schema, self.name) if part)
+
+
+def merge(root: Path, base: Path, mine: Path, draft: Path) -> None:
+    """Raises TransactionException if both sides changed one thing, or if the result would break a constraint."""
+    with closing(connect(root)) as db:
+        attach(db, base, name="base")
+        attach(db, mine, name="mine")
+        attach(db, draft, "READ_WRITE")
+        try:
+            _merge(db, mine.parent)
+        except (
+            duckdb.CatalogException,
+            duckdb.BinderException,
+            duckdb.DependencyException,
+            duckdb.IntegrityError,
+        ) as error:
+            raise conflict(f"the same objects ({error})") from error
+        db.execute("CHECKPOINT warehouse")
+
+
+def _merge(db: Connection, scratch: Path) -> None:
+    base, mine, theirs = (_definitions(db, name, scratch) for name in ("base", "mine", "warehouse"))
+    merged = _three_way(base, mine, theirs, str)
+    before, after, others = (_comments(db, name) for name in ("base", "mine", "warehouse"))
+    comments = _three_way(before, after, others, lambda key: str(key[0]))
+    redefined = {key for key in base.keys() | mine.keys() if base.get(key) != mine.get(key)}
+
+    def has_new_rows(key: Key, database: str) -> bool:
+        return rows_digest(db, key.path("base")) != rows_digest(db, key.path(database))
+
+    tables = [key for key in base if key.kind == "table"]
+    refilled = {key for key in tables if key not in redefined and has_new_rows(key, "mine")}
+    for key in tables:
+        if (key in refilled and theirs.get(key) != base[key]) or (key in redefined and has_new_rows(key, "warehouse")):
+            raise conflict(str(key))
+
+    # DuckDB cannot change a row that a foreign key refers to, so such tables are all made anew from staged rows.
+    rebuilt = _with_dependents(db, redefined | refilled)
+    staged = {}
+    for key in (key for key in rebuilt & merged.keys() if key.kind == "table"):
+        if key in refilled and has_new_rows(key, "warehouse"):
+            staged[key] = stage_rows(db, str(key), key.path(), (key.path("base"), key.path("mine")))
+        else:
+            staged[key] = stage_rows(db, str(key), key.path("mine" if key in redefined | refilled else "warehouse"))
+
+    _drop(db, "warehouse", rebuilt & theirs.keys())
+    wanted = [key for key in merged if key in rebuilt]
+    for schema in (merged[key] for key in wanted if key.kind == "schema"):
+        db.execute(f"CREATE SCHEMA {identifier(schema)}")
+    if unbound := {key for key in wanted if key.kind in _UNBOUND}:
+        schemas = {Key("schema", key.schema, "") for key in unbound}
+        _drop(db, "mine_definitions", mine.keys() - unbound - schemas)
+        db.execute("COPY FROM DATABASE mine_definitions TO warehouse (SCHEMA)")
+    _in_some_order(partial(db.execute, merged[key]) for key in wanted if key.kind not in ("schema", *_UNBOUND))
+    _in_some_order(partial(fill, db, key.schema, key.name, source) for key, source in staged.items())
+
+    present = _comments(db, "warehouse")
+    for key, column in comments.keys() | present.keys():
+        if key in merged and (comment := comments.get((key, column))) != present.get((key, column)):
+            target = f"COLUMN {key.path()}.{identifier(column)}" if column else f"{key.kind} {key.path()}"
+            db.execute(f"COMMENT ON {target} IS {'NULL' if comment is None else literal(comment)}")
+
+
+def _three_way(base: dict[K, str], mine: dict[K, str], theirs: dict[K, str], name: Callable[[K], str]) -> dict[K, str]:
+    merged = dict(theirs)
+    for key in base | mine:
+        if mine.get(key) != base.get(key):
+            if theirs.get(key) != base.get(key):
+                raise conflict(name(key))
+            merged.pop(key, None)
+            merged |= {key: mine[key]} if key in mine else {}
+    return merged
+
+
+def _definitions(db: Connection, database: str, scratch: Path) -> dict[Key, str]:
+    """What tells two versions of an object apart: for a schema its name, and for most others their CREATE statement.
+
+    Only EXPORT gives a macro's defaults, so it is run on a copy without tables.
+    """
+    found = {Key(kind, schema.lower(), name.lower()): sql for _, kind, schema, name, sql in rows(db, _LISTED, database)}
+    copy, folder = f"{database}_definitions", scratch / database
+    db.execute(f"ATTACH ':memory:' AS {copy}; COPY FROM DATABASE {database} TO {copy} (SCHEMA)")
+    _drop(db, copy, (key for key in found if key.kind == "table"))  # EXPORT refuses some.
+    db.execute(f"EXPORT DATABASE {copy} TO {literal(folder)}")
+    for statement in db.extract_statements((folder / "schema.sql").read_bytes().decode()):
+        reader = Reader(tokenize(statement.query))
+        if kind := reader.take("create macro", "create type").removeprefix("create "):
+            schema, name = ("main", *reader.take_name())[-2:]
+            reader.take_brackets()
+            found[Key(kind + " table" * bool(reader.take("as table")), schema, name)] = statement.query.strip()
+    return {key: _comparable(tokenize(sql)) if key.kind in _UNBOUND else sql for key, sql in found.items()}
+
+
+def _comparable(tokens: Tokens) -> str:
+    """DuckDB lists the columns after a star in another order each time that it saves a definition."""
+    reader, pieces = Reader(tokens), []
+    while reader.at < len(tokens):
+        token, before = tokens[reader.at], word_at(tokens, reader.at - 1)
+        reader.at += 1
+        pieces.append(repr(token[1:]))
+        if token.word in ("exclude", "replace", "rename") and before in ("*", ")") and reader.word == "(":
+            items = Reader(reader.take_brackets())
+            listed = [_comparable(items.take_until(","))]
+            while items.take(","):
+                listed.append(_comparable(items.take_until(",")))
+            pieces.append(repr(sorted(listed)))
+    return " ".join(pieces)
+
+
+def _comments(db: Connection, database: str) -> dict[tuple[Key, str], str]:
+    """By object and column."""
+    return {
+        (Key(kind, schema.lower(), name.lower()), column): comment
+        for _, kind, schema, name, column, comment in rows(db, _COMMENTS, database)
+    }
+
+
+def _with_dependents(db: Connection, keys: set[Key]) -> set[Key]:
+    """With the indexes of the tables among them, and the tables that refer to those."""
+    links = [
+        (Key(kind, schema.lower(), name.lower()), Key("table", schema.lower(), table.lower()))
+        for kind, schema, name, table in rows(db, _DEPENDENTS, name="warehouse")
+    ]
+    while more := {dependent for dependent, table in links if table in keys} - keys:
+        keys = keys | more
+    return keys
+
+
+def _drop(db: Connection, database: str, keys: Iterable[Key]) -> None:
+    _in_some_order(partial(db.execute, f"DROP {key.kind} IF EXISTS {key.path(database)}") for key in sorted(keys))
+
+
+def _in_some_order(steps: Iterable[Callable[[], object]]) -> None:
+    """A step that must wait for another fails and changes nothing, so it is tried again after the rest."""
+    waiting = list(steps)
+    while waiting:
+        failed = []
+        for step in waiting:
+            try:
+                step()
+            except (duckdb.CatalogException, duckdb.DependencyException, duckdb.IntegrityError) as error:
+                failed.append((step, error))
+        if len(failed) == len(waiting):
+            raise failed[0][1]
+        waiting = [step for step, _ in failed]

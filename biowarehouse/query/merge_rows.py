@@ -1,0 +1,71 @@
+"""Merge two writers' changes to the rows of one table. An update counts as a deletion and an insertion."""
+
+import secrets
+
+import duckdb
+
+from biowarehouse.store.connection import Connection, column, rows, value
+from biowarehouse.store.quoting import identifier
+
+_OF_TABLE = "database_name = 'warehouse' AND lower(schema_name) = lower($schema) AND lower(table_name) = lower($name)"
+_OWN_KEYS = f"""SELECT constraint_column_names, referenced_column_names FROM duckdb_constraints()
+    WHERE {_OF_TABLE} AND lower(referenced_table) = lower($name)"""
+_STORED_COLUMNS = f"SELECT column_name FROM duckdb_columns() WHERE {_OF_TABLE} AND NOT is_generated"
+
+
+def conflict(what: str) -> duckdb.TransactionException:
+    return duckdb.TransactionException(
+        f"TransactionContext Error: Conflict on commit: another writer has changed {what} since this transaction "
+        "began. None of its changes to the warehouse were stored. Run it again."
+    )
+
+
+def _listed(table: str) -> str:
+    """Rows are compared as text, since under a collation unequal values are equal."""
+    digest = "md5_number(row(*COLUMNS(*))::VARCHAR)"
+    return f"SELECT *, row_number() OVER () AS _row_position, {digest} AS _row_digest FROM {table}"
+
+
+def rows_digest(db: Connection, table: str) -> object:
+    """Equal only for the same rows in the same order."""
+    return value(db, f"SELECT sum(hash(_row_position || ':' || _row_digest)) FROM ({_listed(table)})")
+
+
+def stage_rows(db: Connection, label: str, table: str, change: tuple[str, str] | None = None) -> str:
+    """Copy a table's rows to a temporary one, and return its name.
+
+    `change` names two tables. What the second has lost is left out, and what it has gained comes last.
+    """
+    staged = f"staged_{secrets.token_hex(8)}"
+    if not change:
+        db.execute(f"CREATE TEMP TABLE {staged} AS {_listed(table)}")
+        return staged
+    repeat = "row_number() OVER (PARTITION BY _row_digest ORDER BY _row_position) AS _row_repeat"
+    theirs, before, after = (f"(SELECT *, {repeat} FROM ({_listed(name)}))" for name in (table, *change))
+
+    def without(kept: str, other: str) -> str:
+        return f"(FROM {kept} ANTI JOIN {other} USING (_row_digest, _row_repeat))"
+
+    lost = without(before, after)
+    if value(db, f"SELECT count(*) FROM {without(lost, theirs)}"):
+        raise conflict(f"the same rows of {label}")
+    last = value(db, f"SELECT count(*) FROM {table}")
+    gained = f"SELECT * REPLACE (_row_position + {last} AS _row_position) FROM {without(after, before)}"
+    db.execute(f"CREATE TEMP TABLE {staged} AS FROM {without(theirs, lost)} UNION ALL {gained}")
+    return staged
+
+
+def fill(db: Connection, schema: str, name: str, staged: str) -> None:
+    """Move staged rows into a table. One that refers to another row of its table must wait for that row."""
+    table = f"warehouse.{identifier(schema)}.{identifier(name)}"
+    columns = ", ".join(map(identifier, column(db, _STORED_COLUMNS, schema=schema, name=name)))
+    conditions = ["true"]
+    for keys, referenced in rows(db, _OWN_KEYS, schema=schema, name=name):
+        own = [f"{staged}.{identifier(key)}" for key in keys]
+        equal = " AND ".join(f"{key} = parent.{identifier(to)}" for key, to in zip(own, referenced, strict=True))
+        conditions.append(f"({' IS NULL OR '.join(own)} IS NULL OR EXISTS (FROM {table} AS parent WHERE {equal}))")
+    while value(db, f"SELECT count(*) FROM {staged}"):
+        db.execute(f"CREATE OR REPLACE TEMP TABLE ready AS FROM {staged} WHERE {' AND '.join(conditions)}")
+        source = "ready" if value(db, "SELECT count(*) FROM ready") else staged  # Then DuckDB names what is missing.
+        db.execute(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {source} ORDER BY _row_position")
+        db.execute(f"DELETE FROM {staged} WHERE _row_position IN (SELECT _row_position FROM {source})")

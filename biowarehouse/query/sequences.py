@@ -1,0 +1,45 @@
+"""Carry the positions of sequences between copies of the catalog. As in DuckDB, no rollback undoes a `nextval`."""
+
+from typing import NamedTuple
+
+from biowarehouse.store.connection import Connection, rows
+from biowarehouse.store.quoting import identifier, literal
+
+_LISTED = """SELECT schema_name, sequence_name, increment_by, min_value, max_value, cycle, sql
+    FROM system.main.duckdb_sequences() WHERE database_name = {}"""
+
+
+class Sequence(NamedTuple):
+    schema: str
+    name: str
+    increment: int
+    least: int
+    most: int
+    cycles: bool
+
+
+Positions = dict[Sequence, int]
+"""The value that each sequence gives next."""
+
+
+def positions(db: Connection, database: str = "warehouse") -> Positions:
+    listed = rows(db, _LISTED.format(literal(database)))
+    return {Sequence(*sequence): int(sql.rpartition(" START ")[2].split()[0]) for *sequence, sql in listed}
+
+
+def moved(before: Positions, after: Positions) -> Positions:
+    return {sequence: position for sequence, position in after.items() if before.get(sequence, position) != position}
+
+
+def move(db: Connection, wanted: Positions, database: str = "warehouse") -> None:
+    for sequence, position in wanted.items():
+        name = literal(".".join(map(identifier, (database, sequence.schema, sequence.name))))
+        is_spent = not sequence.least <= position <= sequence.most
+        db.execute(
+            f"SELECT system.main.setval({name}, {position - is_spent * sequence.increment}, {is_spent})"
+        ).fetchall()
+
+
+def follow(db: Connection, leading: Positions, database: str = "warehouse") -> None:
+    """Bring those of the sequences that a database also has to the same positions."""
+    move(db, moved(positions(db, database), leading), database)
