@@ -24,6 +24,9 @@ def craft(number, text):
     )
     files = {"articles/txt/1.txt": text, "concept-annotation/GO_BP/GO_BP/knowtator/1.txt.knowtator.xml": mention}
     files["concept-annotation/PR/PR/PR.obo.zip"] = zipped({"PR.obo": obo("2016-01-01", "protein")})
+    if number == "3.0":
+        files = {name.replace("concept-annotation", "ontology-concepts"): text for name, text in files.items()}
+        files = {name.replace("knowtator/", "annotations/knowtator/"): text for name, text in files.items()}
     return zipped({f"CRAFT-{number}/{name}": content for name, content in files.items()})
 
 
@@ -34,9 +37,8 @@ def test_craft_takes_a_tag_without_a_v_and_replaces_neither_the_users_nor_a_whol
     with pytest.raises(SettingError, match="ingested yourself"):
         warehouse.fetch("craft", release="3.0")
     warehouse.drop("craft")
-    assert "too large to read, whose annotations are loaded: 1 (PR.obo.zip)" in str(
-        warehouse.fetch("craft", release="3.0", keep=True)
-    )
+    printed = str(warehouse.fetch("craft", release="3.0", keep=True))
+    assert "too large to read, whose annotations are loaded: 1 (PR.obo.zip)" in printed and "no split files" in printed
     assert [path.read_bytes() for path in warehouse.path.glob("downloads/**/*.zip")] == [published]
     with pytest.raises(WarehouseError, match="not a whole zip"):
         warehouse.fetch("craft")
