@@ -34,6 +34,11 @@ def metric(warehouse, run, name):
     return warehouse.sql(query, [run, name]).fetchall()[0][0]
 
 
+def confident_precision(warehouse, run):
+    query = "SELECT avg((label = precision_of)::INTEGER) FROM phenotype_predictions WHERE run = ? AND precision > 0.8"
+    return warehouse.sql(query, [run]).fetchall()[0][0]
+
+
 def accuracy(warehouse, arguments, _):
     errors = {}
     for name in arguments.rows:
@@ -48,6 +53,9 @@ def accuracy(warehouse, arguments, _):
             warehouse.evaluate(runs[0])
             line = f"{name}, folds={folds}: AUC {mean(aucs):.4f} ({' '.join(f'{auc:.4f}' for auc in aucs)})"
             line += f", AP {precision:.3f}, calibration error {metric(warehouse, runs[0], 'calibration_error'):.3f}"
+            line += f", confident and right {confident_precision(warehouse, runs[0]):.1%}"
+            if None not in (lone := [metric(warehouse, run, "mean_lone_auc") for run in runs]):
+                line += f", AUC of a lone new species {mean(lone):.4f}"
             if model == BASELINE:
                 errors[where, folds] = 1 - mean(aucs)
             elif (where, folds) in errors:

@@ -48,10 +48,8 @@ def papers(scratch):
         warehouse.train("species_texts", "taxonomy", name="relatives_alone")
         warehouse.train("species_texts", "phenotype", name="text_alone", taxonomy="no")
         warehouse.train("species_texts", "phenotype", name="text_and_relatives")
-        traits = (
-            "FROM metrics WHERE metric = 'auc' AND fold IS NULL AND subject IN (SELECT trait FROM phenotype_labels)"
-        )
-        print(warehouse.sql(f"SELECT run, avg(value) AS mean_auc, count(value) AS traits {traits} GROUP BY ALL"))
+        means = "FROM metrics WHERE metric IN ('auc', 'lone_auc') AND fold IS NULL GROUP BY ALL ORDER BY ALL"
+        print(warehouse.sql(f"SELECT run, metric, avg(value) AS mean, count(value) AS traits {means}"))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ CREATE TABLE shape.phenotype_predictions (
     tax_id BIGINT,  -- The species; null where a listed name matched none.
     trait VARCHAR,  -- The trait.
     score DOUBLE,  -- Higher means more likely. Comparable within a trait, basis and fold.
-    probability DOUBLE,  -- Calibrated chance of having the trait. Null for text from a source unseen in training.
+    probability DOUBLE,  -- Calibrated chance of having the trait. Null where the basis is none or unmatched.
     precision DOUBLE,  -- Precision for the class precision_of, were this score the threshold. Above 0.8 is confident.
     precision_of BOOLEAN,  -- The trait's rarer label.
     label BOOLEAN,  -- The curated label; null if unknown.

@@ -119,7 +119,7 @@ def test_negation_ends_with_its_clause():
 
     negated, affirmed = species.terms.reshape(2, 3)
     assert len(set(negated)) == len(set(affirmed)) == 1
-    features = species.lexicon.features.of_terms
+    features = species.lexicon.features().of_terms
     assert features[[negated[0]]].multiply(features[[affirmed[0]]]).nnz == 0
 
 

@@ -14,6 +14,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, FormatError, SettingError, WarehouseError
+from biowarehouse.phenotypes import saved
 
 SPECIES = [1000 + 10 * genus + i for genus in range(30) for i in range(7)]
 TEXTLESS, STRANGER = 1009, 9001  # One in a labelled genus; one in a phylum of its own.
@@ -233,7 +234,7 @@ def test_a_list_without_any_text_is_answered(world, listed, basis):
     assert rows(world, "SELECT basis FROM phenotype_predictions WHERE run = ?", run) == [(basis,)] * 3
 
 
-def test_new_text_is_scored_but_calibrated_only_for_a_known_source(world, tmp_path):
+def test_new_text_is_scored_whatever_its_source(world, tmp_path):
     world.ingest(write_texts(tmp_path / "notes", {1017: SWIMS, 1018: SITS}))
     world.ingest(write_texts(tmp_path / "blog", {1027: SWIMS, 1028: SITS}))
 
@@ -243,8 +244,7 @@ def test_new_text_is_scored_but_calibrated_only_for_a_known_source(world, tmp_pa
     swims, sits, blog_swims, blog_sits = rows(world, f"{query} ORDER BY tax_id", run)
     assert swims[1] > 0.8 > 0.2 > sits[1]
     assert swims[2] > 0.8 > sits[2]
-    assert blog_swims[0] > blog_sits[0]
-    assert blog_swims[1:] == blog_sits[1:] == (None, None)
+    assert blog_swims[1] > 0.8 > 0.2 > blog_sits[1]
 
 
 def test_labels_outside_the_view_count_only_on_request(world):
@@ -338,8 +338,10 @@ def test_a_saved_model_is_plain_data_and_a_pickle_is_refused(world):
     assert json.loads((folder / "model.json").read_text())["label_set"] == "curated"
     np.savez(folder / "part-0.npz", weights=np.array([object()]))
 
-    with pytest.raises(FormatError, match=r"part-0\.npz"):
+    with pytest.raises(WarehouseError, match="missing or damaged"):
         world.predict("traits", species=[1006])
+    with pytest.raises(FormatError, match=r"part-0\.npz"):  # Someone else's catalog may well list such a file.
+        saved.load(folder / "part-0.npz")
 
 
 def test_text_alone_is_enough_but_not_for_genus_folds(warehouse, tmp_path):

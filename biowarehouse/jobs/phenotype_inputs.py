@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from biowarehouse import sql_files
 from biowarehouse.errors import EmptySubsetError, SettingError, unknown
 from biowarehouse.jobs.corpus import Words, read_words, vector_ranks
 from biowarehouse.jobs.job import DOCUMENTS, SELECTED, Job
 from biowarehouse.jobs.vectors import StoredVectors
+from biowarehouse.phenotypes.copies import Copies
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
 from biowarehouse.phenotypes.pooling import WordVectors
 from biowarehouse.phenotypes.species import RANKS, Array, Species, bounds_of, find, keys_of
@@ -18,11 +20,16 @@ from biowarehouse.store.quoting import literal
 
 NUMBERED = "temp.numbered_documents"
 """The job's documents: document (a number, from 0), doc_id and source."""
+VIEW_ROWS = "temp.view_rows"
+"""The rows of its view: doc_id, tax_id (a species, or null) and status."""
 TEXTS = "temp.species_documents"
-"""Those about each species: tax_id, document, doc_id and source."""
+"""The documents that are read for each species: tax_id, document, doc_id and source."""
 
 SENTENCE_BITS = 32
 """A sentence's id is its document's number, shifted by this many bits, plus its own number."""
+
+# Two authors never write this many of the same words by chance, nor does a passage of few species repeat by chance.
+_COPIED = {"long_words": 20, "few_species": 10}
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,8 @@ class Texts:
     def of(self, job: Job, others: str | None = None) -> Species[Any]:
         """The species that have texts, and any `others` that a query lists. A species' documents are one text."""
         ranks = ", ".join(f"""domain || '/' || "{rank}" AS "{rank}\"""" for rank in RANKS)
-        listed = f"SELECT tax_id FROM {TEXTS}" + (f" UNION {others}" if others else "")
+        job.db.register("with_text", pa.table({"tax_id": self.tax_ids}))
+        listed = "SELECT tax_id FROM with_text" + (f" UNION {others}" if others else "")
         found = job.db.sql(
             f"SELECT tax_id, {ranks} FROM (SELECT DISTINCT tax_id FROM ({listed}) WHERE tax_id IS NOT NULL) "
             "LEFT JOIN (SELECT * REPLACE (coalesce(domain, '') AS domain) FROM lineage) USING (tax_id) ORDER BY tax_id"
@@ -45,26 +53,45 @@ class Texts:
         return replace(joined, tax_ids=tax_ids, lineage=lineage, first_sentence=joined.first_sentence[firsts])
 
 
-def read_texts(job: Job, stored: StoredVectors | None) -> Texts:
-    """Their terms are words as written or, given word vectors, those vectors."""
+def read_texts(job: Job, stored: StoredVectors | None, sources: list[str] | None = None) -> Texts:
+    """Those of the job's view. A species that has texts from any of the `sources` gets only those."""
+    resolved = sql_files.load(__file__, "phenotype_view_rows").format(rows=f"FROM {SELECTED}")
     job.db.execute(f"""
         CREATE TEMP TABLE {NUMBERED} AS
         SELECT row_number() OVER (ORDER BY record) - 1 AS document, doc_id, source
         FROM {DOCUMENTS} JOIN documents USING (doc_id);
-        CREATE TEMP TABLE {TEXTS} AS
-        SELECT DISTINCT coalesce(species_id, given) AS tax_id, document, doc_id, source
-        FROM (SELECT doc_id::VARCHAR AS doc_id, try_cast(tax_id AS BIGINT) AS given FROM {SELECTED})
-        JOIN {NUMBERED} USING (doc_id) LEFT JOIN lineage ON lineage.tax_id = given
-        WHERE given > 0""")
-    listed = job.db.sql(f"SELECT tax_id, document FROM {TEXTS} ORDER BY tax_id, doc_id").fetchnumpy()
-    if not len(listed["tax_id"]) and not job.has_species_list:
-        raise EmptySubsetError("No document of the view has a number for its tax_id. Try the view species_texts.")
-    count = value(job.db, f"SELECT count(*) FROM {NUMBERED}")
+        CREATE TEMP TABLE {VIEW_ROWS} AS {resolved}""")
+    job.db.execute(
+        f"""CREATE TEMP TABLE {TEXTS} AS
+        SELECT DISTINCT tax_id, document, doc_id, source FROM {VIEW_ROWS} JOIN {NUMBERED} USING (doc_id)
+        WHERE tax_id IS NOT NULL
+        QUALIFY list_contains($1, source) OR NOT bool_or(list_contains($1, source)) OVER (PARTITION BY tax_id)""",
+        [sources or []],
+    )
+    if not value(job.db, f"SELECT count(*) FROM {TEXTS}") and not job.has_species_list:
+        raise EmptySubsetError("No document of the view has a species for its tax_id. Try the view species_texts.")
+    return read_linked(job, TEXTS, stored)
+
+
+def read_linked(job: Job, links: str, stored: StoredVectors | None) -> Texts:
+    """The job's documents, for the species that a table of tax_id, document and doc_id gives them to.
+
+    Their terms are words as written or, given word vectors, those vectors.
+    """
+    listed = job.db.sql(f"SELECT tax_id, document FROM {links} ORDER BY tax_id, doc_id").fetchnumpy()
+    count = value(job.db, f"SELECT count(*) FROM {DOCUMENTS}")
     words = read_words(job) if count else None
     documents: Species[Any] = _documents(words, count)
     if stored:
         documents = _with_vectors(documents, vector_ranks(words, stored) if words else None, stored)
     return Texts(documents, listed["tax_id"], listed["document"])
+
+
+def read_copies(job: Job) -> Copies:
+    """What the view's species share, whatever put it there: a search, the taxon finder, a view or a copied file."""
+    query = sql_files.load(__file__, "phenotype_copies")
+    found = job.db.execute(query, _COPIED | {"sentence_bits": SENTENCE_BITS}).fetchnumpy()
+    return Copies(found["sentence_id"], found["text_key"])
 
 
 def _documents(words: Words | None, count: int) -> Species[list[str]]:

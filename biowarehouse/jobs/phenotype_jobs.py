@@ -2,24 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from biowarehouse.arrays import read_model
+from biowarehouse import sql_files
 from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError, require_extra, unknown
 from biowarehouse.jobs import phenotype_inputs as inputs
 from biowarehouse.jobs import phenotype_metrics, registry, runs
+from biowarehouse.jobs import phenotype_notes as notes
 from biowarehouse.jobs.job import REQUESTED, Job
+from biowarehouse.jobs.phenotype_relatives import read_relatives
 from biowarehouse.jobs.phenotype_results import Answered, store_cross_validation, store_predictions
 from biowarehouse.jobs.vectors import StoredVectors, vector_column
 from biowarehouse.jobs.workers import Workers
 from biowarehouse.phenotypes import saved
 from biowarehouse.phenotypes.best import Phenotype
-from biowarehouse.phenotypes.folds import FOLDS
+from biowarehouse.phenotypes.folds import FOLDS, UNKNOWN
 from biowarehouse.phenotypes.learner import Learner, section
 from biowarehouse.phenotypes.lstm import Lstm
 from biowarehouse.phenotypes.pooled import Pooled
@@ -33,12 +34,12 @@ from biowarehouse.phenotypes.settings import (
     TraitSettings,
     VectorSettings,
 )
-from biowarehouse.phenotypes.species import GENUS, Arrays, Species, find
+from biowarehouse.phenotypes.species import GENUS, Array, Arrays, Species, find
 from biowarehouse.phenotypes.taxonomy import Taxonomy
 from biowarehouse.phenotypes.tfidf_svm import TfidfSvm
-from biowarehouse.phenotypes.training import Labelled, cross_validate
+from biowarehouse.phenotypes.training import Answers, Labelled, cross_validate
 from biowarehouse.settings import listed, parse
-from biowarehouse.store.connection import column, value
+from biowarehouse.store.connection import column, rows, value
 from biowarehouse.threads import cores
 
 FEWEST_LABELS = 10
@@ -62,19 +63,25 @@ def train(job: Job, settings: TraitSettings) -> None:
     texts = inputs.read_texts(job, stored)
     has_all = isinstance(settings, TaxonomySettings) and settings.relatives == "all" and learner.uses_relatives
     species = learner.prepare(texts.of(job, f"SELECT tax_id FROM ({labels})" if has_all else None))
-    labelled = Labelled(species, *inputs.read_labels(job, label_set, species.tax_ids), settings.seed)
-    chosen = iter(_trainable_traits(job, labelled, settings.traits))
-    parts = list(iter(lambda: list(islice(chosen, learner.traits_at_once)), []))
+    notes.note_texts(job, species, settings)
+    known = inputs.read_labels(job, label_set, species.tax_ids)
+    labelled = Labelled(species, *known, settings.seed, inputs.read_copies(job))
+    chosen, skipped = _trainable_traits(job, labelled, settings.traits)
+    notes.note_training(job, labelled, label_set, chosen, skipped)
+    parts = [chosen[at : at + learner.traits_at_once] for at in range(0, len(chosen), learner.traits_at_once)]
     _require_inputs(job, labelled, learner, settings)
 
-    folder, by_genus = job.model_folder(), settings.folds == "genus"
+    folder, by_genus, sources = job.model_folder(), settings.folds == "genus", _sources(job, labelled, chosen)
     folds = labelled.folds(by_genus)
     tested = [] if settings.folds == "none" else np.setdiff1d(folds, [-1]).tolist()
+    if learner.reads_text:
+        _require_own_texts(labelled, chosen, [folds == fold for fold in tested])
+    others = _relatives(job, learner, species, species.tax_ids[species.has_text], sources) if tested else None
     cells = [(part, fold) for fold in tested for part in parts]
     tasks: list[Callable[[], Any]] = [
         partial(saved.fit_and_save, saved.part_file(folder, i), learner, labelled, part) for i, part in enumerate(parts)
     ]
-    tasks += [partial(cross_validate, learner, labelled, part, folds == fold, by_genus) for part, fold in cells]
+    tasks += [partial(cross_validate, learner, labelled, part, folds == fold, by_genus, others) for part, fold in cells]
     results = _run(job, tasks, learner, species, settings.threads)[len(parts) :]
 
     answered = [
@@ -82,9 +89,9 @@ def train(job: Job, settings: TraitSettings) -> None:
         for (part, fold), answers in zip(cells, results, strict=True)
     ]
     if answered:
-        job.measure(phenotype_metrics.ranking_rows(_held_out_scores(labelled, answered)))
+        job.measure(_ranking_rows(labelled, answered, learner))
     names = [[labelled.traits[i] for i in part] for part in parts]
-    model = saved.Description(label_set, names, _sources(job, labelled, parts), _identity(stored) if stored else None)
+    model = saved.Description(label_set, names, sources, _identity(stored) if stored else None)
     model.save(folder)
     store_cross_validation(job, answered, labelled, model)
     _store_pooled(job, learner, texts, saved.part_file(folder, 0))
@@ -96,8 +103,8 @@ def _learner(settings: TraitSettings) -> Learner:
     return _LEARNERS[type(settings)](settings)
 
 
-def _trainable_traits(job: Job, labelled: Labelled, given: str) -> list[int]:
-    """The wanted traits that have enough of both labels. The others are listed in `metrics`."""
+def _trainable_traits(job: Job, labelled: Labelled, given: str) -> tuple[list[int], list[str]]:
+    """The wanted traits that have enough of both labels, and the others' names, which also go to `metrics`."""
     names = [given] if given in labelled.traits else listed(given)
     for name in names:
         if name not in labelled.traits:
@@ -115,7 +122,7 @@ def _trainable_traits(job: Job, labelled: Labelled, given: str) -> list[int]:
     if skipped:
         job.reporter.note(f"Skipped, with under {FEWEST_LABELS} of one label: {counted}.")
         job.measure({"metric": "skipped", "subject": name, "split": "train", "value": n} for name, n in skipped.items())
-    return [i for i in wanted if fewest[i] >= FEWEST_LABELS]
+    return [i for i in wanted if fewest[i] >= FEWEST_LABELS], list(skipped)
 
 
 def _require_inputs(job: Job, labelled: Labelled, learner: Learner, settings: TraitSettings) -> None:
@@ -131,6 +138,25 @@ def _require_inputs(job: Job, labelled: Labelled, learner: Learner, settings: Tr
         job.reporter.note("No species has a lineage, so only text counts. Ingest NCBI's taxdump to do better.")
 
 
+def _require_own_texts(labelled: Labelled, traits: list[int], held_out: list[Array]) -> None:
+    for rest in map(labelled.without, held_out):
+        if not (rest.species.has_text & (rest.labels[:, traits] != UNKNOWN).any(axis=1)).any():
+            raise EmptySubsetError(
+                "The labelled species all share their texts, so with one fold held out no text is left to learn from. "
+                "Check that the view gives each species its own documents."
+            )
+
+
+def _relatives(
+    job: Job, learner: Learner, species: Species[Any], known: Array, sources: list[str], view: str | None = None
+) -> Species[Any] | None:
+    """The warehouse's other species whose texts the learner pools with these species'."""
+    if not learner.pools_texts:
+        return None
+    found = read_relatives(job, species.tax_ids[species.has_text], known, sources, view)
+    return learner.prepare(found) if found else None
+
+
 def _run(job: Job, tasks: list[Callable[[], Any]], learner: Learner, species: Species[Any], threads: int) -> list[Any]:
     """The tasks' results, in order, from as many processes as the cores and the memory allow."""
     is_large = learner.is_isolated or (learner.reads_text and len(species.terms) > _TERMS_FOR_WORKERS)
@@ -144,24 +170,34 @@ def _run(job: Job, tasks: list[Callable[[], Any]], learner: Learner, species: Sp
         return workers.run(tasks, bar)
 
 
-def _held_out_scores(labelled: Labelled, answered: list[Answered]) -> dict[str, Arrays]:
+def _ranking_rows(labelled: Labelled, answered: list[Answered], learner: Learner) -> Iterator[phenotype_metrics.Row]:
+    yield from phenotype_metrics.ranking_rows(_held_out_scores(labelled, answered, lambda a: a.pairs["score"]))
+    if learner.pools_texts:
+        yield from phenotype_metrics.ranking_rows(
+            _held_out_scores(labelled, answered, lambda a: a.lone_scores), "lone_"
+        )
+
+
+def _held_out_scores(
+    labelled: Labelled, answered: list[Answered], scores_of: Callable[[Answers], Any]
+) -> dict[str, Arrays]:
     """For each trait, the score, label and fold of the view's species."""
     found: dict[str, list[tuple[Any, ...]]] = {}
     for traits, answers, fold in answered:
-        rows = find(labelled.species.tax_ids, answers.pairs["tax_id"])
-        in_view = labelled.species.has_text[rows]
+        places = find(labelled.species.tax_ids, answers.pairs["tax_id"])
+        in_view = labelled.species.has_text[places]
         for i, trait in enumerate(traits):
             here = (answers.pairs["trait"] == i) & in_view
-            labels = labelled.labels[rows[here], labelled.traits.index(trait)] == 1
-            found.setdefault(trait, []).append((answers.pairs["score"][here], labels, np.full(len(labels), fold)))
+            labels = labelled.labels[places[here], labelled.traits.index(trait)] == 1
+            found.setdefault(trait, []).append((scores_of(answers)[here], labels, np.full(len(labels), fold)))
     return {
         trait: dict(zip(("score", "label", "fold"), map(np.concatenate, zip(*folds, strict=True)), strict=True))
         for trait, folds in found.items()
     }
 
 
-def _sources(job: Job, labelled: Labelled, parts: list[list[int]]) -> list[str]:
-    used = labelled.species.tax_ids[(labelled.labels[:, np.concatenate(parts)] >= 0).any(axis=1)]
+def _sources(job: Job, labelled: Labelled, traits: list[int]) -> list[str]:
+    used = labelled.species.tax_ids[(labelled.labels[:, traits] >= 0).any(axis=1)]
     job.db.register("labelled", pa.table({"tax_id": used}))
     return column(job.db, f"SELECT DISTINCT source FROM {inputs.TEXTS} SEMI JOIN labelled USING (tax_id) ORDER BY 1")
 
@@ -173,15 +209,15 @@ def _identity(stored: StoredVectors) -> dict[str, Any]:
 def _store_pooled(job: Job, learner: Learner, texts: inputs.Texts, path: Path) -> None:
     if not isinstance(learner, Pooled):
         return
-    model = section("model", read_model(path, dict))
+    model = section("model", saved.load(path))
     doc_ids = job.db.sql(f"SELECT doc_id FROM {inputs.NUMBERED} ORDER BY document").to_arrow_table()[0]
 
     def tables() -> Iterator[pa.Table]:
-        for rows, chunk in texts.documents.chunks():
+        for numbers, chunk in texts.documents.chunks():
             found = np.diff(chunk.text_bounds) > 0
             vectors = vector_column(learner.vectors(model, chunk)[found])
             yield pa.table(
-                {"run": pa.repeat(job.name, len(vectors)), "doc_id": doc_ids.take(rows[found]), "vector": vectors}
+                {"run": pa.repeat(job.name, len(vectors)), "doc_id": doc_ids.take(numbers[found]), "vector": vectors}
             )
 
     job.write("document_embeddings", tables())
@@ -192,20 +228,19 @@ def predict(job: Job, trained: runs.Run, _: object) -> None:
     learner, folder = _learner(settings), job.folder_of(trained)
     model = saved.Description.load(folder)
     job.depends_on(inputs.labels_query(model.label_set))
-    texts = inputs.read_texts(job, _same_vectors(job, model.embedding) if model.embedding else None)
+    stored = _same_vectors(job, model.embedding) if model.embedding else None
+    texts = inputs.read_texts(job, stored, model.sources)
     species = learner.prepare(texts.of(job, f"SELECT tax_id FROM {REQUESTED}" if job.has_species_list else None))
+    notes.note_texts(job, species, settings)
+    if learner.reads_text:
+        notes.note_unseen_sources(job, model.sources)
+    known = saved.read_array(saved.part_file(folder, 0), "model.pooled") if learner.pools_texts else np.empty(0)
+    others = _relatives(job, learner, species, known, model.sources, trained["view_name"])
     tasks: list[Callable[[], Any]] = [
-        partial(saved.load_and_answer, saved.part_file(folder, i), learner, species, len(traits))
+        partial(saved.load_and_answer, saved.part_file(folder, i), learner, species, others, len(traits))
         for i, traits in enumerate(model.parts if len(species) else ())
     ]
     answered = list(map(Answered, model.parts, _run(job, tasks, learner, species, settings.threads)))
-    unseen = column(
-        job.db, f"SELECT DISTINCT source FROM {inputs.TEXTS} WHERE NOT list_contains(?, source)", model.sources
-    )
-    if unseen and learner.reads_text:
-        job.reporter.note(
-            f"Training saw no text from {', '.join(sorted(unseen))}: its species get scores, not probabilities."
-        )
     store_predictions(job, answered, trained["run"], model)
     _store_pooled(job, learner, texts, saved.part_file(folder, 0))
 
@@ -226,20 +261,15 @@ def evaluate(job: Job, run: runs.Run, settings: TraitEvaluationSettings) -> None
     is_trained = not run["trained_run"]
     if given and is_trained:
         raise SettingError(f"Run {run['run']!r} is measured on its own labels. For others, evaluate its predictions.")
-    labelled = "FROM stored.phenotype_predictions WHERE run = $run"
+    labels, basis = "SELECT tax_id, trait, label AS value FROM stored.phenotype_predictions WHERE run = $run", None
     if not is_trained:
         own = value(job.db, "SELECT label_set FROM stored.phenotype_predictions WHERE run = ? LIMIT 1", run["run"])
         labels = inputs.labels_query(inputs.choose_label_set(job.db, given or own))
-        labelled = f"""
-            SELECT * REPLACE (value AS label) FROM ({labelled}) JOIN ({labels}) USING (tax_id, trait)
-            WHERE basis = '{"relatives" if run["model"] == "taxonomy" else "text"}'
-            QUALIFY fold IS NULL OR NOT bool_or(fold IS NULL) OVER ()"""
-    found = job.db.sql(
-        f"""SELECT DISTINCT tax_id, trait, score, label, coalesce(fold, 0) AS fold, precision_of,
-            coalesce(probability, 'NaN') AS probability, coalesce(precision, 'NaN') AS precision
-        FROM ({labelled}) WHERE score IS NOT NULL ORDER BY trait""",
-        params={"run": run["run"]},
-    ).fetchnumpy()
+        basis = "relatives" if run["model"] == "taxonomy" else "text"
+    query = sql_files.load(__file__, "phenotype_evaluated").format(labels=labels)
+    job.db.execute(f"CREATE TEMP TABLE temp.evaluated AS {query}", {"run": run["run"], "basis": basis})
+    notes.account(job, "Labels", rows(job.db, "SELECT reason, count(*) FROM temp.evaluated GROUP BY ALL"), "measured")
+    found = job.db.sql("SELECT * EXCLUDE (reason) FROM temp.evaluated WHERE reason IS NULL").fetchnumpy()
     if not len(found["trait"]):
         remedy = "Train with folds=species or folds=genus." if is_trained else "Ingest labels for its species."
         raise SettingError(f"Run {run['run']!r} has no score for a label that it did not learn from. {remedy}")

@@ -21,10 +21,10 @@ def _mean(values: list[float]) -> float:
     return np.nan if np.isnan(values).all() else float(np.nanmean(values))
 
 
-def ranking_rows(traits: dict[str, Arrays]) -> Iterator[Row]:
+def ranking_rows(traits: dict[str, Arrays], prefix: str = "") -> Iterator[Row]:
     """From each trait's score, label and fold (0 for none): a figure a fold, their mean, and the traits' mean."""
-    for metric, measure in _RANKINGS.items():
-        means = []
+    for name, measure in _RANKINGS.items():
+        metric, means = prefix + name, []
         for trait, found in traits.items():
             folds = {int(fold): found["fold"] == fold for fold in np.unique(found["fold"])}
             values = {fold: measure(found["score"][rows], found["label"][rows]) for fold, rows in folds.items()}

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from biowarehouse.jobs import phenotype_notes
 from biowarehouse.jobs.job import REQUESTED, Job
-from biowarehouse.jobs.phenotype_inputs import NUMBERED, SENTENCE_BITS, TEXTS, labels_query
+from biowarehouse.jobs.phenotype_inputs import NUMBERED, SENTENCE_BITS, labels_query
 from biowarehouse.phenotypes.saved import Description
 from biowarehouse.phenotypes.species import RANKS, Array, Arrays
 from biowarehouse.phenotypes.training import BASES, Answers, Labelled
@@ -72,11 +73,6 @@ def store_predictions(job: Job, answered: list[Answered], trained_run: str, mode
     _gather(job, answered)
     trained = f"run = {literal(trained_run)}"
     job.db.register("trained_traits", _traits(model))
-    job.db.execute(
-        f"""UPDATE {_PREDICTIONS} SET probability = NULL, precision = NULL
-        WHERE basis = 'text' AND tax_id IN (SELECT tax_id FROM {TEXTS} WHERE NOT list_contains(?, source))""",
-        [model.sources],
-    )
     job.db.execute(f"""
         CREATE TEMP TABLE temp.kept AS
         FROM stored.phenotype_predictions SEMI JOIN {_PREDICTIONS} USING (tax_id, trait) WHERE {trained}""")
@@ -93,6 +89,7 @@ def store_predictions(job: Job, answered: list[Answered], trained_run: str, mode
             )
             FROM {REQUESTED} AS asked CROSS JOIN trained_traits
             LEFT JOIN ({predictions}) AS found ON found.tax_id = asked.tax_id AND found.trait = trained_traits.trait"""
+    phenotype_notes.note_predictions(job, f"({predictions})")
     fresh = f"FROM {_DRIVERS} ANTI JOIN temp.kept USING (tax_id, trait)"
     old = f"FROM stored.phenotype_drivers SEMI JOIN temp.kept USING (tax_id, trait) WHERE {trained}"
     # If a document has changed since training, the sentence that training read is the one that is quoted.

@@ -68,6 +68,19 @@ FROM kept JOIN stored.current_passages USING (doc_id, passage)
 GROUP BY species_id
 ORDER BY species_id"""
 
+_USE = """
+WITH mentions AS (FROM read_parquet({mentions}, hive_partitioning = false) LEFT JOIN lineage USING (tax_id)),
+by_species AS (
+    SELECT count(DISTINCT (doc_id, passage)) AS passages FROM mentions WHERE species_id IS NOT NULL GROUP BY species_id
+)
+SELECT
+    (SELECT count(species_id) FROM mentions),
+    (SELECT count(*) - count(species_id) FROM mentions),
+    count(*),
+    count(*) FILTER (passages > {most}),
+    coalesce(sum(greatest(passages - {most}, 0)), 0)
+FROM by_species"""
+
 _MENTIONS = pa.struct(
     [("run", pa.string()), ("doc_id", pa.string())]
     + [(name, pa.int32()) for name in ("passage", "sentence", "start_char", "end_char")]
@@ -89,6 +102,16 @@ def train(job: Job, settings: TaxonFinderSettings) -> None:
     if written and settings.most_passages:
         mentions = file_literal(job.workspace / written[0].path.rpartition("/")[2])
         _write_texts(job, _TEXTS.format(mentions=mentions, most=settings.most_passages))
+        _note_use(job, mentions, settings.most_passages)
+    elif not written:
+        job.reporter.note("No document names a taxon of the loaded taxonomy, so no species gets a text.")
+
+
+def _note_use(job: Job, mentions: str, most: int) -> None:
+    ((used, above, species, capped, passages),) = rows(job.db, _USE.format(mentions=mentions, most=most))
+    job.reporter.note(f"Mentions: {used:,} give texts for {species:,} species, and {above:,} are above species.")
+    if capped:
+        job.reporter.note(f"Passages left out, beyond most_passages ({most:,}): {passages:,}, of {capped:,} species.")
 
 
 def _mentions(job: Job, finder: TaxonFinder) -> Iterator[pa.Table]:

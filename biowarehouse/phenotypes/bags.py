@@ -79,11 +79,17 @@ class Weighting:
         """Species by features."""
         return vstack([self.weigh(_counts(chunk, self._of_terms)) for _, chunk in species.chunks()], "csr")
 
-    def sentence_shares(self, species: Species[Any], weights: Array) -> Array:
-        """Divide `vectors @ weights` among the sentences, each feature's part equally among its mentions."""
+    def sentence_shares(self, species: Species[Any], batches: Iterable[Array]) -> Array:
+        """Divide `vectors @ weights` among the sentences, each feature's part equally among its mentions.
+
+        The weights come a batch of traits at a time.
+        """
         counts = _counts(species, self._of_terms)
         worth = self.weigh(counts.copy()).multiply(counts.power(-1.0))
         of_terms, worth_parts = ((m.indptr, m.indices, m.data) for m in (self._of_terms, worth))
-        # The kernel checks no bounds, and the weights may come from someone else's warehouse.
-        weights = np.ascontiguousarray(weights.reshape(counts.shape[1], weights.shape[1]), np.float32)
-        return sentence_sums(species.first_sentence, species.first_term, species.terms, of_terms, worth_parts, weights)
+        text, shares = (species.first_sentence, species.first_term, species.terms), []
+        for weights in batches:
+            # The kernel checks no bounds, and the weights may come from someone else's warehouse.
+            checked = np.ascontiguousarray(weights.reshape(counts.shape[1], weights.shape[1]), np.float32)
+            shares.append(sentence_sums(*text, of_terms, worth_parts, checked))
+        return np.hstack(shares)

@@ -19,6 +19,8 @@ def assign_folds(labels: Labels, groups: NDArray[np.int64], seed: int) -> NDArra
     """
     random = np.random.default_rng(seed)
     distinct, member_of = np.unique(groups, return_inverse=True)
+    # Rounding breaks near ties, so the traits go in an order that their names do not decide.
+    labels = labels[:, sorted(range(labels.shape[1]), key=lambda trait: labels[:, trait].tobytes())]
     shares = np.zeros((len(distinct), 2 * labels.shape[1]))
     np.add.at(shares, member_of, np.hstack([labels == 1, labels == 0]))
     shares /= shares.sum(axis=0).clip(min=1)

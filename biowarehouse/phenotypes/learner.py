@@ -41,6 +41,7 @@ class Learner:
     traits_at_once = 1
     reads_text = True
     uses_relatives = False
+    pools_texts = False  # Whether relatives' texts count, so that `pool` does anything.
     bytes_a_term = 100  # Roughly, of memory while it is being fitted.
     is_isolated = False  # Whether its library must be kept out of the calling process.
 
@@ -52,7 +53,12 @@ class Learner:
         """A model, and scores of training species from models that did not see their labels; else NaN."""
         raise NotImplementedError
 
+    def pool(self, model: Arrays, others: Species[Any]) -> Arrays:
+        """The model, with the texts of those species that it does not know added to their relatives'."""
+        return model
+
     def score(self, model: Arrays, species: Species[Any]) -> Scores:
+        """A species' score never depends on which others are scored with it."""
         raise NotImplementedError
 
     def explain(self, model: Arrays, species: Species[Any], typical: Array) -> Array:

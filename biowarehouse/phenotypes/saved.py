@@ -2,17 +2,20 @@
 
 import json
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from biowarehouse.arrays import read_model, reading_model
+from biowarehouse.arrays import reading_model
 from biowarehouse.phenotypes import training
+from biowarehouse.phenotypes.deferred import Deferred
 from biowarehouse.phenotypes.learner import Learner
-from biowarehouse.phenotypes.species import Species
+from biowarehouse.phenotypes.species import Array, Arrays, Species
 
 _DESCRIPTION = "model.json"
+_BATCHED = "model.weights."  # The arrays that are read only when their batch of traits is scored.
 
 
 @dataclass(frozen=True)
@@ -39,5 +42,22 @@ def fit_and_save(path: Path, learner: Learner, labelled: training.Labelled, trai
     np.savez(path, allow_pickle=False, **training.fit(learner, labelled, traits))
 
 
-def load_and_answer(path: Path, learner: Learner, species: Species[Any], n_traits: int) -> training.Answers:
-    return training.answer(learner, read_model(path, dict), species, np.ones((len(species), n_traits), bool))
+def read_array(path: Path, name: str) -> Array:
+    with reading_model(path), np.load(path, allow_pickle=False) as saved:
+        return saved[name]
+
+
+def load(path: Path) -> Arrays:
+    with reading_model(path), np.load(path, allow_pickle=False) as saved:
+        deferred: dict[str, Any] = {
+            name: Deferred(partial(read_array, path, name)) for name in saved if name.startswith(_BATCHED)
+        }
+        return deferred | {name: saved[name] for name in saved if name not in deferred}
+
+
+def load_and_answer(
+    path: Path, learner: Learner, species: Species[Any], others: Species[Any] | None, n_traits: int
+) -> training.Answers:
+    """The `others` get no answer: their texts join their relatives'."""
+    model = training.with_texts(learner, load(path), others)
+    return training.answer(learner, model, species, np.ones((len(species), n_traits), bool))

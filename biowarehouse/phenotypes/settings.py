@@ -13,7 +13,7 @@ class TraitSettings:
     labels: str = setting("", "The label set; needed when several are loaded")
     traits: str = setting("", "Traits to learn, separated by commas; empty is all")
     folds: str = setting("species", "What cross-validation holds out", choices=("species", "genus", "none"))
-    seed: int = setting(1, "Random seed; runs with the same species, labels and seed share their folds")
+    seed: int = setting(1, "Random seed; runs with the same texts, labels and seed share their folds")
     threads: int = setting(0, "Cores to train on; 0 is every core", most=1024)
 
 

@@ -94,6 +94,19 @@ class Species(Generic[Lexicon]):
             terms=self.terms[ranges(starts, ends)],
         )
 
+    def keep(self, is_kept: NDArray[np.bool_]) -> Self:
+        """The same species, with only these sentences."""
+        if is_kept.all():
+            return self
+        sizes = np.diff(self.first_term)
+        return replace(
+            self,
+            first_sentence=bounds_of(is_kept)[self.first_sentence],
+            sentence_ids=self.sentence_ids[is_kept],
+            first_term=bounds_of(sizes[is_kept]),
+            terms=self.terms[np.repeat(is_kept, sizes)],
+        )
+
     def chunks(self, terms: int = 200_000) -> Iterator[tuple[NDArray[np.intp], Self]]:
         """The species in order, with their rows, about so many terms at a time."""
         for rows in batches(np.diff(self.text_bounds), terms):

@@ -9,6 +9,7 @@ from biowarehouse.phenotypes.species import Array, Arrays
 
 _SHARED_PENALTY, _OWN_PENALTY, _CORRECTING_PENALTY = 10.0, 40.0, 120.0
 _LANDMARKS, _LANDMARK_SCALE = 100, 8.0
+_MOST_COMPONENTS = 128  # Of all the traits' scores, that correct each. Time grows with the square of this.
 _LEAST_SLOPE = 0.1
 _MOST_WEIGHT = 50  # In species of a class. Beyond it, common traits would speak for the rare ones.
 
@@ -56,9 +57,12 @@ def borrow(scores: Array, labels: Labels) -> tuple[Array, Array]:
 
     Returns the matrix to multiply scores by, and these scores corrected as if each label had been left out.
     """
-    spread = _moments(scores, labels)[1]
-    coefficients, corrected = _correct(scores, scores / spread, labels)
-    return np.eye(labels.shape[1]) + coefficients / spread[:, None], corrected
+    centre, spread = _moments(scores, labels)
+    standard = ((scores - centre) / spread)[(labels != UNKNOWN).any(axis=1)].astype(np.float64)
+    # Principal components. While all are kept they only rotate the scores, which the penalty does not notice.
+    components = np.linalg.eigh(standard.T @ standard)[1][:, -_MOST_COMPONENTS:] / spread[:, None]
+    coefficients, corrected = _correct(scores, scores @ components, labels)
+    return np.eye(labels.shape[1]) + components @ coefficients, corrected
 
 
 def fit_landmarks(profiles: Array, scores: Array, labels: Labels) -> tuple[Arrays, Array]:

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
@@ -26,7 +25,7 @@ _NUMBER = re.compile(r"(\d{1,3})(?:\.\d+)?(?:-[\d.]+)?")
 _UNITS = frozenset("%°")
 _LONGEST = 40
 _NOT = "!"
-_PIECE_SIZES, _FORMER_PIECE_SIZES = (4,), (3, 4, 5)
+PIECE_SIZES = (4,)
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,13 @@ class Vocabulary:
 
     words: list[str]
     pairs: Array  # Each is its first word's number times the number of words, plus its second's.
-    features: Features
+    _made: dict[tuple[int, ...], Features] = field(default_factory=dict)
 
-    @cached_property
-    def former_features(self) -> Features:
-        """For models saved without a version."""
-        return _features(self.words, self.pairs, _FORMER_PIECE_SIZES)
+    def features(self, piece_sizes: tuple[int, ...] = PIECE_SIZES) -> Features:
+        """With words cut into pieces of these sizes, which a model records."""
+        if piece_sizes not in self._made:
+            self._made[piece_sizes] = _features(self.words, self.pairs, piece_sizes)
+        return self._made[piece_sizes]
 
 
 def term_of(word: str) -> str:
@@ -52,7 +52,7 @@ def term_of(word: str) -> str:
     return _NOT + term[prefix.end() :] if (prefix := _NEGATED.match(term)) else term
 
 
-def pieces_of(term: str, sizes: tuple[int, ...] = _PIECE_SIZES) -> list[str]:
+def pieces_of(term: str, sizes: tuple[int, ...] = PIECE_SIZES) -> list[str]:
     """Runs of characters, so that "thermophile" shares features with "thermophilic"."""
     mark, bare = _NOT * term.startswith(_NOT), f"<{term.removeprefix(_NOT).replace('-', '')}>"
     if not bare[1].isalpha():
@@ -95,8 +95,8 @@ def read_terms(species: Species[list[str]]) -> Species[Vocabulary]:
     terms = np.full((len(words), 2), -1, np.int32)
     terms[kept, 0], terms[kept[follows], 1] = singles, len(used) + pair_of
     names = list(ids)
-    spelt = [names[i] for i in used]
-    lexicon = Vocabulary(spelt, pairs, _features(spelt, pairs, _PIECE_SIZES))
+    lexicon = Vocabulary([names[i] for i in used], pairs)
+    lexicon.features()  # Once, here, and not in every worker.
     return species.recoded((terms >= 0).sum(axis=1), terms[terms >= 0], lexicon)
 
 

@@ -41,4 +41,4 @@ class TfidfSvm(Learner):
         return Scores(Weighting(model, species.lexicon).vectors(species) @ model["weights"] + model["intercepts"])
 
     def explain(self, model: Arrays, species: Species[Features], typical: Array) -> Array:
-        return Weighting(model, species.lexicon).sentence_shares(species, model["weights"])
+        return Weighting(model, species.lexicon).sentence_shares(species, [model["weights"]])

@@ -1,12 +1,13 @@
 """Fit a model with its calibration, and answer for species with it. Workers run these functions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from biowarehouse.phenotypes import calibration, taxonomy
-from biowarehouse.phenotypes.folds import UNKNOWN, Labels, assign_folds
+from biowarehouse.phenotypes.copies import Copies
+from biowarehouse.phenotypes.folds import UNKNOWN, Labels, assign_folds, only
 from biowarehouse.phenotypes.learner import Learner, Training, section, within
 from biowarehouse.phenotypes.species import GENUS, Array, Arrays, Species
 
@@ -23,6 +24,7 @@ class Labelled:
     labels: Labels
     traits: list[str]
     seed: int
+    copies: Copies = field(default_factory=Copies)
 
     def folds(self, by_genus: bool) -> Array:
         """Each species' fold, or -1 for one that is never held out. They depend on no model or setting.
@@ -37,7 +39,9 @@ class Labelled:
     def _text_folds(self, by_genus: bool) -> Array:
         """The folds of the species with text, which the rest of their groups follow."""
         has_text = self.species.has_text
-        distinct, groups = np.unique(self._groups(by_genus), return_inverse=True)
+        is_labelled = has_text & (self.labels != UNKNOWN).any(axis=1)
+        joined = self.copies.join(self.species, self._groups(by_genus), is_labelled)
+        distinct, groups = np.unique(joined, return_inverse=True)
         of_groups = np.full(len(distinct), -1)
         of_groups[groups[has_text]] = assign_folds(self.labels[has_text], groups[has_text], self.seed)
         return of_groups[groups]
@@ -46,12 +50,17 @@ class Labelled:
         genus = self.species.lineage[:, GENUS]
         return np.where(by_genus & (genus != 0), genus, -self.species.tax_ids)
 
-    def take(self, rows: Array) -> "Labelled":
-        return Labelled(self.species.take(rows), self.labels[rows], self.traits, self.seed)
+    def without(self, held: Array) -> "Labelled":
+        """The other species, less any text that they share with those held out."""
+        rest = self.copies.without_those_of(self.species.take(held), self.species.take(~held))
+        return replace(self, species=rest, labels=self.labels[~held])
 
     def training(self, traits: list[int], by_genus: bool) -> Training:
-        names = [self.traits[i] for i in traits]
-        return Training(self.species, self.labels[:, traits], names, self._text_folds(by_genus))
+        """With inner folds, no two of which share a text."""
+        folds = self._text_folds(by_genus)
+        species = self.copies.in_one_fold(self.species, folds)
+        folds[self.species.has_text & ~species.has_text] = -1  # With no text left, it is no test of a text model.
+        return Training(species, self.labels[:, traits], [self.traits[i] for i in traits], folds)
 
 
 @dataclass(frozen=True)
@@ -60,12 +69,14 @@ class Answers:
 
     pairs: Arrays
     evidence: Arrays
+    lone_scores: Array | None = None  # For each pair, had no other new species' text been pooled.
 
 
 def fit(learner: Learner, labelled: Labelled, traits: list[int], by_genus: bool = False) -> Arrays:
     """A model of some traits, with the relatives' model that answers for species without text."""
     training = labelled.training(traits, by_genus)
-    model, held_out = learner.fit(training)
+    usable = training.labels if learner.uses_relatives else only(training.labels, training.species.has_text)
+    model, held_out = learner.fit(replace(training, labels=usable))
     from_relatives, in_genus = taxonomy.held_out_relatives(training)
     return (
         within("model", model)
@@ -75,10 +86,32 @@ def fit(learner: Learner, labelled: Labelled, traits: list[int], by_genus: bool 
     )
 
 
-def cross_validate(learner: Learner, labelled: Labelled, traits: list[int], held: Array, by_genus: bool) -> Answers:
-    """Answer for the labels of the held-out species, from a model that was given nothing of theirs."""
-    model = fit(learner, labelled.take(~held), traits, by_genus)
-    return answer(learner, model, labelled.species.take(held), labelled.labels[held][:, traits] != UNKNOWN)
+def cross_validate(
+    learner: Learner,
+    labelled: Labelled,
+    traits: list[int],
+    held: Array,
+    by_genus: bool,
+    others: Species[Any] | None = None,
+) -> Answers:
+    """Answer for the labels of the held-out species, from a model that was given nothing of theirs.
+
+    As when predicting, every text that the model has not seen joins its relatives': theirs, and the `others`'.
+    """
+    model = fit(learner, labelled.without(held), traits, by_genus)
+    species, wanted = labelled.species.take(held), labelled.labels[held][:, traits] != UNKNOWN
+    answers = answer(learner, with_texts(learner, model, labelled.species, others), species, wanted)
+    if not learner.pools_texts:
+        return answers
+    return replace(answers, lone_scores=learner.score(section("model", model), species).total[wanted])
+
+
+def with_texts(learner: Learner, model: Arrays, *listed: Species[Any] | None) -> Arrays:
+    """The model, with these species' texts pooled with their relatives'."""
+    fitted = section("model", model)
+    for species in filter(None, listed):
+        fitted = learner.pool(fitted, species)
+    return model | within("model", fitted)
 
 
 def answer(learner: Learner, model: Arrays, species: Species[Any], wanted: Array) -> Answers:

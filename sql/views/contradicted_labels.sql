@@ -1,5 +1,11 @@
 -- One row per run and curated label to which a model that never saw it gives a probability of 0.1 or less.
+-- A rare label is that unlikely for any species, so its odds must also be a third or less of its odds in the set.
 CREATE OR REPLACE VIEW contradicted_labels AS
+WITH shares AS (
+    SELECT label_set, trait, value, count(*) / sum(count(*)) OVER (PARTITION BY label_set, trait) AS share
+    FROM phenotype_labels
+    GROUP BY label_set, trait, value
+)
 SELECT DISTINCT
     run,
     tax_id,
@@ -14,4 +20,5 @@ SELECT DISTINCT
 FROM stored.phenotype_predictions
 LEFT JOIN taxa USING (tax_id)
 LEFT JOIN phenotype_labels USING (label_set, tax_id, trait)
-WHERE confidence >= 0.9 AND label IS NOT NULL AND value IS NOT DISTINCT FROM label;
+LEFT JOIN shares USING (label_set, trait, value)
+WHERE confidence >= 0.9 AND value = label AND 3 * (1 - confidence) * (1 - share) <= confidence * share;
