@@ -11,8 +11,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from biowarehouse import Warehouse
-from biowarehouse.jobs.annotation_data import load_ontology
 from biowarehouse.jobs.job import DOCUMENTS, Job
+from biowarehouse.jobs.ontology_data import load_ontology
 from biowarehouse.jobs.rnn_inputs import read_examples
 from biowarehouse.progress import Reporter
 from biowarehouse.store.folder import Folder

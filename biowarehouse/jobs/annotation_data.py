@@ -1,17 +1,18 @@
-"""Texts, annotations and ontologies, between the warehouse and the tagging models."""
+"""Texts and annotations, between the warehouse and the tagging models."""
 
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import chain
 
 import pyarrow as pa
 
 from biowarehouse.errors import SettingError, unknown
 from biowarehouse.formats.annotated import SPANS, Annotated, Mention
+from biowarehouse.jobs.job import DOCUMENTS, Job
 from biowarehouse.settings import listed
-from biowarehouse.store.connection import Connection, column, rows
+from biowarehouse.store.connection import Connection, column, rows, value
+from biowarehouse.store.quoting import literal
 from biowarehouse.tagging.iob import Tokens, tokenise
-from biowarehouse.tagging.ontology import Concept, Ontology
 
 _AT_ONCE = 100  # Documents to tokenise.
 
@@ -37,15 +38,42 @@ def annotation_sets(db: Connection, setting: str) -> list[str]:
     return names or known
 
 
-def load_ontology(db: Connection, name: str | None = None) -> Ontology:
-    """One loaded file, by its name in `ontologies`; or else every concept in force."""
-    source, parameters = ("ontology_terms WHERE ontology = ?", [name]) if name else ("concepts", [])
+def annotated_inputs(run: str, sets: Sequence[str] = ()) -> str:
+    """A query for the documents that a run read and that these sets, or any, annotate."""
+    among = f" WHERE annotation_set IN ({', '.join(map(literal, sets))})" if sets else ""
+    annotated = f"SELECT doc_id FROM annotated_documents{among}"
+    return f"SELECT doc_id FROM run_inputs WHERE run = {literal(run)} AND doc_id IN ({annotated})"
+
+
+def counted(reasons: Mapping[str, int | None]) -> str:
+    """The clauses that follow a note's total: each reason that applies, after its count."""
+    return "".join(f"; {count:,} {reason}" for reason, count in reasons.items() if count)
+
+
+def note_coverage(job: Job, sets: Sequence[str], documents: str = f"FROM {DOCUMENTS}") -> None:
+    """Say, for each set, how many of a query's documents it annotates, and how many of its documents are left out."""
+    n_documents = value(job.db, f"SELECT count(*) FROM ({documents})")
     query = (
-        "SELECT concept_id, coalesce(name, ''), namespace, obsolete, "
-        "list_transform(synonyms, lambda s: (s.text, s.scope)), "
-        f"parents, genus, alt_ids, replaced_by FROM {source} ORDER BY concept_id"
+        f"SELECT count(DISTINCT doc_id) FILTER (doc_id IN (SELECT doc_id FROM ({documents}))), count(DISTINCT doc_id) "
+        "FROM annotated_documents WHERE annotation_set = ?"
     )
-    return Ontology(Concept(*row) for row in rows(db, query, *parameters))
+    for name in sets:
+        ((n_covered, n_annotated),) = rows(job.db, query, name)
+        left_out = {
+            "are not, and are left out": n_documents - n_covered,
+            "more of the set's documents are outside the run": n_annotated - n_covered,
+        }
+        covered = f"{n_covered:,} of the run's {n_documents:,} documents are annotated"
+        job.reporter.note(f"{name}: {covered}{counted(left_out)}.")
+
+
+def text_digests(db: Connection, documents: str) -> dict[str, str]:
+    """By doc_id, in order. Copies of one text have one digest, whatever their identifiers and white space."""
+    query = (
+        r"SELECT doc_id, md5(string_agg(regexp_replace(text, '\s+', '', 'g'), '' ORDER BY passage)) FROM passages "
+        f"WHERE doc_id IN (SELECT doc_id FROM ({documents})) GROUP BY doc_id ORDER BY doc_id"
+    )
+    return dict(rows(db, query))
 
 
 def load_texts(db: Connection, documents: str) -> dict[str, tuple[Annotated, Tokens]]:

@@ -8,6 +8,7 @@ from biowarehouse.errors import SettingError, unknown
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.job import Job
 from biowarehouse.jobs.mention_stream import Labels, tag_documents
+from biowarehouse.jobs.ontology_data import current_ids
 from biowarehouse.settings import listed
 from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.store.quoting import literal
@@ -15,7 +16,6 @@ from biowarehouse.tagging.matching.dictionary import Dictionary
 from biowarehouse.tagging.matching.morphology import analyse_inflection
 from biowarehouse.tagging.matching.pieces import Passages, cut
 from biowarehouse.tagging.matching.terms import EXACT, NAME, RELATED, SOURCES, Terms
-from biowarehouse.tagging.ontology import Concept, Ontology
 from biowarehouse.tagging.settings import DictionarySettings, EvaluationSettings
 
 _FILE = "dictionary.npz"
@@ -29,24 +29,24 @@ ORDER BY concept_id"""
 
 def train(job: Job, settings: DictionarySettings) -> None:
     """Nothing is learned: this saves the terms and tags the view."""
-    loaded = "FROM ontologies" + f" WHERE ontology = {literal(settings.ontology)}" * bool(settings.ontology)
-    query = _TERMS.format(_wanted_concepts(job.db, settings))
-    job.depends_on(loaded)
+    wanted = _wanted_concepts(job.db, settings)
+    job.depends_on(f"SELECT concept_id, name, synonyms FROM ({wanted})")
     parameters = {"sources": SOURCES, "related": RELATED, "loosest": _LOOSEST[settings.synonyms]}
-    found = job.db.sql(query, params=parameters).to_arrow_table()
-    if not len(found):
+    listed_terms = job.db.sql(_TERMS.format(wanted), params=parameters).to_arrow_table()
+    if not len(listed_terms):
         raise SettingError("The chosen concepts are all obsolete or nameless. Choose another ontology or namespace.")
-    concepts = found["concept_id"].combine_chunks().dictionary_encode()
-    pieces = cut(Passages.of(pa.concat_arrays(found["text"].chunks)), analyse_inflection)
-    terms = Terms.of(pieces, concepts.indices.to_numpy(), found["source"].to_numpy())
-    current = list(map(_renamings(job.db).resolve, concepts.dictionary.to_pylist()))
-    dictionary = Dictionary.build(current, terms, listed(settings.optional))
+    concepts = listed_terms["concept_id"].combine_chunks().dictionary_encode()
+    pieces = cut(Passages.of(pa.concat_arrays(listed_terms["text"].chunks)), analyse_inflection)
+    terms = Terms.of(pieces, concepts.indices.to_numpy(), listed_terms["source"].to_numpy())
+    dictionary = Dictionary.build(current_ids(job, concepts.dictionary.to_pylist()), terms, listed(settings.optional))
+    _note_concepts(job, wanted, len(np.unique(dictionary.arrays["concept"])))
     np.savez(job.model_folder() / _FILE, allow_pickle=False, **dictionary.arrays)
-    _tag(job, dictionary)
+    _tag(job, dictionary, dictionary.concepts)
 
 
 def predict(job: Job, trained: runs.Run, _: object) -> None:
-    _tag(job, read_model(job.folder_of(trained) / _FILE, Dictionary))
+    dictionary = read_model(job.folder_of(trained) / _FILE, Dictionary)
+    _tag(job, dictionary, current_ids(job, dictionary.concepts))
 
 
 def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:
@@ -55,8 +55,8 @@ def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:
     mention_scores.evaluate(job, run, settings)
 
 
-def _tag(job: Job, dictionary: Dictionary) -> None:
-    tag_documents(job, [(dictionary.tag, Labels.of(dictionary.concepts))], analyse_inflection)
+def _tag(job: Job, dictionary: Dictionary, concept_ids: list[str]) -> None:
+    tag_documents(job, [(dictionary.tag, Labels.of(concept_ids))], analyse_inflection)
 
 
 def _wanted_concepts(db: Connection, settings: DictionarySettings) -> str:
@@ -77,8 +77,14 @@ def _wanted_concepts(db: Connection, settings: DictionarySettings) -> str:
     return query
 
 
-def _renamings(db: Connection) -> Ontology:
-    """Just enough of the ontology in force to resolve identifiers, since the chosen file may be older."""
-    query = "SELECT concept_id, alt_ids, replaced_by FROM concepts WHERE len(alt_ids) > 0 OR replaced_by IS NOT NULL"
-    found = rows(db, f"{query} ORDER BY 1")
-    return Ontology(Concept(concept, "", alt_ids=former, replaced_by=later) for concept, former, later in found)
+def _note_concepts(job: Job, wanted: str, n_usable: int) -> None:
+    by_file = rows(job.db, f"SELECT ontology, count(*) FROM ({wanted}) GROUP BY ALL ORDER BY 2 DESC, 1")
+    n_concepts = sum(count for _, count in by_file)
+    files = ", ".join(f"{count:,} from {ontology}" for ontology, count in by_file)
+    note = f"The dictionary has {n_usable:,} of the {n_concepts:,} concepts that are not obsolete ({files})"
+    if n_usable < n_concepts:
+        note += (
+            f"; {n_concepts - n_usable:,} have no term but a stop word, a number, a letter, a very long phrase, "
+            "or one that fits another concept better"
+        )
+    job.reporter.note(f"{note}.")

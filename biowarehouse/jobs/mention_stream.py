@@ -26,11 +26,13 @@ class Labels(NamedTuple):
 
     concept_id: pa.Array
     seen_in_training: pa.Array
+    has_repeats: bool  # Whether several numbers stand for one concept, as they do after a merge.
 
     @classmethod
     def of(cls, concepts: Sequence[str], seen: Array | None = None) -> "Labels":
-        flags = pa.nulls(len(concepts), pa.bool_()) if seen is None else pa.array(seen, pa.bool_())
-        return cls(pa.array(concepts, pa.string()), flags)
+        ids = pa.array(concepts, pa.string())
+        flags = pa.nulls(len(ids), pa.bool_()) if seen is None else pc.is_in(ids, ids.filter(seen))
+        return cls(ids, flags, len(ids.unique()) < len(ids))
 
 
 Model = tuple[Callable[[Pieces], Found], Labels]
@@ -72,6 +74,10 @@ def _divided(table: pa.Table) -> list[pa.Table]:
     return [table[start:end] for start, end in zip(starts, [*starts[1:], len(table)], strict=True)]
 
 
+def passages_of(batch: pa.Table, doc_ids: Collection[str]) -> pa.Table:
+    return batch.filter(pc.is_in(batch["doc_id"], pa.array(list(doc_ids), pa.string())))
+
+
 def as_passages(batch: pa.Table) -> Passages:
     """Documents are numbered from 0, in the order in which they come."""
     records = batch["record"].to_numpy()
@@ -81,7 +87,7 @@ def as_passages(batch: pa.Table) -> Passages:
 
 
 def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[tuple[Found, Labels]]) -> pa.Table:
-    """Rows of `mentions`, in reading order. A mention that several models found comes once."""
+    """Rows of `mentions`, in reading order. A mention that is found twice comes once, with its better score."""
     n_sentences = pc.list_value_length(batch["sentence_starts"]).to_numpy()
     ends = np.cumsum(n_sentences)
     shifts = batch["first_sentence"].to_numpy() - (ends - n_sentences)
@@ -97,9 +103,11 @@ def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[
             "spans": spans,
             "sentence": (sentence + shifts[passage]).astype(np.int32),
             "score": found.score,
+            "concept_id": labels.concept_id.take(found.concept),
+            "seen_in_training": labels.seen_in_training.take(found.concept),
         }
-        tables.append(pa.table(columns | {n: c.take(found.concept) for n, c in labels._asdict().items()}, MENTIONS))
-    if len(tables) == 1:
+        tables.append(pa.table(columns, MENTIONS))
+    if len(tables) == 1 and not any(labels.has_repeats for _, labels in results):
         return tables[0]
     table = pa.concat_tables(tables)
     concept = table["concept_id"].combine_chunks().dictionary_encode().indices.to_numpy()

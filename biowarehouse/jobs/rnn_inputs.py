@@ -12,16 +12,18 @@ import numpy as np
 from biowarehouse.errors import SettingError
 from biowarehouse.formats.annotated import Annotated, Mention
 from biowarehouse.jobs import runs
-from biowarehouse.jobs.annotation_data import annotation_sets, load_gold, load_texts
+from biowarehouse.jobs.annotation_data import annotation_sets, counted, load_gold, load_texts, note_coverage
 from biowarehouse.jobs.corpus import read_words, vector_ranks
 from biowarehouse.jobs.job import DOCUMENTS, Job
+from biowarehouse.jobs.ontology_data import depend_on_concepts, note_undefined
 from biowarehouse.jobs.vectors import StoredVectors
 from biowarehouse.store.connection import rows
 from biowarehouse.store.quoting import literal
 from biowarehouse.tagging import iob
 from biowarehouse.tagging.levels import generalise
+from biowarehouse.tagging.neural.batches import LONGEST
 from biowarehouse.tagging.neural.encoders import Encoder, WordVectors, load_encoder
-from biowarehouse.tagging.neural.examples import Document, Examples
+from biowarehouse.tagging.neural.examples import Document, Examples, Split
 from biowarehouse.tagging.neural.settings import LEARNED, RnnTaggerSettings
 from biowarehouse.tagging.ontology import Ontology
 
@@ -40,17 +42,48 @@ def read_examples(job: Job, settings: RnnTaggerSettings, ontology: Ontology) -> 
     )
     parts_of_speech = dict(rows(job.db, query))
     concept = cache(lambda concept_id: generalise(ontology, concept_id, settings.level))
-    documents, losses = [], Counter[str]()
+    documents, losses, n_repeats = [], Counter[str](), 0
     for text, tokens in gold:
-        tags, lost = iob.encode(tokens, (Mention(concept(c), spans) for c, spans in text.mentions))
+        mentions = {Mention(concept(c), spans) for c, spans in text.mentions}
+        n_repeats += len(text.mentions) - len(mentions)
+        tags, lost = iob.encode(tokens, mentions)
         documents.append(Document(tokens, tags, _aligned(tokens, parts_of_speech.get(text.doc_id, []))))
         losses += lost
-    if losses:
-        counted = ", ".join(f"{n:,} {cause}" for cause, n in losses.most_common())
-        job.reporter.note(f"Annotations that one tag a token cannot hold exactly: {counted}.")
+    note_coverage(job, sets)
+    if annotated := [concept(mention.concept_id) for text, _ in gold for mention in text.mentions]:
+        _note_losses(job, ",".join(sets), len(annotated), n_repeats, losses)
+        note_undefined(job, ",".join(sets), annotated, ontology)
+        depend_on_concepts(job, {*annotated, *(mention.concept_id for text, _ in gold for mention in text.mentions)})
     if documents and not parts_of_speech:
         job.reporter.note("These documents have no parts of speech to learn from, so the model does without.")
     return Examples(documents)
+
+
+def _note_losses(job: Job, name: str, n_mentions: int, n_repeats: int, losses: Counter[str]) -> None:
+    n_tagged = n_mentions - n_repeats - iob.n_dropped(losses)
+    unused = {
+        "others overlap a longer one": losses["overlapping"],
+        "others cover no token": losses["no token"],
+        "others repeat one under the identifier that is learned": n_repeats,
+    }
+    altered = {
+        "of those have a gap": losses["discontinuous"],
+        "of those are widened to whole tokens": losses["part of a token"],
+    }
+    job.reporter.note(f"{name}: {n_tagged:,} of {n_mentions:,} mentions become tags{counted(altered | unused)}.")
+
+
+def note_sentences(job: Job, examples: Examples, split: Split) -> None:
+    """Say what becomes of each sentence of the annotated documents."""
+    lengths = examples.sentences.lengths
+    n_unused = len(lengths) - len(split.known) - len(split.test)
+    uses = {
+        "of those are held out until the final passes": len(split.validation),
+        f"of those are read in pieces of {LONGEST} tokens": int((lengths[split.known] > LONGEST).sum()),
+        "others are kept for scoring": len(split.test),
+        "others have no mention, and the paper's protocol leaves them out": n_unused,
+    }
+    job.reporter.note(f"The model learns from {len(split.known):,} of {len(lengths):,} sentences{counted(uses)}.")
 
 
 def _aligned(tokens: iob.Tokens, tagged: Sequence[tuple[int, int, str]]) -> list[str | None]:

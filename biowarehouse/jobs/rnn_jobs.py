@@ -5,8 +5,9 @@ from functools import partial
 from biowarehouse.arrays import read_model
 from biowarehouse.errors import SettingError, require_extra
 from biowarehouse.jobs import mention_scores, runs
-from biowarehouse.jobs.annotation_data import annotation_sets, load_ontology
+from biowarehouse.jobs.annotation_data import annotation_sets
 from biowarehouse.jobs.job import Job
+from biowarehouse.jobs.ontology_data import load_ontology
 from biowarehouse.jobs.rnn_checkpoints import monitored
 from biowarehouse.store.parts import file_digest
 from biowarehouse.tagging.neural.settings import RnnTaggerSettings
@@ -15,7 +16,7 @@ from biowarehouse.tagging.settings import EvaluationSettings
 
 def train(job: Job, settings: RnnTaggerSettings) -> None:
     require_extra("torch", "neural")
-    from biowarehouse.jobs.rnn_inputs import read_encoder, read_examples
+    from biowarehouse.jobs.rnn_inputs import note_sentences, read_encoder, read_examples
     from biowarehouse.tagging.neural.runtime import configured
     from biowarehouse.tagging.neural.tagger import ENCODER_FOLDER
     from biowarehouse.tagging.neural.training import Training
@@ -29,6 +30,7 @@ def train(job: Job, settings: RnnTaggerSettings) -> None:
             copy.mkdir()
             encoder.save(copy)
         training = Training(examples, ontology, settings, encoder)
+        note_sentences(job, examples, training.split)
         with job.reporter.bar("Preparing the inputs") as progress:
             metrics = training.prepare(job.workspace, progress)
         files = sorted(file_digest(file) for file in copy.glob("*") if file.is_file())

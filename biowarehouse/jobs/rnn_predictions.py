@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from biowarehouse.formats.annotated import Annotated
 from biowarehouse.jobs.annotation_data import MENTIONS, mention_table
 from biowarehouse.jobs.job import Job
+from biowarehouse.jobs.ontology_data import current_ids
 from biowarehouse.jobs.rnn_inputs import document_groups
 from biowarehouse.tagging import iob
 from biowarehouse.tagging.neural.batches import Sentences, ranges
@@ -21,7 +22,8 @@ Texts = list[tuple[Annotated, iob.Tokens]]
 
 def write_predictions(job: Job, tagger: Tagger) -> None:
     """Write `predicted_tags` and `mentions`, with one group of documents in memory at a time."""
-    spooled, names = job.workspace / "mentions", pa.array(tagger.tags)
+    concepts = current_ids(job, tagger.known.concepts)
+    spooled, names = job.workspace / "mentions", pa.array(iob.tag_names(concepts))
 
     def tag_tables() -> Iterator[pa.Table]:
         with pq.ParquetWriter(spooled, MENTIONS) as spool:
@@ -30,7 +32,7 @@ def write_predictions(job: Job, tagger: Tagger) -> None:
                 batches = map(tagger.inputs, sentences.batches(PREDICTION_WORDS))
                 tags, probabilities = tagger.predict(batches, len(sentences.ids))
                 best = names.take(tags[:, 0]).to_pylist()
-                spool.write_table(pa.concat_tables(_mentions(job, tagger, texts, best, probabilities[:, 0])))
+                spool.write_table(pa.concat_tables(_mentions(job, set(concepts), texts, best, probabilities[:, 0])))
                 yield _tag_table(job.name, texts, sentences, names.take(tags.ravel()), probabilities.ravel())
 
     job.write("predicted_tags", tag_tables())
@@ -39,10 +41,10 @@ def write_predictions(job: Job, tagger: Tagger) -> None:
 
 
 def _mentions(
-    job: Job, tagger: Tagger, texts: Texts, tags: list[str], probabilities: NDArray[np.float32]
+    job: Job, seen: set[str], texts: Texts, tags: list[str], probabilities: NDArray[np.float32]
 ) -> Iterator[pa.Table]:
     """A mention's score is the mean probability of its tokens' tags."""
-    seen, at = set(tagger.known.concepts), 0
+    at = 0
     for text, tokens in texts:
         text.mentions = iob.decode(tokens, tags[at : at + len(tokens.words)])
         edges = ([at + bisect_left(tokens.starts, edge) for edge in spans[0]] for _, spans in text.mentions)

@@ -3,8 +3,10 @@
 from biowarehouse.arrays import read_model
 from biowarehouse.errors import SettingError
 from biowarehouse.jobs import runs
+from biowarehouse.jobs.annotation_data import annotated_inputs, text_digests
 from biowarehouse.jobs.job import Job
 from biowarehouse.jobs.mention_stream import Labels, tag_documents
+from biowarehouse.jobs.ontology_data import current_ids
 from biowarehouse.tagging.matching.morphology import analyse
 from biowarehouse.tagging.ranking.tagger import Tagger
 from biowarehouse.tagging.settings import EvaluationSettings, TaggerSettings
@@ -20,16 +22,21 @@ def predict(job: Job, trained: runs.Run, _: object) -> None:
     folder = job.folder_of(trained)
     paths = sorted(folder.glob("*.npz")) or [folder / "0.npz"]
     taggers = [read_model(path, Tagger.load) for path in paths]
-    tag_documents(job, [(tagger.tag, Labels.of(tagger.concepts, tagger.seen)) for tagger in taggers], analyse)
+    models = [(tagger.tag, Labels.of(current_ids(job, tagger.concepts), tagger.seen)) for tagger in taggers]
+    tag_documents(job, models, analyse)
 
 
 def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:
     """A trained run is measured by its cross-validation."""
     from biowarehouse.jobs import mention_scores  # Tagging need not wait for SciPy.
 
-    if not run["trained_run"] and (runs.settings_of(run)["folds"] < 2 or run["n_documents"] < 2):
+    if not run["trained_run"] and (runs.settings_of(run)["folds"] < 2 or _n_annotated_texts(job) < 2):
         raise SettingError(
             f"Run {job.name!r} was not cross-validated, so it has no mentions to score. "
             "Predict with it on annotated documents, and evaluate that run."
         )
     mention_scores.evaluate(job, run, settings, is_cross_validated=not run["trained_run"])
+
+
+def _n_annotated_texts(job: Job) -> int:
+    return len(set(text_digests(job.db, annotated_inputs(job.name)).values()))

@@ -1,123 +1,120 @@
-"""Gather a set's examples, and fit its tagger and those of its cross-validation in worker processes."""
+"""Fit a run's taggers, and those of its cross-validation, in worker processes."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from biowarehouse.errors import EmptySubsetError
-from biowarehouse.formats.annotated import Mention
-from biowarehouse.jobs.annotation_data import annotation_sets, load_mentions, load_ontology
+from biowarehouse.jobs.annotation_data import annotation_sets, counted, note_coverage, text_digests
 from biowarehouse.jobs.job import DOCUMENTS, Job
-from biowarehouse.jobs.mention_scores import own_ontology
-from biowarehouse.jobs.mention_stream import Labels, as_passages, mention_rows, passage_batches
+from biowarehouse.jobs.mention_stream import Labels, as_passages, mention_rows, passage_batches, passages_of
+from biowarehouse.jobs.ontology_data import depend_on_concepts, load_ontology, note_undefined
+from biowarehouse.jobs.tagger_examples import Subject, read_sets, subjects_of
 from biowarehouse.jobs.workers import Workers
-from biowarehouse.store.connection import column
 from biowarehouse.store.quoting import literal
+from biowarehouse.tagging.matching.found import Found
+from biowarehouse.tagging.matching.hashes import Array
 from biowarehouse.tagging.matching.pieces import cut
-from biowarehouse.tagging.ontology import Concept, Ontology
-from biowarehouse.tagging.ranking.gold import Gold
-from biowarehouse.tagging.ranking.training import Examples, fit_each
-from biowarehouse.tagging.scope import Scope
+from biowarehouse.tagging.ontology import branch
+from biowarehouse.tagging.ranking.training import fit_and_save, fit_and_tag
 from biowarehouse.tagging.settings import TaggerSettings
-from biowarehouse.tagging.span_scores import Reference
 from biowarehouse.threads import cores
 
 _MOST_WORKERS = 4  # Each holds a lexicon.
-_LEAST_SHARE = 0.1  # Of a set's mentions, for it to be about another set's concepts.
+
+_FoldModel = tuple[list[str], Future[tuple[Found, Array]]]
+"""A model's concepts, and what it will find in its held-out documents."""
 
 
 def train_sets(job: Job, settings: TaggerSettings) -> None:
-    """Save the models, and store as the run's mentions what each document gets when it is held out."""
-    sets = list(dict.fromkeys(annotation_sets(job.db, settings.annotations)))
-    listed = f"annotation_set IN ({', '.join(map(literal, sets))})"
+    """Save the models, and store as the run's mentions what each document gets when it is held out.
+
+    A fold is a whole training of its own. Nothing that is derived from annotations is shared between folds: not the
+    lexicon, nor the choice of namespaces, nor the grouping of sets.
+    """
+    names = list(dict.fromkeys(annotation_sets(job.db, settings.annotations)))
+    listed = f"annotation_set IN ({', '.join(map(literal, names))})"
     job.depends_on(f"SELECT annotation_set, doc_id, concept_id, spans FROM annotations WHERE {listed}")
-    annotated = pa.array(column(job.db, f"SELECT doc_id FROM annotated_documents WHERE {listed}"), pa.string())
-    batches = [batch.filter(pc.is_in(batch["doc_id"], annotated)) for batch in passage_batches(job)]
-    if not sum(map(len, batches)):
-        raise _nothing_annotated(sets[0])
+    in_force = load_ontology(job.db)
+    sets = read_sets(job, names, in_force)
+    note_coverage(job, names)
+    documents = set().union(*(annotation_set.documents for annotation_set in sets))
+    batches = [passages_of(batch, documents) for batch in passage_batches(job)]
     passages = pa.concat_tables(batches, promote_options="default")
     passages = passages.sort_by([("doc_id", "ascending"), ("start_char", "ascending")])
-    doc_ids, in_force = passages["doc_id"].unique().to_pylist(), load_ontology(job.db)
-    examples = [_examples(job, found, passages, doc_ids, in_force) for found in _subjects(job, sets, in_force)]
+    subjects, folds = subjects_of(sets, in_force), _folds(job, listed, settings)
+    depend_on_concepts(job, {mention.concept_id for subject in subjects for _, mention in subject.annotations})
 
-    n_folds = min(settings.folds, len(doc_ids))
-    fold = np.random.default_rng(settings.seed).permutation(len(doc_ids)) % max(n_folds, 1)
-    results = []
     # LightGBM must not share a process with torch.
     with Workers(cores(_MOST_WORKERS), is_apart=True) as workers, job.reporter.bar(f"Training {job.name}") as progress:
-        for number, given in enumerate(examples):
-            held_out = [None, *(fold == k for k in range(n_folds if n_folds > 1 else 0))]
-            path = job.model_folder() / f"{number}.npz"
-            shares = [held_out[i :: workers.count] for i in range(min(workers.count, len(held_out)))]
-            futures = [workers.submit(fit_each, given, settings, share, path) for share in shares]
-            concepts = [concept.concept_id for concept in given.concepts]
-            for i, future in enumerate(futures, 1):
-                results += [(found, Labels.of(concepts, seen)) for found, seen in future.result()]
-                progress((number + i / len(futures)) / len(examples))
-    if results:
-        job.write("mentions", [mention_rows(job.name, passages, cut(as_passages(passages)), results)])
+        n_matched = [
+            workers.submit(fit_and_save, subject.examples(passages), settings, job.model_folder() / f"{number}.npz")
+            for number, subject in enumerate(subjects)
+        ]
+        fold_models: list[list[_FoldModel]] = []
+
+        def show_progress() -> None:
+            futures: list[Future[Any]] = [*n_matched, *(future for models in fold_models for _, future in models)]
+            progress(sum(future.done() for future in futures) / (len(subjects) * (1 + len(folds))))
+
+        for held_out in folds:
+            tested = as_passages(passages_of(passages, held_out))
+            fold_models.append([])
+            for subject in subjects_of((annotation_set.without(held_out) for annotation_set in sets), in_force):
+                examples = subject.examples(passages)
+                future = workers.submit(fit_and_tag, examples, settings, tested)
+                fold_models[-1].append(([concept.concept_id for concept in examples.concepts], future))
+                show_progress()
+        for subject, count in zip(subjects, n_matched, strict=True):
+            _note_mentions(job, subject, count.result())
+        job.write("mentions", _held_out_mentions(job.name, passages, folds, fold_models, show_progress))
 
 
-@dataclass
-class _Subject:
-    """What one model learns: the annotations of the sets that are about the same concepts."""
-
-    name: str
-    reference: Reference
-    scope: Scope
-    mentions: list[tuple[str, Mention]] = field(default_factory=list)  # Each with its document.
-    documents: set[str] = field(default_factory=set)
-
-    def add(self, mentions: Iterable[tuple[str, Mention]], documents: Iterable[str]) -> None:
-        self.mentions += [(doc_id, Mention(self.reference.identify(c), spans)) for doc_id, (c, spans) in mentions]
-        self.documents.update(documents)
+def _folds(job: Job, listed: str, settings: TaggerSettings) -> list[set[str]]:
+    """The documents that each fold holds out. Copies of one text, as two sets may have, are in the same fold."""
+    annotated = f"SELECT doc_id FROM annotated_documents SEMI JOIN {DOCUMENTS} USING (doc_id) WHERE {listed}"
+    digests = text_digests(job.db, annotated)
+    texts = list(dict.fromkeys(digests.values()))
+    n_folds = min(settings.folds, len(texts))
+    if n_folds < 2:
+        return []
+    fold_of = dict(zip(texts, np.random.default_rng(settings.seed).permutation(len(texts)) % n_folds, strict=True))
+    return [{doc_id for doc_id, text in digests.items() if fold_of[text] == number} for number in range(n_folds)]
 
 
-def _subjects(job: Job, sets: Sequence[str], in_force: Ontology) -> list[_Subject]:
-    """A set about an earlier set's concepts, as a curator's corrections are, teaches that set's model."""
-    subjects: list[_Subject] = []
-    among = f"annotation_set = ? AND doc_id IN (SELECT doc_id FROM {DOCUMENTS})"
-    for name in sets:
-        documents = column(job.db, f"SELECT doc_id FROM annotated_documents WHERE {among}", name)
-        by_document = load_mentions(job.db, f"FROM annotations WHERE {among}", name)
-        left = [(doc_id, mention) for doc_id, found in by_document.items() for mention in found]
-        if not left:
-            raise _nothing_annotated(name)
-        least = _LEAST_SHARE * len(left)
-        for subject in subjects:
-            ids = {m.concept_id: subject.reference.identify(m.concept_id) for _, m in left}
-            if sum(ids[m.concept_id] in subject.scope for _, m in left) >= least:
-                taken = {c for c, found in ids.items() if found in subject.scope or found not in in_force.concepts}
-                subject.add((row for row in left if row[1].concept_id in taken), documents)
-                left = [row for row in left if row[1].concept_id not in taken]
-        if left:
-            reference = Reference(in_force, own_ontology(job.db, name))
-            scope = Scope(reference.ontology, (reference.identify(m.concept_id) for _, m in left))
-            subjects.append(_Subject(name, reference, scope))
-            subjects[-1].add(left, documents)
-    return subjects
+def _held_out_mentions(
+    run: str,
+    passages: pa.Table,
+    folds: Sequence[Collection[str]],
+    fold_models: Sequence[Sequence[_FoldModel]],
+    on_fold_done: Callable[[], None],
+) -> Iterator[pa.Table]:
+    """A fold that holds out every mention has no model, and finds nothing."""
+    for held_out, models in zip(folds, fold_models, strict=True):
+        results = []
+        for concepts, future in models:
+            mentions, seen = future.result()
+            results.append((mentions, Labels.of(concepts, seen)))
+        if results:
+            tested = passages_of(passages, held_out)
+            yield mention_rows(run, tested, cut(as_passages(tested)), results)
+        on_fold_done()
 
 
-def _examples(job: Job, subject: _Subject, passages: pa.Table, doc_ids: list[str], in_force: Ontology) -> Examples:
-    concepts = [c for c in subject.reference.ontology.concepts.values() if c.concept_id in subject.scope]
-    if unknown := sorted({m.concept_id for _, m in subject.mentions} - {c.concept_id for c in concepts}):
+def _note_mentions(job: Job, subject: Subject, n_matched: int) -> None:
+    name, ontology = ",".join(subject.names), subject.first_set.ontology
+    n_given, n_distinct = len(subject.annotations), len(set(subject.annotations))
+    unused = {
+        "repeat another under its current identifier": n_given - n_distinct,
+        "are no phrase that it can propose (part of a word, too long, or with other gaps)": n_distinct - n_matched,
+    }
+    job.reporter.note(f"{name}: the model learns from {n_matched:,} of {n_given:,} mentions{counted(unused)}.")
+    note_undefined(job, name, [mention.concept_id for _, mention in subject.annotations], ontology.ontology)
+    chosen = [c for c in ontology.ontology.concepts.values() if branch(c) in ontology.closed_branches]
+    if namespaces := sorted({c.namespace or branch(c)[0] for c in chosen if c.concept_id in subject.scope}):
         job.reporter.note(
-            f"{subject.name}: {len(unknown):,} concepts, such as {unknown[0]}, are in no loaded ontology. "
-            "They are found only as they were annotated."
+            f"{name}: the set is about {len(chosen):,} chosen concepts of {', '.join(namespaces)}, "
+            "so the model finds no others there. The dictionary model finds the rest."
         )
-        concepts += [Concept(concept, "") for concept in unknown]
-    number = {concept.concept_id: i for i, concept in enumerate(concepts)}
-    place = {doc_id: i for i, doc_id in enumerate(doc_ids)}
-    gold = sorted({Gold(place[doc_id], number[concept], spans) for doc_id, (concept, spans) in subject.mentions})
-    current = [replace(concept, concept_id=in_force.resolve(concept.concept_id)) for concept in concepts]
-    return Examples(current, as_passages(passages), gold, np.array([d in subject.documents for d in doc_ids]))
-
-
-def _nothing_annotated(name: str) -> EmptySubsetError:
-    return EmptySubsetError(
-        f"Cannot train on {name!r}: it has no annotation in the view's documents. "
-        "Choose a view of the documents that annotated_documents lists for it."
-    )

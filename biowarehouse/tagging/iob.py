@@ -40,6 +40,11 @@ def tokenise(documents: Sequence[tuple[Sequence[str], Sequence[int]]]) -> Iterat
         yield Tokens(spelled[words.ids[first:last]].tolist(), starts, ends, (own - first).tolist())
 
 
+def tag_names(concepts: Iterable[str]) -> list[str]:
+    """O, and then each concept's B and I tags."""
+    return [OUTSIDE, *(f"{mark}-{concept}" for concept in concepts for mark in "BI")]
+
+
 def encode(tokens: Tokens, mentions: Iterable[Mention]) -> tuple[list[str], Counter[str]]:
     """Tags such as B-GO:0008150, and how many mentions were lost or altered, by cause.
 
@@ -65,6 +70,11 @@ def encode(tokens: Tokens, mentions: Iterable[Mention]) -> tuple[list[str], Coun
         for i in covered:
             tags[i] = f"{'B' if i == covered[0] else 'I'}-{concept}"
     return tags, losses
+
+
+def n_dropped(losses: Counter[str]) -> int:
+    """How many of the mentions that `encode` counted have no tag at all. The others are only altered."""
+    return losses["overlapping"] + losses["no token"]
 
 
 def decode(tokens: Tokens, tags: Sequence[str]) -> list[Mention]:

@@ -1,6 +1,6 @@
 """Generalise a concept up its ontology."""
 
-from biowarehouse.tagging.ontology import Ontology
+from biowarehouse.tagging.ontology import Ontology, without_extension
 
 
 def generalise(ontology: Ontology, concept_id: str, level: int) -> str:
@@ -9,7 +9,7 @@ def generalise(ontology: Ontology, concept_id: str, level: int) -> str:
     Of several parents the most specific is taken, which is the one with the most ancestors, and then the
     first by identifier. So the order of lines in the ontology's file does not matter.
     """
-    concept_id = ontology.resolve(concept_id)
+    concept_id = ontology.resolve(without_extension(concept_id, ontology.concepts))
     for _ in range(level):
         concept = ontology.concepts.get(concept_id)
         if concept is None or not concept.parents:

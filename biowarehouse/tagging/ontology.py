@@ -1,7 +1,10 @@
 """An ontology in memory."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+
+_NUMBERED_EXTENSION = re.compile(r"_EXT(?=:\d+$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +18,20 @@ class Concept:
     genus: Sequence[str] = ()  # The classes in its intersection_of lines.
     alt_ids: Sequence[str] = ()
     replaced_by: str | None = None
+
+
+def prefix(concept_id: str) -> str:
+    return concept_id.rpartition(":")[0]
+
+
+def branch(concept: Concept) -> tuple[str, str | None]:
+    """A concept's prefix and namespace, such as GO and biological_process."""
+    return prefix(concept.concept_id), concept.namespace
+
+
+def without_extension(concept_id: str, defined: Container[str]) -> str:
+    """CRAFT's `XX_EXT:<digits>` stands for `XX:<digits>`, unless it is defined as a class of its own."""
+    return concept_id if concept_id in defined else _NUMBERED_EXTENSION.sub("", concept_id)
 
 
 class Ontology:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from biowarehouse.tagging.ontology import Ontology
-from biowarehouse.tagging.span_scores import prefix
+from biowarehouse.tagging.ontology import Ontology, branch
 
 
 class Scope:
@@ -11,13 +10,10 @@ class Scope:
 
     def __init__(self, ontology: Ontology, used: Iterable[str]) -> None:
         self._ontology, self._used = ontology, set(used)
+        defined = [ontology.concepts[concept_id] for concept_id in self._used if concept_id in ontology.concepts]
         # Classes outside the hierarchy, such as extension classes, say nothing about the rest of their file.
-        placed = [c for c in self._used if c in ontology.concepts and ontology.concepts[c].parents]
-        self._branches = {self._branch(concept) for concept in placed or self._used} - {None}
+        self._branches = set(map(branch, [concept for concept in defined if concept.parents] or defined))
 
     def __contains__(self, concept_id: object) -> bool:
-        return concept_id in self._used or self._branch(str(concept_id)) in self._branches
-
-    def _branch(self, concept_id: str) -> tuple[str, str | None] | None:
-        concept = self._ontology.concepts.get(concept_id)
-        return (prefix(concept_id), concept.namespace) if concept else None
+        concept = self._ontology.concepts.get(str(concept_id))
+        return concept_id in self._used or (concept is not None and branch(concept) in self._branches)

@@ -1,6 +1,5 @@
 """Score mentions by their spans: exactly, and as the CRAFT shared task of 2019 did (Bossy et al. 2013)."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Sequence
 from functools import cache
@@ -9,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.tagging.ontology import Ontology
+from biowarehouse.tagging.ontology import Ontology, prefix, without_extension
 from biowarehouse.tagging.tallies import Floats, Scorer, Tally, precision_recall_f1, ratio, weighted_mean
 
 _DECAY = 0.65
-_NUMBERED_EXTENSION = re.compile(r"_EXT(?=:\d+$)")
 
 
 class Pair(NamedTuple):
@@ -31,16 +29,18 @@ class Reference:
         self.ontology = own or in_force
         self._in_force, self._is_own = in_force, own is not None
         self._prefixes = {prefix(concept) for concept in self.ontology.concepts}
-        # Predictions are stored under current identifiers, which an older file may know by former ones.
-        self._former = {in_force.resolve(concept): concept for concept in own.concepts} if own else {}
+        # Predictions are stored under current identifiers, which an older file may know by former ones. Concepts that
+        # have since been merged are scored as one, under the surviving identifier if the file has it.
+        self._in_own_file: dict[str, str] = {}
+        for concept_id in own.concepts if own else ():
+            if (current := in_force.resolve(concept_id)) == concept_id or current not in self._in_own_file:
+                self._in_own_file[current] = self.ontology.resolve(concept_id)
         self._weights = cache(self._ancestor_weights)
 
     def identify(self, concept_id: str) -> str:
         """The one identifier under which a concept is compared."""
-        if not (self._is_own and concept_id in self.ontology.concepts):
-            concept_id = _NUMBERED_EXTENSION.sub("", concept_id)
-        found = self.ontology.resolve(concept_id)
-        return found if found in self.ontology.concepts else self._former.get(self._in_force.resolve(found), found)
+        resolved = self.ontology.resolve(without_extension(concept_id, self.ontology.concepts if self._is_own else ()))
+        return self._in_own_file.get(self._in_force.resolve(resolved), resolved)
 
     def knows(self, concept_id: str) -> bool:
         """Without the set's own file, extension classes and vocabularies that are not loaded are taken on trust."""
@@ -57,10 +57,6 @@ class Reference:
     def _ancestor_weights(self, concept_id: str) -> dict[str, float]:
         distances = self.ontology.ancestors(concept_id, with_genus=True)
         return {ancestor: _DECAY**distance for ancestor, distance in distances.items()}
-
-
-def prefix(concept_id: str) -> str:
-    return concept_id.rpartition(":")[0]
 
 
 def pair_up(gold: Collection[Mention], predicted: Collection[Mention], reference: Reference) -> list[Pair]:

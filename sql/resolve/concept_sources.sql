@@ -1,6 +1,10 @@
 -- The newest file decides, then the largest, then the first by name. An id that it has merged is no concept.
+-- A file that came with an annotation set is for scoring that set, so it decides only what no other file defines.
 WITH ranked AS (
-    SELECT ontology, row_number() OVER (ORDER BY release DESC NULLS LAST, n_concepts DESC, ontology) AS place
+    SELECT ontology, row_number() OVER (
+        ORDER BY ontology IN (SELECT ontology FROM stored.annotated_documents WHERE ontology IS NOT NULL),
+            release DESC NULLS LAST, n_concepts DESC, ontology
+    ) AS place
     FROM ontologies
 ),
 claims AS (

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from biowarehouse.tagging.iob import OUTSIDE
+from biowarehouse.tagging.iob import tag_names
 from biowarehouse.tagging.neural import runtime
 from biowarehouse.tagging.neural.batches import Batch
 from biowarehouse.tagging.neural.encoders import Encoder, encoded, load_encoder
@@ -46,7 +46,7 @@ def drop_strays(tags: Indices, probabilities: NDArray[np.float32], lengths: Indi
 class Tagger:
     def __init__(self, settings: RnnTaggerSettings, known: Known, encoder: Encoder | None) -> None:
         self.settings, self.known, self.encoder = settings, known, encoder
-        self.tags = [OUTSIDE, *(f"{mark}-{concept}" for concept in known.concepts for mark in "BI")]
+        self.tags = tag_names(known.concepts)
         self._word_ids = {word: i for i, word in enumerate(known.words, UNKNOWN_WORD + 1)}
         # An encoder that reads the context takes the place of learned word vectors.
         kind = encoder.kind if encoder else "vectors"

@@ -39,10 +39,11 @@ class Training:
         self.sentences, self.split = examples.sentences, examples.split(settings)
         tokens = self.sentences.tokens(self.split.known)
         counts = Counter(self.sentences.vocabulary[i].lower() for i in self.sentences.ids[tokens].tolist())
+        untested = self.sentences.tokens(np.setdiff1d(np.arange(len(self.sentences.lengths)), self.split.test))
         known = Known(
             sorted({tag[2:] for tag in set(examples.tags[tokens]) - {OUTSIDE}}),
             list(counts),
-            sorted({tag for tag in examples.parts_of_speech if tag}),
+            sorted({tag for i in untested.tolist() if (tag := examples.parts_of_speech[i])}),
         )
         self.tagger = Tagger(settings, known, encoder)
         self.learner = Learner(self.tagger.network, settings.learning_rate)

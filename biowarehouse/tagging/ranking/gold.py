@@ -37,10 +37,12 @@ def bags_of(gold: Sequence[Gold], pieces: Pieces) -> dict[int, set[Bag]]:
     return bags
 
 
-def labels_of(candidates: Candidates, gold: Sequence[Gold]) -> Array:
-    """Whether each candidate is annotated, with the same extent, length and concept."""
+def match_gold(candidates: Candidates, gold: Sequence[Gold]) -> tuple[Array, Array]:
+    """Whether each candidate is annotated, and each annotation a candidate: with one extent, length and concept."""
     pieces = candidates.pieces
-    wanted = [(d, c, spans[0][0], spans[-1][1], sum(end - start for start, end in spans)) for d, c, spans in gold]
+    extents = [(d, c, spans[0][0], spans[-1][1], sum(end - start for start, end in spans)) for d, c, spans in gold]
     start, end = pieces.start[candidates["first"]] + candidates["skipped"], pieces.end[candidates["last"]]
-    found = mixed(candidates["document"], candidates["concept"], start, end, candidates["length"])
-    return np.isin(found, mixed(*np.array(wanted, np.int64).reshape(-1, 5).T))
+    proposed = mixed(candidates["document"], candidates["concept"], start, end, candidates["length"])
+    annotated = mixed(*np.array(extents, np.int64).reshape(-1, 5).T)
+    labels = np.isin(proposed, annotated)
+    return labels, np.isin(annotated, proposed[labels])
