@@ -21,6 +21,7 @@ def train(job: Job, settings: ElmoSettings) -> None:
     require_extra("h5py", "neural")
     from biowarehouse.tagging.neural import elmo_training
     from biowarehouse.tagging.neural.batches import Sentences
+    from biowarehouse.tagging.neural.elmo_files import write_elmo
     from biowarehouse.tagging.neural.runtime import configured
 
     words = read_words(job)
@@ -37,7 +38,7 @@ def train(job: Job, settings: ElmoSettings) -> None:
     chunks = [partial(read, spans) for spans in words.chunks()]
     with configured(settings), monitored(job, settings) as monitor:
         elmo, losses = elmo_training.train(chunks, words.counts[order], settings, monitor)
-        elmo.save(job.model_folder())
+        write_elmo(elmo, job.model_folder())
         job.record_losses(losses)
 
 

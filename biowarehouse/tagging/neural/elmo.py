@@ -1,6 +1,5 @@
 """ELMo (Peters et al. 2018): a character CNN under two stacks of LSTMs, which read in opposite directions."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -84,8 +83,3 @@ class Elmo(nn.Module):
     def encode(self, batch: Batch) -> Tensor:
         directions, places = self(batch)
         return torch.cat([torch.stack(layers, 1) for layers in directions], 2)[places]
-
-    def save(self, folder: Path) -> None:
-        from biowarehouse.tagging.neural.elmo_files import write_elmo
-
-        write_elmo(self, folder)

@@ -9,8 +9,21 @@ from torch import Tensor
 
 from biowarehouse.errors import FormatError, require_extra
 from biowarehouse.tagging.neural.elmo import Elmo
-from biowarehouse.tagging.neural.encoders import ELMO_OPTIONS
 from biowarehouse.tagging.neural.runtime import device
+
+_OPTIONS = "options.json"
+
+
+class ElmoEncoder(Elmo):
+    """An ELMo that was read from its files, and that a tagger can copy as it does any `Encoder`."""
+
+    def save(self, folder: Path) -> None:
+        write_elmo(self, folder)
+
+
+def has_elmo_files(folder: Path) -> bool:
+    """Either file is enough, so that `read_elmo` can say that the other is missing."""
+    return any(folder.glob("*.hdf5")) or any(folder.glob(f"*{_OPTIONS}"))
 
 
 def _variables(elmo: Elmo) -> Iterator[tuple[str, Tensor]]:
@@ -37,32 +50,32 @@ def _variables(elmo: Elmo) -> Iterator[tuple[str, Tensor]]:
 
 
 def _only(folder: Path, pattern: str) -> Path:
-    found = sorted(folder.glob(pattern))
-    if len(found) != 1:
+    files = sorted(folder.glob(pattern))
+    if len(files) != 1:
         raise FormatError(
-            f"{folder} has {len(found)} files named {pattern}. "
+            f"{folder} has {len(files)} files named {pattern}. "
             "Put one ELMo model's options and weights in a folder of their own."
         )
-    return found[0]
+    return files[0]
 
 
-def read_elmo(folder: Path) -> Elmo:
+def read_elmo(folder: Path) -> ElmoEncoder:
     """The files may keep their published names, which end in options.json and weights.hdf5."""
     require_extra("h5py", "neural")
     import h5py
 
-    options, weights = _only(folder, f"*{ELMO_OPTIONS}"), _only(folder, "*weights.hdf5")
+    options, weights = _only(folder, f"*{_OPTIONS}"), _only(folder, "*weights.hdf5")
     try:
-        elmo = Elmo(json.loads(options.read_bytes()))
+        elmo = ElmoEncoder(json.loads(options.read_bytes()))
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise FormatError(f"{options} does not hold ELMo's options ({error!r}). Download it again.") from error
     try:
         with h5py.File(weights, "r") as file:
             for name, view in _variables(elmo):
-                if (found := getattr(file.get(name), "shape", None)) != view.shape:
+                if (shape := getattr(file.get(name), "shape", None)) != view.shape:
                     raise FormatError(
                         f"{weights} does not match {options.name}: {name} should have the shape "
-                        f"{tuple(view.shape)}, not {found}. Use the two files of one model."
+                        f"{tuple(view.shape)}, not {shape}. Use the two files of one model."
                     )
                 view.copy_(torch.from_numpy(file[name][()]))
     except OSError as error:
@@ -73,7 +86,7 @@ def read_elmo(folder: Path) -> Elmo:
 def write_elmo(elmo: Elmo, folder: Path) -> None:
     import h5py
 
-    (folder / ELMO_OPTIONS).write_text(json.dumps(elmo.options))
+    (folder / _OPTIONS).write_text(json.dumps(elmo.options))
     with h5py.File(folder / "lm_weights.hdf5", "w") as file:
         for name, view in _variables(elmo):
             file.create_dataset(name, data=view.cpu().numpy(), track_times=False)

@@ -12,10 +12,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from biowarehouse.tagging.neural.batches import Batch
+from biowarehouse.tagging.neural.elmo_files import has_elmo_files, read_elmo
 from biowarehouse.tagging.neural.runtime import tensor
+from biowarehouse.tagging.neural.transformer import Transformer
 from biowarehouse.text.profiles import PROFILES
 
-ELMO_OPTIONS, TRANSFORMER_CONFIG, _TERMS, _VECTORS = "options.json", "config.json", "terms.json", "vectors.npy"
+_TRANSFORMER_CONFIG, _TERMS, _VECTORS = "config.json", "terms.json", "vectors.npy"
 
 
 class Encoder(Protocol):
@@ -39,13 +41,9 @@ def load_encoder(folder: Path) -> Encoder | None:
     """Whichever kind the folder holds, if any."""
     if (folder / _TERMS).is_file():
         return WordVectors(vectors=np.load(folder / _VECTORS, "r"), **json.loads((folder / _TERMS).read_text()))
-    if (folder / TRANSFORMER_CONFIG).is_file():
-        from biowarehouse.tagging.neural.transformer import Transformer
-
+    if (folder / _TRANSFORMER_CONFIG).is_file():
         return Transformer(str(folder))
-    if any(folder.glob("*.hdf5")) or any(folder.glob(f"*{ELMO_OPTIONS}")):
-        from biowarehouse.tagging.neural.elmo_files import read_elmo
-
+    if has_elmo_files(folder):
         return read_elmo(folder)
     return None
 
@@ -63,12 +61,12 @@ class WordVectors:
         self._folded = {term.lower(): row for term, row in reversed(self._rows.items())} if any_case else {}
 
     def encode(self, batch: Batch) -> Tensor:
-        found = np.zeros((len(batch.words), 1, self.dim), np.float32)
+        vectors = np.zeros((len(batch.words), 1, self.dim), np.float32)
         for i, word in enumerate(batch.words):
             for term in self._terms_of(word):
                 if (row := self._rows.get(term, self._folded.get(term.lower()))) is not None:
-                    found[i] += self._vectors[row]
-        return tensor(found[batch.which])
+                    vectors[i] += self._vectors[row]
+        return tensor(vectors[batch.which])
 
     def save(self, folder: Path) -> None:
         (folder / _TERMS).write_text(json.dumps(self._description))
