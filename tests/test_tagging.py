@@ -1,13 +1,18 @@
 import random
 import re
 import shutil
+from dataclasses import replace
 from itertools import product
 
+import pyarrow as pa
 import pytest
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError
 from biowarehouse.jobs import mention_stream
+from biowarehouse.tagging.matching.pieces import Passages, split_pieces
+from biowarehouse.tagging.ranking.constants import TaggerConstants
+from biowarehouse.tagging.ranking.model_file import read_tagger, write_tagger
 from tests.samples import citation, column, pubmed, rows, write
 
 # So many that most are in one training document only, as real concepts are.
@@ -199,7 +204,7 @@ def test_a_damaged_model_is_named(trained):
     path = trained.path / "models/t/0.npz"
     path.write_bytes(path.read_bytes()[:-100])
 
-    with pytest.raises(WarehouseError, match=r"Cannot read the model .*0\.npz"):
+    with pytest.raises(WarehouseError, match="model of run 't' is missing or damaged"):
         trained.predict("t", "gold")
 
 
@@ -211,3 +216,13 @@ def test_one_abstract_and_no_ontology_are_enough(warehouse, load):
 
     assert found(warehouse, warehouse.predict(run, "all_corpus")) == [("gout of the toe", "D1")]
     assert found(warehouse, warehouse.predict(run, "all_corpus", where="pmid = 1")) == []
+
+
+def test_a_model_predicts_with_the_constants_that_it_was_saved_with(trained_folder, tmp_path):
+    saved = read_tagger(trained_folder / "models/t/0.npz")
+    write_tagger(replace(saved, constants=replace(saved.constants, max_gap_words=0)), tmp_path / "no_gaps.npz")
+    pieces = split_pieces(Passages.of(pa.array(["Both stomach and limb development failed."])))
+
+    assert saved.constants == TaggerConstants()
+    assert saved.tag(pieces).spans_and_texts(pieces)[1].to_pylist() == ["stomach ... development"]
+    assert read_tagger(tmp_path / "no_gaps.npz").tag(pieces).spans_and_texts(pieces)[1].to_pylist() == []

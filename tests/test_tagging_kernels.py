@@ -8,28 +8,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biowarehouse.jobs.workers import Workers
-from biowarehouse.tagging.matching.hashes import Table
+from biowarehouse.tagging.matching.hashes import HashIndex
 from biowarehouse.tagging.matching.morphology import root_of, stem_of
-from biowarehouse.tagging.matching.pieces import Passages, cut
+from biowarehouse.tagging.matching.pieces import Passages, split_pieces
 from biowarehouse.tagging.ontology import Concept
-from biowarehouse.tagging.ranking import forest
 from biowarehouse.tagging.ranking.candidates import find_candidates
-from biowarehouse.tagging.ranking.lexicon import build_lexicon
-from biowarehouse.tagging.ranking.specificity import specificity
+from biowarehouse.tagging.ranking.constants import TaggerConstants
+from biowarehouse.tagging.ranking.lexicon_building import build_lexicon
+from biowarehouse.tagging.ranking.specificity import specificity_features
+from biowarehouse.tagging.ranking.trees import BoostedTrees, TreeInputs, lightgbm_parameters
 
+CONSTANTS = TaggerConstants()
 KEYS = st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 9).map(lambda n: n << 20), max_size=40)
 PIECE = re.compile(r"[a-zA-Zé]+|[0-9]+|(?<![^\s-])-|[^\s-]")
 
 
 def pieces_of(*texts):
-    return cut(Passages.of(pa.array(texts, pa.string())))
+    return split_pieces(Passages.of(pa.array(texts, pa.string())))
 
 
 @given(KEYS, KEYS)
 def test_a_table_finds_each_keys_first_place(keys, others):
     wanted = keys + others
 
-    found = Table.of(np.array(keys, np.int64)).find(np.array(wanted, np.int64))
+    found = HashIndex.of(np.array(keys, np.int64)).find(np.array(wanted, np.int64))
 
     assert found.tolist() == [keys.index(key) if key in keys else -1 for key in wanted]
 
@@ -69,23 +71,25 @@ def test_a_family_of_words_shares_a_root(family):
 
 @cache
 def small_lexicon():
-    return build_lexicon([Concept("X:1", "cell wall growth"), Concept("X:2", "growth")], {}, has_gaps=True)
+    return build_lexicon(
+        [Concept("X:1", "cell wall growth"), Concept("X:2", "growth")], {}, has_gaps=True, constants=CONSTANTS
+    )
 
 
 @given(st.lists(st.sampled_from(re.split(" ", "cell wall growth of the and , ( ) CW postgrowth other .")), max_size=90))
 def test_a_candidate_covers_its_words_and_stays_in_its_document(words):
     pieces = pieces_of(" ".join(words), "cell wall growth")
 
-    found = find_candidates(pieces, small_lexicon())
+    found = find_candidates(pieces, small_lexicon(), CONSTANTS)
 
-    assert (pieces.document[found["first"]] == pieces.document[found["last"]]).all()
-    assert (found["covered"] & found["words"] == found["words"]).all()
-    assert (found["covered"] >> found["last"] - found["first"] == 1).all()
-    assert (np.diff(found["first"]) >= 0).all()
-    assert 0b111 in found["words"][found["document"] == 1]
+    assert (pieces.document[found.first] == pieces.document[found.last]).all()
+    assert (found.covered_bits & found.word_bits == found.word_bits).all()
+    assert (found.covered_bits >> found.last - found.first == 1).all()
+    assert (np.diff(found.first) >= 0).all()
+    assert 0b111 in found.word_bits[found.document == 1]
 
 
-def test_the_forest_kernel_agrees_with_lightgbm():
+def test_the_tree_kernel_agrees_with_lightgbm():
     with Workers(2) as workers:  # Other tests load torch into this process.
         workers.submit(compare_with_lightgbm).result()
 
@@ -96,23 +100,25 @@ def compare_with_lightgbm():
     random = np.random.default_rng(1)
     features = random.normal(size=(1000, 6)).astype(np.float32)
     labels, prior = features[:, 0] * features[:, 1] + features[:, 2] > 0, random.normal(size=1000)
-    parameters = {"num_trees": 20, "learning_rate": 0.3, "seed": 1}
+    parameters = lightgbm_parameters(CONSTANTS.screening_trees, n_trees=20, seed=1) | {"feature_fraction": 1}
 
-    fitted = forest.Forest.fit(features, prior, labels, np.ones(1000), **parameters)
+    fitted = BoostedTrees.fit(TreeInputs(features, prior), labels, np.ones(1000), parameters)
 
-    booster = lightgbm.train(forest._PARAMETERS | parameters, lightgbm.Dataset(features, labels, init_score=prior))
+    booster = lightgbm.train(parameters, lightgbm.Dataset(features, labels, init_score=prior))
     expected = prior + booster.predict(features, raw_score=True)
-    np.testing.assert_allclose(fitted.log_odds(features, prior), expected, atol=1e-5)
+    np.testing.assert_allclose(fitted.log_odds(TreeInputs(features, prior)), expected, atol=1e-5)
     with pytest.raises(ValueError, match="do not fit"):
-        fitted.log_odds(features[:, :2], prior)
+        fitted.log_odds(TreeInputs(features[:, :2], prior))
 
 
 def test_a_phrase_that_keeps_a_names_rare_word_is_more_specific():
     names = ["rod spherule", "rod body", "rod tip", "wall"]
-    lexicon = build_lexicon([Concept(f"X:{i}", name) for i, name in enumerate(names)], {}, has_gaps=False)
-    found = find_candidates(pieces_of("rod spherule", "spherule", "rod"), lexicon)
-    found = found.take((found["concept"] == 0) & ((found["document"] > 0) | (found["words"] == 0b11)))
+    lexicon = build_lexicon(
+        [Concept(f"X:{i}", name) for i, name in enumerate(names)], {}, has_gaps=False, constants=CONSTANTS
+    )
+    found = find_candidates(pieces_of("rod spherule", "spherule", "rod"), lexicon, CONSTANTS)
+    found = found.take((found.concept == 0) & ((found.document > 0) | (found.word_bits == 0b11)))
 
-    whole, rare, common = specificity(found, lexicon)[:, -1]
+    whole, rare, common = specificity_features(found, lexicon, CONSTANTS.rarity_smoothing)["share_of_name_kept"]
 
     assert whole == 1 > rare > 0.5 > common > 0

@@ -14,7 +14,7 @@ from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.store.quoting import literal
 from biowarehouse.tagging.matching.dictionary import Dictionary
 from biowarehouse.tagging.matching.morphology import analyse_inflection
-from biowarehouse.tagging.matching.pieces import Passages, cut
+from biowarehouse.tagging.matching.pieces import Passages, split_pieces
 from biowarehouse.tagging.matching.terms import EXACT, NAME, RELATED, SOURCES, Terms
 from biowarehouse.tagging.settings import DictionarySettings, EvaluationSettings
 
@@ -36,17 +36,17 @@ def train(job: Job, settings: DictionarySettings) -> None:
     if not len(listed_terms):
         raise SettingError("The chosen concepts are all obsolete or nameless. Choose another ontology or namespace.")
     concepts = listed_terms["concept_id"].combine_chunks().dictionary_encode()
-    pieces = cut(Passages.of(pa.concat_arrays(listed_terms["text"].chunks)), analyse_inflection)
+    pieces = split_pieces(Passages.of(pa.concat_arrays(listed_terms["text"].chunks)), analyse_inflection)
     terms = Terms.of(pieces, concepts.indices.to_numpy(), listed_terms["source"].to_numpy())
     dictionary = Dictionary.build(current_ids(job, concepts.dictionary.to_pylist()), terms, listed(settings.optional))
-    _note_concepts(job, wanted, len(np.unique(dictionary.arrays["concept"])))
-    np.savez(job.model_folder() / _FILE, allow_pickle=False, **dictionary.arrays)
-    _tag(job, dictionary, dictionary.concepts)
+    _note_concepts(job, wanted, len(np.unique(dictionary.arrays.concept)))
+    np.savez(job.model_folder() / _FILE, allow_pickle=False, **dictionary.arrays._asdict())
+    _tag(job, dictionary, dictionary.concept_ids)
 
 
 def predict(job: Job, trained: runs.Run, _: object) -> None:
-    dictionary = read_model(job.folder_of(trained) / _FILE, Dictionary)
-    _tag(job, dictionary, current_ids(job, dictionary.concepts))
+    dictionary = read_model(job.folder_of(trained) / _FILE, Dictionary.load)
+    _tag(job, dictionary, current_ids(job, dictionary.concept_ids))
 
 
 def evaluate(job: Job, run: runs.Run, settings: EvaluationSettings) -> None:

@@ -12,9 +12,9 @@ from biowarehouse.jobs.annotation_data import MENTIONS
 from biowarehouse.jobs.job import DOCUMENTS, Job
 from biowarehouse.jobs.passages import selected_passages
 from biowarehouse.store.connection import value
-from biowarehouse.tagging.matching.found import Found
 from biowarehouse.tagging.matching.hashes import Array
-from biowarehouse.tagging.matching.pieces import Passages, Pieces, cut
+from biowarehouse.tagging.matching.matches import Matches
+from biowarehouse.tagging.matching.pieces import Passages, Pieces, split_pieces
 from biowarehouse.threads import Threads
 
 _COLUMNS = ["record", "doc_id", "start_char", "text", "n_words", "first_sentence", "sentence_starts"]
@@ -35,7 +35,7 @@ class Labels(NamedTuple):
         return cls(ids, flags, len(ids.unique()) < len(ids))
 
 
-Model = tuple[Callable[[Pieces], Found], Labels]
+Model = tuple[Callable[[Pieces], Matches], Labels]
 
 
 def tag_documents(job: Job, models: Sequence[Model], analyse: Callable[[str], bytes]) -> None:
@@ -52,7 +52,7 @@ def tag_documents(job: Job, models: Sequence[Model], analyse: Callable[[str], by
 
 
 def _tag(run: str, models: Sequence[Model], analyse: Callable[[str], bytes], batch: pa.Table) -> tuple[int, pa.Table]:
-    pieces = cut(as_passages(batch), analyse)
+    pieces = split_pieces(as_passages(batch), analyse)
     table = mention_rows(run, batch, pieces, [(tag(pieces), labels) for tag, labels in models])
     return pc.sum(batch["n_words"]).as_py(), table
 
@@ -86,31 +86,35 @@ def as_passages(batch: pa.Table) -> Passages:
     return Passages(texts, batch["start_char"].to_numpy(), documents, sentences)
 
 
-def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[tuple[Found, Labels]]) -> pa.Table:
+def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[tuple[Matches, Labels]]) -> pa.Table:
     """Rows of `mentions`, in reading order. A mention that is found twice comes once, with its better score."""
     n_sentences = pc.list_value_length(batch["sentence_starts"]).to_numpy()
     ends = np.cumsum(n_sentences)
     shifts = batch["first_sentence"].to_numpy() - (ends - n_sentences)
     tables = []
-    for found, labels in results:
-        sentence = pieces.sentence[found.first]
+    for matches, labels in results:
+        sentence = pieces.sentence[matches.first]
         passage = np.searchsorted(ends, sentence, "right")
-        spans, texts = found.spans_and_texts(pieces)
+        spans, texts = matches.spans_and_texts(pieces)
         columns = {
             "run": pa.repeat(run, len(sentence)),
             "doc_id": batch["doc_id"].take(passage),
             "text": texts,
             "spans": spans,
             "sentence": (sentence + shifts[passage]).astype(np.int32),
-            "score": found.score,
-            "concept_id": labels.concept_id.take(found.concept),
-            "seen_in_training": labels.seen_in_training.take(found.concept),
+            "score": matches.score,
+            "concept_id": labels.concept_id.take(matches.concept),
+            "seen_in_training": labels.seen_in_training.take(matches.concept),
         }
         tables.append(pa.table(columns, MENTIONS))
     if len(tables) == 1 and not any(labels.has_repeats for _, labels in results):
         return tables[0]
     table = pa.concat_tables(tables)
     concept = table["concept_id"].combine_chunks().dictionary_encode().indices.to_numpy()
-    keys = np.stack([concept, *(np.concatenate([found[i] for found, _ in results]) for i in (2, 1, 0))])
+    places = [
+        np.concatenate([getattr(matches, name) for matches, _ in results])
+        for name in ("prefix_length", "covered_bits", "first")
+    ]
+    keys = np.stack([concept, *places])
     order = np.lexsort((-table["score"].to_numpy(), *keys))
     return table.take(order[np.diff(keys[:, order], prepend=-1).any(axis=0)])

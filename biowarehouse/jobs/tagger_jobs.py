@@ -1,6 +1,5 @@
 """Train the tagger, with a model for each annotation set, and apply it."""
 
-from biowarehouse.arrays import read_model
 from biowarehouse.errors import SettingError
 from biowarehouse.jobs import runs
 from biowarehouse.jobs.annotation_data import annotated_inputs, text_digests
@@ -8,7 +7,7 @@ from biowarehouse.jobs.job import Job
 from biowarehouse.jobs.mention_stream import Labels, tag_documents
 from biowarehouse.jobs.ontology_data import current_ids
 from biowarehouse.tagging.matching.morphology import analyse
-from biowarehouse.tagging.ranking.tagger import Tagger
+from biowarehouse.tagging.ranking.model_file import read_tagger
 from biowarehouse.tagging.settings import EvaluationSettings, TaggerSettings
 
 
@@ -21,8 +20,11 @@ def train(job: Job, settings: TaggerSettings) -> None:
 def predict(job: Job, trained: runs.Run, _: object) -> None:
     folder = job.folder_of(trained)
     paths = sorted(folder.glob("*.npz")) or [folder / "0.npz"]
-    taggers = [read_model(path, Tagger.load) for path in paths]
-    models = [(tagger.tag, Labels.of(current_ids(job, tagger.concepts), tagger.seen)) for tagger in taggers]
+    taggers = map(read_tagger, paths)
+    models = [
+        (tagger.tag, Labels.of(current_ids(job, tagger.lexicon.concept_ids), tagger.seen_in_training))
+        for tagger in taggers
+    ]
     tag_documents(job, models, analyse)
 
 

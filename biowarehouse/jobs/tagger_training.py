@@ -14,9 +14,9 @@ from biowarehouse.jobs.ontology_data import depend_on_concepts, load_ontology, n
 from biowarehouse.jobs.tagger_examples import Subject, read_sets, subjects_of
 from biowarehouse.jobs.workers import Workers
 from biowarehouse.store.quoting import literal
-from biowarehouse.tagging.matching.found import Found
 from biowarehouse.tagging.matching.hashes import Array
-from biowarehouse.tagging.matching.pieces import cut
+from biowarehouse.tagging.matching.matches import Matches
+from biowarehouse.tagging.matching.pieces import split_pieces
 from biowarehouse.tagging.ontology import branch
 from biowarehouse.tagging.ranking.training import fit_and_save, fit_and_tag
 from biowarehouse.tagging.settings import TaggerSettings
@@ -24,7 +24,7 @@ from biowarehouse.threads import cores
 
 _MOST_WORKERS = 4  # Each holds a lexicon.
 
-_FoldModel = tuple[list[str], Future[tuple[Found, Array]]]
+_FoldModel = tuple[list[str], Future[tuple[Matches, Array]]]
 """A model's concepts, and what it will find in its held-out documents."""
 
 
@@ -99,7 +99,7 @@ def _held_out_mentions(
             results.append((mentions, Labels.of(concepts, seen)))
         if results:
             tested = passages_of(passages, held_out)
-            yield mention_rows(run, tested, cut(as_passages(tested)), results)
+            yield mention_rows(run, tested, split_pieces(as_passages(tested)), results)
         on_fold_done()
 
 

@@ -101,17 +101,17 @@ def craft_scorer(documents: Sequence[Sequence[Pair]]) -> Scorer:
 def exact_scorer(documents: Sequence[tuple[set[Mention], set[Mention]]], seen: Container[str] | None) -> Scorer:
     """From each document's gold and predicted mentions. `seen` holds the training concepts, if they are known."""
     tally = Tally(
-        [tuple([m.concept_id for m in side] for side in (gold, found, gold & found)) for gold, found in documents]  # type: ignore[misc]
+        [tuple([m.concept_id for m in side] for side in (gold, made, gold & made)) for gold, made in documents]  # type: ignore[misc]
     )
 
     def score(weights: Floats) -> dict[str, Floats]:
         gold, predicted, right = tally.summed(weights)
-        found = precision_recall_f1("exact", gold.sum(axis=1), predicted.sum(axis=1), right.sum(axis=1))
-        found["macro_f1"] = weighted_mean(ratio(2 * right, gold + predicted), gold + predicted > 0)
+        metrics = precision_recall_f1("exact", gold.sum(axis=1), predicted.sum(axis=1), right.sum(axis=1))
+        metrics["macro_f1"] = weighted_mean(ratio(2 * right, gold + predicted), gold + predicted > 0)
         if seen is not None:
             unseen = gold * np.array([concept not in seen for concept in tally.classes], bool)
-            found["unseen_recall"] = weighted_mean(ratio(right, gold), unseen)
-            found["unseen_macro_recall"] = weighted_mean(ratio(right, gold), unseen > 0)
-        return found
+            metrics["unseen_recall"] = weighted_mean(ratio(right, gold), unseen)
+            metrics["unseen_macro_recall"] = weighted_mean(ratio(right, gold), unseen > 0)
+        return metrics
 
     return score

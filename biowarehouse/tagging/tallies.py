@@ -28,10 +28,10 @@ class Tally:
         self.classes = list(columns)
         self._counts = [
             csr_array(
-                (np.ones(len(found)), np.array(found, np.intp).reshape(-1, 2).T),
+                (np.ones(len(places)), np.array(places, np.intp).reshape(-1, 2).T),
                 (len(documents), len(columns)),
             )
-            for found in cells
+            for places in cells
         ]
 
     def summed(self, weights: Floats) -> list[Floats]:
@@ -61,7 +61,7 @@ def figures(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1)
 
     One document gives no intervals.
     """
-    found = {name: float(values[0]) for name, values in scorer(np.ones((1, n_documents))).items()}
+    metrics = {name: float(values[0]) for name, values in scorer(np.ones((1, n_documents))).items()}
     if resamples and n_documents > 1:
         random, chances = np.random.default_rng(seed), np.full(n_documents, 1 / n_documents)
         sizes = np.diff([*range(0, resamples, _RESAMPLES_AT_ONCE), resamples])
@@ -69,8 +69,8 @@ def figures(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1)
         for name in batches[0]:
             values = np.concatenate([batch[name] for batch in batches])
             if len(defined := values[~np.isnan(values)]):
-                found[f"{name}_low"], found[f"{name}_high"] = np.quantile(defined, [0.025, 0.975]).tolist()
-    return {name: None if np.isnan(value) else value for name, value in found.items()}
+                metrics[f"{name}_low"], metrics[f"{name}_high"] = np.quantile(defined, [0.025, 0.975]).tolist()
+    return {name: None if np.isnan(value) else value for name, value in metrics.items()}
 
 
 def by_unit(scorer: Scorer, units: Sequence[str]) -> Iterator[dict[str, object]]:

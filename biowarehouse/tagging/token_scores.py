@@ -39,11 +39,11 @@ def token_scorer(documents: Sequence[tuple[Tags, Tags, Tags | None]], ontology: 
     sizes = np.array([len(pairs) for pairs in firsts], np.float64)
 
     def score(weights: Floats) -> dict[str, Floats]:
-        found = {"jaccard": ratio(weights @ overlaps, weights @ sizes)}
+        metrics = {"jaccard": ratio(weights @ overlaps, weights @ sizes)}
         for name, tally in tallies.items():
             gold, predicted, right = tally.summed(weights)
-            found[name] = weighted_mean(ratio(2 * right, gold + predicted), gold)
-        return found
+            metrics[name] = weighted_mean(ratio(2 * right, gold + predicted), gold)
+        return metrics
 
     return score
 

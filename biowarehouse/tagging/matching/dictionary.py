@@ -1,31 +1,57 @@
 """The `dictionary` model: the longest term at each place, whatever its case, number, hyphens or spelling."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from biowarehouse.tagging.matching.found import MOST_PIECES, Found
-from biowarehouse.tagging.matching.hashes import Array, Ints, Table, chained, hashed, kernel, packed, position, unpacked
+from biowarehouse.tagging.matching.hashes import (
+    Array,
+    HashIndex,
+    Ints,
+    extend_hash,
+    find_key,
+    hash_text,
+    kernel,
+    pack_names,
+    unpack_names,
+)
+from biowarehouse.tagging.matching.matches import MAX_PIECES, Matches
 from biowarehouse.tagging.matching.morphology import ACRONYM, CONTENT, INITIAL, NUMBER, stem_of
 from biowarehouse.tagging.matching.pieces import GLUED, Pieces
 from biowarehouse.tagging.matching.terms import Terms
 from biowarehouse.text.stop_words import STOP_WORDS
 
 # What a term scores, by its source: a name, then an exact, narrow, broad and related synonym.
-_SCORES = np.array([1, 0.9, 0.6, 0.5, 0.5], np.float32)
-_SHORTENED = 0.8
+_SOURCE_SCORES = np.array([1, 0.9, 0.6, 0.5, 0.5], np.float32)
+_SHORTENED_FACTOR = 0.8  # For a term without its optional last word.
+
+
+class DictionaryArrays(NamedTuple):
+    """What a dictionary saves. The first four have a row for each term and concept, sorted by key."""
+
+    key: Ints  # The hash of the term's stems, in order.
+    concept: Array
+    score: Array
+    capitals: Array  # Whether the term is an acronym, which matches only in capitals.
+    beginnings: Ints  # The hash of every term's first stem, of its first two, and so on.
+    concepts: Array  # Their identifiers, as `pack_names` gives them.
 
 
 class Dictionary:
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self.arrays = arrays
-        self.concepts = unpacked(arrays["concepts"])
-        self._terms, self._beginnings = Table.of(arrays["key"]), Table.of(arrays["beginnings"])
-        self._sizes = np.searchsorted(arrays["key"], arrays["key"], "right") - np.arange(len(arrays["key"]))
-        self._capitals = arrays["capitals"][np.arange(len(self._sizes))].astype(np.bool_)
+    def __init__(self, arrays: DictionaryArrays) -> None:
+        self.arrays, self.concept_ids = arrays, unpack_names(arrays.concepts)
+        self._terms, self._beginnings = HashIndex.of(arrays.key), HashIndex.of(arrays.beginnings)
+        rows = np.arange(len(arrays.key))
+        self._n_concepts = np.searchsorted(arrays.key, arrays.key, "right") - rows  # At a term's first row.
+        self._capitals = arrays.capitals[rows].astype(np.bool_)  # Indexing checks its length, which the kernel cannot.
 
     @classmethod
-    def build(cls, concepts: Sequence[str], terms: Terms, optional: Sequence[str] = ()) -> "Dictionary":
+    def load(cls, arrays: Mapping[str, Array]) -> "Dictionary":
+        return cls(DictionaryArrays(**arrays))
+
+    @classmethod
+    def build(cls, concept_ids: Sequence[str], terms: Terms, optional: Sequence[str] = ()) -> "Dictionary":
         """A term that ends in an `optional` word also matches without it.
 
         Of concepts that share a term, those for which it scores best are kept.
@@ -33,54 +59,55 @@ class Dictionary:
         pieces, spellings = terms.pieces, terms.spellings()
         stem, shape = pieces.column("stem"), pieces.column("shape")
         whole = np.flatnonzero(np.diff(terms.bounds))
-        shortened = whole[np.isin(stem[terms.bounds[whole + 1] - 1], [hashed(stem_of(w.lower())) for w in optional])]
-        term, dropped = np.concatenate([whole, shortened]), np.repeat([0, 1], [len(whole), len(shortened)])
-        first, end = terms.bounds[term], terms.bounds[term + 1] - dropped
+        optional_stems = [hash_text(stem_of(word.lower())) for word in optional]
+        shortened = whole[np.isin(stem[terms.bounds[whole + 1] - 1], optional_stems)]
+        term, n_dropped = np.concatenate([whole, shortened]), np.repeat([0, 1], [len(whole), len(shortened)])
+        first, end = terms.bounds[term], terms.bounds[term + 1] - n_dropped
 
         def n_pieces(which: Array) -> Array:
             before = np.concatenate([[0], np.cumsum(which)])
             return before[end] - before[first]
 
-        common = np.isin(stem, [hashed(stem_of(word)) for word in STOP_WORDS]) & (shape != ACRONYM)
-        telling = (pieces.column("role") == CONTENT) & (shape != NUMBER) & ~common
-        several = (pieces.end - pieces.start > 1) | (np.diff(terms.bounds)[pieces.document] > 1)
-        usable = (n_pieces(telling & several) > 0) & (end - first <= MOST_PIECES)
-        rows = {
-            "key": spellings[end - 1],
-            "concept": terms.concept[term],
-            "score": _SCORES[terms.source[term]] * np.where(dropped, _SHORTENED, 1).astype(np.float32),
-            "capitals": n_pieces(telling & (shape != ACRONYM) & (shape != INITIAL)) == 0,
-        }
-        order = np.lexsort((rows["concept"], rows["capitals"], -rows["score"], rows["key"]))
-        order = order[usable[order]]
-        key, score = rows["key"][order], rows["score"][order]
-        order = order[score == score[np.searchsorted(key, key)]]
-        order = order[
-            (np.diff(rows["key"][order], prepend=-1) != 0) | (np.diff(rows["concept"][order], prepend=-1) != 0)
-        ]
-        known = {"beginnings": np.unique(spellings), "concepts": packed(concepts)}
-        return cls({name: column[order] for name, column in rows.items()} | known)
+        is_stop_word = np.isin(stem, [hash_text(stem_of(word)) for word in STOP_WORDS]) & (shape != ACRONYM)
+        is_informative = (pieces.column("role") == CONTENT) & (shape != NUMBER) & ~is_stop_word
+        is_lone_letter = (pieces.end - pieces.start == 1) & (np.diff(terms.bounds)[pieces.document] == 1)
+        is_usable = (n_pieces(is_informative & ~is_lone_letter) > 0) & (end - first <= MAX_PIECES)
+        key, concept = spellings[end - 1], terms.concept[term]
+        score = _SOURCE_SCORES[terms.source[term]] * np.where(n_dropped, _SHORTENED_FACTOR, 1).astype(np.float32)
+        capitals = n_pieces(is_informative & (shape != ACRONYM) & (shape != INITIAL)) == 0
 
-    def tag(self, pieces: Pieces) -> Found:
+        order = np.lexsort((concept, capitals, -score, key))
+        order = order[is_usable[order]]
+        best_of_key = order[np.searchsorted(key[order], key[order])]
+        order = order[score[order] == score[best_of_key]]
+        is_distinct = (np.diff(key[order], prepend=-1) != 0) | (np.diff(concept[order], prepend=-1) != 0)
+        kept = order[is_distinct]
+        return cls(
+            DictionaryArrays(
+                key[kept], concept[kept], score[kept], capitals[kept], np.unique(spellings), pack_names(concept_ids)
+            )
+        )
+
+    def tag(self, pieces: Pieces) -> Matches:
         stems, shapes = (np.ascontiguousarray(pieces.words[field]).astype(np.int64) for field in ("stem", "shape"))
-        first, size, row = _longest(
+        first, size, row = _longest_matches(
             stems, shapes, pieces.word, pieces.joint, pieces.sentence, self._beginnings, self._terms, self._capitals
         )
-        shared = self._sizes[row]
-        rows = np.repeat(row - np.cumsum(shared) + shared, shared) + np.arange(shared.sum())
-        first, covered = np.repeat(first, shared), np.repeat((1 << size) - 1, shared)
-        return Found(first, covered, np.zeros_like(first), self.arrays["concept"][rows], self.arrays["score"][rows])
+        n_concepts = self._n_concepts[row]
+        rows = np.repeat(row - np.cumsum(n_concepts) + n_concepts, n_concepts) + np.arange(n_concepts.sum())
+        first, covered_bits = np.repeat(first, n_concepts), np.repeat((1 << size) - 1, n_concepts)
+        return Matches(first, covered_bits, np.zeros_like(first), self.arrays.concept[rows], self.arrays.score[rows])
 
 
 @kernel
-def _longest(
+def _longest_matches(
     stems: Ints,
     shapes: Ints,
     word: Array,
     joint: Array,
     sentence: Array,
-    beginnings: Table,
-    terms: Table,
+    beginnings: HashIndex,
+    terms: HashIndex,
     capitals: Array,
 ) -> tuple[Ints, Ints, Ints]:
     """The first piece, the number of pieces and the first row of each match."""
@@ -89,12 +116,12 @@ def _longest(
     n = first = 0
     while first < len(word):
         key, size, has_capitals = 0, 0, False
-        for last in range(first, min(first + MOST_PIECES, len(word))):
-            key = chained(key, stems[word[last]])
-            if sentence[last] != sentence[first] or position(keys, slots, sieve, key) < 0:
+        for last in range(first, min(first + MAX_PIECES, len(word))):
+            key = extend_hash(key, stems[word[last]])
+            if sentence[last] != sentence[first] or find_key(keys, slots, sieve, key) < 0:
                 break
             has_capitals |= shapes[word[last]] == ACRONYM or shapes[word[last]] == INITIAL
-            row = position(term_keys, term_slots, term_sieve, key)
+            row = find_key(term_keys, term_slots, term_sieve, key)
             # An acronym must be in capitals, and be no part of a longer name: ER is not in ER81.
             if row >= 0 and (
                 not capitals[row]

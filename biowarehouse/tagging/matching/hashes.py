@@ -11,25 +11,25 @@ from xxhash import xxh3_64_intdigest
 Ints = NDArray[np.int64]
 Array = NDArray[Any]
 
-# With 56 bits, neither the sum of a phrase's words nor `chained` overflows.
+# With 56 bits, neither the sum of a phrase's words nor `extend_hash` overflows.
 _MASK = (1 << 56) - 1
 _ODD = 0x2545F4914F6CDD1D
 
 kernel = njit(cache=True, nogil=True)
 
 
-def hashed(text: str) -> int:
+def hash_text(text: str) -> int:
     return xxh3_64_intdigest(text.encode()) & _MASK
 
 
 @kernel
-def chained(before: int, word: int) -> int:
+def extend_hash(before: int, word: int) -> int:
     """The hash of a sequence, from that of all but its last word. The empty sequence has 0."""
     return (before * 61 + word) & _MASK
 
 
-def mixed(*columns: Array) -> Ints:
-    """One hash a row."""
+def hash_rows(*columns: Array) -> Ints:
+    """One hash for each row of these columns."""
     keys = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         keys += column
@@ -38,28 +38,28 @@ def mixed(*columns: Array) -> Ints:
     return keys
 
 
-def packed(names: Iterable[str]) -> Array:
+def pack_names(names: Iterable[str]) -> Array:
     """Identifiers as one array without objects or padding."""
     return np.frombuffer("".join(f"{name}\0" for name in names).encode(), np.uint8)
 
 
-def unpacked(names: Array) -> list[str]:
+def unpack_names(names: Array) -> list[str]:
     return names.tobytes().decode().split("\0")[:-1]
 
 
-class Table(NamedTuple):
-    """Finds where a key first occurs among `keys`."""
+class HashIndex(NamedTuple):
+    """A hash table with linear probing, which finds where a key first occurs among `keys`."""
 
     keys: Ints
     slots: NDArray[np.int32]
-    sieve: NDArray[np.uint8]  # A bit for each key. Most searches fail, and this is small enough to stay in cache.
+    sieve: NDArray[np.uint8]  # A Bloom filter of one hash. Most searches fail, and this stays in the cache.
 
     @classmethod
-    def of(cls, keys: Array) -> "Table":
+    def of(cls, keys: Array) -> "HashIndex":
         size = 8 << (len(keys) // 4).bit_length()
-        table = cls(np.array(keys, np.int64).ravel(), np.full(size, -1, np.int32), np.zeros(size, np.uint8))
-        _fill(table)
-        return table
+        index = cls(np.array(keys, np.int64).ravel(), np.full(size, -1, np.int32), np.zeros(size, np.uint8))
+        _fill(index)
+        return index
 
     def find(self, keys: Array) -> Ints:
         """-1 for a key that is absent."""
@@ -69,21 +69,27 @@ class Table(NamedTuple):
         return self.find(keys) >= 0
 
 
+def group_numbers(*columns: Array) -> Ints:
+    """For each row, the number of the first row that has the same values."""
+    keys = hash_rows(*columns)
+    return HashIndex.of(keys).find(keys)
+
+
 @njit(cache=True, nogil=True, inline="always")
-def position(keys: Ints, slots: Array, sieve: Array, key: int) -> int:
-    """`Table.find` for kernels."""
-    found, mask = -1, len(slots) - 1
+def find_key(keys: Ints, slots: Array, sieve: Array, key: int) -> int:
+    """`HashIndex.find` for kernels."""
+    row, mask = -1, len(slots) - 1
     if sieve[key >> 27 & mask] >> (key >> 24 & 7) & 1:
         slot = key & mask
         while slots[slot] >= 0 and keys[slots[slot]] != key:
             slot = (slot + 1) & mask
-        found = slots[slot]
-    return found
+        row = slots[slot]
+    return row
 
 
 @kernel
-def _fill(table: Table) -> None:
-    keys, slots, sieve = table
+def _fill(index: HashIndex) -> None:
+    keys, slots, sieve = index
     mask = len(slots) - 1
     for i, key in enumerate(keys):
         slot = key & mask
@@ -95,9 +101,9 @@ def _fill(table: Table) -> None:
 
 
 @kernel
-def _find_all(table: Table, wanted: Ints) -> Ints:
-    keys, slots, sieve = table
-    found = np.empty(len(wanted), np.int64)
+def _find_all(index: HashIndex, wanted: Ints) -> Ints:
+    keys, slots, sieve = index
+    rows = np.empty(len(wanted), np.int64)
     for i in range(len(wanted)):
-        found[i] = position(keys, slots, sieve, wanted[i])
-    return found
+        rows[i] = find_key(keys, slots, sieve, wanted[i])
+    return rows

@@ -10,10 +10,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from biowarehouse.tagging.matching.hashes import hashed
+from biowarehouse.tagging.matching.hashes import hash_text
 
 CONTENT, LINK, SLASH, DETERMINER, CONJUNCTION, COMMA, OPEN, CLOSE, STOP = range(9)
+"""A piece's role in a phrase. A link is a preposition; a stop is a mark that no phrase crosses."""
 LOWER, CAPITALISED, ACRONYM, INITIAL, NUMBER, MARK = range(6)
+"""A piece's shape. An initial is one capital letter."""
 
 _FUNCTION_WORDS = {
     LINK: "of in to from into by at on for with within during via through toward towards between across",
@@ -51,17 +53,17 @@ _pack = struct.Struct(f"={WORD.itemsize // 8}q").pack
 def analyse(word: str) -> bytes:
     """A `WORD` record."""
     form, stem, role, shape = _inflection(word)
-    prefix = found.end() if (found := _PREFIX.match(form)) else 0
-    base = hashed(root_of(stem_of(form[prefix:]))) if prefix else 0
+    prefix = match.end() if (match := _PREFIX.match(form)) else 0
+    base = hash_text(root_of(stem_of(form[prefix:]))) if prefix else 0
     root = stem if shape == ACRONYM and len(stem) < 6 else root_of(stem)
-    return _pack(hashed(form), hashed(stem), hashed(root), base, prefix, hashed(form[-2:]), role, shape)
+    return _pack(hash_text(form), hash_text(stem), hash_text(root), base, prefix, hash_text(form[-2:]), role, shape)
 
 
 @lru_cache(maxsize=1 << 18)
 def analyse_inflection(word: str) -> bytes:
     """A `WORD` record with only its stem, role and shape, which is much quicker."""
     _, stem, role, shape = _inflection(word)
-    return _pack(0, hashed(stem), 0, 0, 0, 0, role, shape)
+    return _pack(0, hash_text(stem), 0, 0, 0, 0, role, shape)
 
 
 def _inflection(word: str) -> tuple[str, str, int, int]:
@@ -84,15 +86,15 @@ def stem_of(form: str) -> str:
         form = "".join(c for c in unicodedata.normalize("NFKD", form) if not unicodedata.combining(c))
     if len(form) > 5 and _MAYBE_BRITISH.search(form):
         form = _BRITISH_Z.sub("z", _BRITISH.sub("", form))
-    if form.endswith("s") and (found := _SINGULAR.search(form)):
-        return form[: found.start()] + "y" * (found[0] == "ies")
+    if form.endswith("s") and (match := _SINGULAR.search(form)):
+        return form[: match.start()] + "y" * (match[0] == "ies")
     return form
 
 
 def root_of(stem: str) -> str:
     if len(stem) > 5 and stem[-2:] in _IRREGULAR:
         stem = stem[:-2] + _IRREGULAR[stem[-2:]]
-    root = found[found.lastindex or 0] if (found := _ROOT.fullmatch(stem)) else stem
+    root = match[match.lastindex or 0] if (match := _ROOT.fullmatch(stem)) else stem
     return root[:-1] if len(root) > 4 and (root[-1] in "aeoy" or root[-1] == root[-2]) else root
 
 

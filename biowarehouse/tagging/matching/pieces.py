@@ -12,7 +12,23 @@ from biowarehouse.tagging.matching.hashes import Array, Ints, kernel
 from biowarehouse.tagging.matching.morphology import WORD, analyse
 
 SPACED, HYPHENED, GLUED = range(3)
-_SPACE, _HYPHEN, _SINGLE, _LETTER, _DIGIT = range(5)
+"""Joints: a piece follows the one before it after a space, after a hyphen, or directly."""
+_SPACE, _HYPHEN, _SINGLE, _LETTER, _DIGIT = range(5)  # Classes of character. A single one is a piece by itself.
+_N_COLUMNS = 8
+_WORD, _START, _END, _FIRST_BYTE, _END_BYTE, _JOINT, _SENTENCE, _DOCUMENT = range(_N_COLUMNS)
+_FNV_OFFSET, _FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3  # Of the FNV-1a hash.
+
+
+class Analysis(NamedTuple):
+    """The fields of `WORD` that the tagger reads, each with an entry for every piece."""
+
+    form: Ints
+    stem: Ints
+    root: Ints
+    prefix: Ints
+    ending: Ints
+    role: Ints
+    shape: Ints
 
 
 class Pieces(NamedTuple):
@@ -33,6 +49,9 @@ class Pieces(NamedTuple):
         """A field of `WORD`, for each piece."""
         return np.ascontiguousarray(self.words[field])[self.word]
 
+    def analysis(self) -> Analysis:
+        return Analysis._make(map(self.column, Analysis._fields))
+
 
 class Passages(NamedTuple):
     """Whole documents, each one's passages together and in order."""
@@ -50,7 +69,7 @@ class Passages(NamedTuple):
         return cls(texts, zeros, np.arange(len(texts)), sentences)
 
 
-def cut(passages: Passages, analyse: Callable[[str], bytes] = analyse) -> Pieces:
+def split_pieces(passages: Passages, analyse: Callable[[str], bytes] = analyse) -> Pieces:
     texts, sentences = passages.texts, passages.sentence_starts
     _, offsets, letters = texts.buffers()
     data = np.frombuffer(letters or b"", np.uint8)
@@ -103,7 +122,7 @@ def _scan(
 ) -> tuple[Array, Array]:
     """The columns of `Pieces` from `word` on, and the distinct pieces with a line feed after each."""
     most = offsets[-1] - offsets[0] + 1
-    columns, keys = np.empty((8, most), np.int32), np.empty(most, np.uint64)
+    columns, keys = np.empty((_N_COLUMNS, most), np.int32), np.empty(most, np.uint64)
     n = 0
     for passage in range(len(origins)):
         at, char, joint, before, sentence = offsets[passage], 0, SPACED, _SPACE, first_sentences[passage]
@@ -119,24 +138,27 @@ def _scan(
                 if kind != before or kind == _SINGLE:
                     while sentence + 1 < first_sentences[passage + 1] and sentence_starts[sentence + 1] <= char:
                         sentence += 1
-                    columns[1, n], columns[3, n], columns[5, n] = origins[passage] + char, at, joint
-                    columns[6, n], columns[7, n], keys[n] = sentence, documents[passage], 0xCBF29CE484222325
+                    columns[_START, n], columns[_FIRST_BYTE, n], columns[_JOINT, n] = origins[passage] + char, at, joint
+                    columns[_SENTENCE, n], columns[_DOCUMENT, n], keys[n] = sentence, documents[passage], _FNV_OFFSET
                     n += 1
                 key, first = keys[n - 1], at
                 while at < first + size or (
                     kind == _LETTER and at < offsets[passage + 1] and ord("a") <= data[at] <= ord("z")
                 ):
-                    key = (key ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
+                    key = (key ^ np.uint64(data[at])) * np.uint64(_FNV_PRIME)
                     at += 1
                 char, at, joint = char + at - first - size, at - size, GLUED
-                keys[n - 1], columns[2, n - 1], columns[4, n - 1] = key, origins[passage] + char + 1, at + size
+                keys[n - 1] = key
+                columns[_END, n - 1], columns[_END_BYTE, n - 1] = origins[passage] + char + 1, at + size
             at, char, before = at + size, char + 1, kind
-    return columns[:, :n], _number(data, keys[:n].view(np.int64), columns[3], columns[4], columns[0])
+    distinct = _number_words(data, keys[:n].view(np.int64), columns[_FIRST_BYTE], columns[_END_BYTE], columns[_WORD])
+    return columns[:, :n], distinct
 
 
 @kernel
-def _number(data: Array, keys: Ints, starts: Array, ends: Array, numbers: Array) -> Array:
-    slots = np.full((1 << 12, 2), -1, np.int64)
+def _number_words(data: Array, keys: Ints, starts: Array, ends: Array, numbers: Array) -> Array:
+    """Fill `numbers` with each piece's place among the distinct ones, and return those as lines of UTF-8."""
+    slots = np.full((1 << 12, 2), -1, np.int64)  # A hash table of keys and their numbers.
     letters, size, n = np.empty(2 * len(data) + 1, np.uint8), 0, 0
     for i, key in enumerate(keys):
         slot = _slot(slots, key)

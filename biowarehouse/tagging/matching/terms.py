@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biowarehouse.tagging.matching.hashes import Array, Ints, chained, kernel
+from biowarehouse.tagging.matching.hashes import Array, Ints, extend_hash, kernel
 from biowarehouse.tagging.matching.pieces import Pieces
 
 SOURCES = ("NAME", "EXACT", "NARROW", "BROAD", "RELATED")
@@ -32,5 +32,5 @@ class Terms(NamedTuple):
 def _running(words: Ints, term: Array) -> Ints:
     hashes = np.empty(len(words), np.int64)
     for i in range(len(words)):
-        hashes[i] = chained(hashes[i - 1] if i and term[i - 1] == term[i] else 0, words[i])
+        hashes[i] = extend_hash(hashes[i - 1] if i and term[i - 1] == term[i] else 0, words[i])
     return hashes

@@ -62,8 +62,8 @@ class CharacterRnn(nn.Module):
         groups = [group for group in groups if len(group)]
         states = self.recurrent(*(self.embed(tensor(grid[g, : lengths[g[-1]]].T)) for g in groups))
         last = [
-            found.flatten(0, 1).index_select(0, tensor((lengths[group] - 1) * len(group) + np.arange(len(group))))
-            for found, group in zip(states, groups, strict=True)
+            state.flatten(0, 1).index_select(0, tensor((lengths[group] - 1) * len(group) + np.arange(len(group))))
+            for state, group in zip(states, groups, strict=True)
         ]
         return torch.cat(last).index_select(0, tensor(np.argsort(order)))
 

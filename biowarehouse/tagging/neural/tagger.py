@@ -24,6 +24,8 @@ PREDICTION_WORDS = 2000
 
 @dataclass(frozen=True)
 class Known:
+    """The concepts, words and parts of speech of the training data."""
+
     concepts: Sequence[str]
     words: Sequence[str]  # In lower case.
     parts_of_speech: Sequence[str]
@@ -82,10 +84,12 @@ class Tagger:
         self.network.eval()
         tags, probabilities = np.zeros((n_tokens, 2), np.int64), np.zeros((n_tokens, 2), np.float32)
         for inputs in batches:
-            chances, found = (t.cpu().numpy() for t in reversed(self.network.top_two(self.network(inputs))))
+            top_probabilities, top_tags = (
+                t.cpu().numpy() for t in reversed(self.network.top_two(self.network(inputs)))
+            )
             if not raw:
-                drop_strays(found, chances, inputs.batch.lengths)
-            tags[inputs.batch.tokens], probabilities[inputs.batch.tokens] = found, chances
+                drop_strays(top_tags, top_probabilities, inputs.batch.lengths)
+            tags[inputs.batch.tokens], probabilities[inputs.batch.tokens] = top_tags, top_probabilities
         return tags, probabilities
 
     def save(self, folder: Path) -> None:

@@ -2,36 +2,51 @@
 
 import numpy as np
 
-from biowarehouse.tagging.matching.hashes import Array, Ints, Table, kernel, mixed
+from biowarehouse.tagging.matching.hashes import Array, HashIndex, Ints, hash_rows, kernel
 from biowarehouse.tagging.matching.morphology import ACRONYM, CLOSE, COMMA, CONTENT, OPEN, STOP
-from biowarehouse.tagging.matching.pieces import SPACED, Pieces
-
-_MOST_LETTERS = 8
+from biowarehouse.tagging.matching.pieces import SPACED, Analysis, Pieces
 
 
-def expansions(pieces: Pieces, stem: Ints, root: Ints, role: Ints, shape: Ints) -> Ints:
+def expansions(pieces: Pieces, analysis: Analysis, max_letters: int) -> Ints:
     """For each piece, the summed roots of the words that its document says it stands for; or 0."""
-    acronyms = np.flatnonzero(shape == ACRONYM)
-    meanings = _definitions(
-        acronyms, pieces.data, pieces.first_byte, pieces.end_byte, pieces.joint, pieces.sentence, root, role
+    acronyms = np.flatnonzero(analysis.shape == ACRONYM)
+    long_forms = _definitions(
+        acronyms,
+        pieces.data,
+        pieces.first_byte,
+        pieces.end_byte,
+        pieces.joint,
+        pieces.sentence,
+        analysis.root,
+        analysis.role,
+        max_letters,
     )
-    keys, defining = mixed(pieces.document[acronyms], stem[acronyms]), meanings != 0
-    expanded = np.zeros(len(stem), np.int64)
-    expanded[acronyms] = np.append(meanings[defining], 0)[Table.of(keys[defining]).find(keys)]
+    keys, is_definition = hash_rows(pieces.document[acronyms], analysis.stem[acronyms]), long_forms != 0
+    expanded = np.zeros(len(pieces.word), np.int64)
+    expanded[acronyms] = np.append(long_forms[is_definition], 0)[HashIndex.of(keys[is_definition]).find(keys)]
     return expanded
 
 
 @kernel
 def _definitions(
-    acronyms: Ints, data: Array, starts: Array, ends: Array, joint: Array, sentence: Array, root: Ints, role: Ints
+    acronyms: Ints,
+    data: Array,
+    starts: Array,
+    ends: Array,
+    joint: Array,
+    sentence: Array,
+    root: Ints,
+    role: Ints,
+    max_letters: int,
 ) -> Ints:
-    meanings = np.zeros(len(acronyms), np.int64)
+    """For each acronym, the summed roots of the long form that is given beside it; or 0."""
+    long_forms = np.zeros(len(acronyms), np.int64)
     for k, i in enumerate(acronyms):
         after = i + 1
         while after < len(role) and joint[after] != SPACED and role[after] == CONTENT:
             after += 1
         end = ends[i] - (data[ends[i] - 1] == ord("s"))
-        if after == len(role) or end - starts[i] > _MOST_LETTERS or role[after] < COMMA:
+        if after == len(role) or end - starts[i] > max_letters or role[after] < COMMA:
             continue
         first, last = -1, i - 2
         reach = min(end - starts[i] + 4, 2 * (end - starts[i]))
@@ -48,8 +63,8 @@ def _definitions(
                 first = first if first == after + 1 else -1
         if first >= 0 and ends[last] - starts[first] > 2 * (end - starts[i]):
             for piece in range(first, last + 1):
-                meanings[k] += root[piece] * (role[piece] == CONTENT)
-    return meanings
+                long_forms[k] += root[piece] * (role[piece] == CONTENT)
+    return long_forms
 
 
 @kernel

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from biowarehouse.formats.annotated import Spans
-from biowarehouse.tagging.matching.hashes import Array, mixed
+from biowarehouse.tagging.matching.hashes import Array, hash_rows
 from biowarehouse.tagging.matching.morphology import CONTENT
 from biowarehouse.tagging.matching.pieces import Pieces
 from biowarehouse.tagging.ranking.candidates import Candidates
-from biowarehouse.tagging.ranking.paraphrases import Bag
+from biowarehouse.tagging.ranking.rewording import Bag
 
 
 class Gold(NamedTuple):
@@ -41,8 +41,8 @@ def match_gold(candidates: Candidates, gold: Sequence[Gold]) -> tuple[Array, Arr
     """Whether each candidate is annotated, and each annotation a candidate: with one extent, length and concept."""
     pieces = candidates.pieces
     extents = [(d, c, spans[0][0], spans[-1][1], sum(end - start for start, end in spans)) for d, c, spans in gold]
-    start, end = pieces.start[candidates["first"]] + candidates["skipped"], pieces.end[candidates["last"]]
-    proposed = mixed(candidates["document"], candidates["concept"], start, end, candidates["length"])
-    annotated = mixed(*np.array(extents, np.int64).reshape(-1, 5).T)
+    start, end = pieces.start[candidates.first] + candidates.prefix_length, pieces.end[candidates.last]
+    proposed = hash_rows(candidates.document, candidates.concept, start, end, candidates.length)
+    annotated = hash_rows(*np.array(extents, np.int64).reshape(-1, 5).T)
     labels = np.isin(proposed, annotated)
     return labels, np.isin(annotated, proposed[labels])

@@ -6,43 +6,51 @@ from biowarehouse.tagging.matching.hashes import Array, Ints, kernel
 from biowarehouse.tagging.ranking.candidates import Candidates
 from biowarehouse.tagging.ranking.lexicon import Lexicon
 
-_WRITTEN, _ADDED, _DROPPED = 0, 2, 4  # Each has two columns: the greatest rarity, and the sum.
+_WORD_GROUPS = ("written", "added", "dropped")
+_WRITTEN, _ADDED, _DROPPED, _WHOLE_NAME = range(4)
 
 
-def specificity(c: Candidates, lexicon: Lexicon) -> Array:
-    """Features from the rarity in the ontology of the phrase's words, those that it adds, and those that it drops."""
-    if "rarity" not in lexicon.arrays:  # An earlier release's model, whose trees ask for none of this.
-        return np.empty((len(c), 0), np.float32)
-    roots, name = c.pieces.words["root"], lexicon["concept_words"][c["concept"]]
-    rarity, named = (lexicon["rarity"][lexicon.roots.find(words)] * (words != 0) for words in (roots, name))
-    return _compare(c["first"], c["words"], c.of_pieces["root"], rarity[c.pieces.word], name, named)
+def specificity_features(c: Candidates, lexicon: Lexicon, smoothing: float) -> dict[str, Array]:
+    """The rarity in the ontology of the phrase's words, of those that it adds to the name, and of those it drops."""
+    name_words = lexicon.concepts.rarest_words[c.concept]
+    word_rarity, name_rarity = (
+        lexicon.rarity[lexicon.roots.find(roots)] * (roots != 0) for roots in (c.pieces.words["root"], name_words)
+    )
+    greatest, total = _rarities(
+        c.first, c.word_bits, c.analysis.root, word_rarity[c.pieces.word], name_words, name_rarity
+    )
+    features: dict[str, Array] = {}
+    for group, name in enumerate(_WORD_GROUPS):
+        features |= {f"max_rarity_{name}": greatest[:, group], f"total_rarity_{name}": total[:, group]}
+    return features | {"share_of_name_kept": 1 - total[:, _DROPPED] / (total[:, _WHOLE_NAME] + smoothing)}
 
 
 @kernel
-def _compare(first: Ints, words: Ints, root: Ints, rarity: Array, name: Ints, named: Array) -> Array:
-    """The last column is the share of the name's rarity that the phrase keeps."""
-    found = np.zeros((len(first), _DROPPED + 3), np.float32)
+def _rarities(
+    first: Ints, word_bits: Ints, root: Ints, rarity: Array, name_words: Ints, name_rarity: Array
+) -> tuple[Array, Array]:
+    """By candidate and group of words, the greatest rarity and the sum."""
+    greatest, total = np.zeros((2, len(first), _WHOLE_NAME + 1), np.float32)
     for i in range(len(first)):
-        bits, piece, kept, whole = words[i], first[i], 0, np.float32(0)
+        bits, piece, kept_bits = word_bits[i], first[i], 0
         while bits:
             if bits & 1:
-                same = 0
-                for j in range(name.shape[1]):
-                    same |= (name[i, j] == root[piece]) << j
-                kept |= same
-                _count(found, i, _WRITTEN, rarity[piece])
-                if not same:
-                    _count(found, i, _ADDED, rarity[piece])
+                matching_bits = 0
+                for j in range(name_words.shape[1]):
+                    matching_bits |= (name_words[i, j] == root[piece]) << j
+                kept_bits |= matching_bits
+                _add(greatest, total, i, _WRITTEN, rarity[piece])
+                if not matching_bits:
+                    _add(greatest, total, i, _ADDED, rarity[piece])
             bits, piece = bits >> 1, piece + 1
-        for j in range(name.shape[1]):
-            whole += named[i, j]
-            if not kept >> j & 1:
-                _count(found, i, _DROPPED, named[i, j])
-        found[i, -1] = np.float32(1) - found[i, _DROPPED + 1] / (whole + np.float32(0.1))
-    return found
+        for j in range(name_words.shape[1]):
+            total[i, _WHOLE_NAME] += name_rarity[i, j]
+            if not kept_bits >> j & 1:
+                _add(greatest, total, i, _DROPPED, name_rarity[i, j])
+    return greatest, total
 
 
 @kernel
-def _count(found: Array, row: int, column: int, rarity: float) -> None:
-    found[row, column] = max(found[row, column], rarity)
-    found[row, column + 1] += rarity
+def _add(greatest: Array, total: Array, candidate: int, group: int, rarity: float) -> None:
+    greatest[candidate, group] = max(greatest[candidate, group], rarity)
+    total[candidate, group] += rarity

@@ -1,31 +1,33 @@
-"""Fit a tagger to annotated documents."""
+"""Fit a tagger to annotated documents.
+
+Each stage learns from inputs that are cross-fitted: computed without the candidate's own document, and so as
+uncertain as those that it will get in new text.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from biowarehouse.tagging.matching.found import Found
-from biowarehouse.tagging.matching.hashes import Array, Table, mixed
-from biowarehouse.tagging.matching.pieces import Passages, cut
+from biowarehouse.tagging.matching.hashes import Array, Ints, group_numbers
+from biowarehouse.tagging.matching.matches import Matches
+from biowarehouse.tagging.matching.pieces import Passages, split_pieces
 from biowarehouse.tagging.matching.terms import EXACT
 from biowarehouse.tagging.ontology import Concept
 from biowarehouse.tagging.ranking.candidates import Candidates, find_candidates
-from biowarehouse.tagging.ranking.evidence import Ledger
-from biowarehouse.tagging.ranking.features import Described, describe, is_viable
-from biowarehouse.tagging.ranking.forest import Forest
+from biowarehouse.tagging.ranking.constants import TaggerConstants
+from biowarehouse.tagging.ranking.counts import TrainingCounts
 from biowarehouse.tagging.ranking.gold import Gold, bags_of, match_gold
-from biowarehouse.tagging.ranking.lexicon import Lexicon, build_lexicon
-from biowarehouse.tagging.ranking.tagger import Tagger, screen
-from biowarehouse.tagging.ranking.traits import TRAITS
+from biowarehouse.tagging.ranking.lexicon import NO_RULE, Lexicon
+from biowarehouse.tagging.ranking.lexicon_building import build_lexicon
+from biowarehouse.tagging.ranking.model_file import write_tagger
+from biowarehouse.tagging.ranking.reranking import pass_screening
+from biowarehouse.tagging.ranking.screening import is_viable, screening_inputs
+from biowarehouse.tagging.ranking.tagger import Tagger
+from biowarehouse.tagging.ranking.trees import BoostedTrees, TreeInputs, lightgbm_parameters
 from biowarehouse.tagging.settings import TaggerSettings
-
-_EVIDENCE_FOLDS, _SCREENING_FOLDS = 10, 3
-_SCREENING = {"num_trees": 80, "learning_rate": 0.15, "feature_fraction": 0.25, "lambda_l2": 10, "min_hessian": 1}
-# Random thresholds keep the ranker from learning the few articles that use a rare concept.
-_RANKING = {"extra_trees": True, "learning_rate": 0.05, "feature_fraction": 0.4, "lambda_l2": 3, "min_hessian": 0.3}
-_DAMPING = 0.4
 
 
 class Examples(NamedTuple):
@@ -37,66 +39,109 @@ class Examples(NamedTuple):
     is_new_concept: Array  # For each concept, whether the ontology file that came with the set lacks it.
     has_old_ontology: Array  # For each document, whether it was annotated with that file.
 
+    @property
+    def n_documents(self) -> int:
+        return len(self.has_old_ontology)
+
+
+class Fitted(NamedTuple):
+    tagger: Tagger
+    n_matched: int  # How many of the gold mentions are candidates. The model cannot learn from the others.
+
+
+class _Labelled(NamedTuple):
+    """A row for each training candidate."""
+
+    inputs: TreeInputs
+    labels: Array
+    weights: Array
+
+    def take(self, which: Array) -> "_Labelled":
+        return _Labelled(self.inputs.take(which), self.labels[which], self.weights[which])
+
 
 def fit_and_save(examples: Examples, settings: TaggerSettings, path: Path) -> int:
-    """Returns how many of the gold mentions are candidates. The model cannot learn from the others."""
-    tagger, n_matched = _fit(examples, settings)
-    np.savez(path, allow_pickle=False, **tagger.arrays())
-    return n_matched
+    """A worker's task. Returns `Fitted.n_matched`."""
+    fitted = fit_tagger(examples, settings, TaggerConstants())
+    write_tagger(fitted.tagger, path)
+    return fitted.n_matched
 
 
-def fit_and_tag(examples: Examples, settings: TaggerSettings, held_out: Passages) -> tuple[Found, Array]:
-    """What a saved tagger would find in the held-out passages, and which concepts its training had."""
-    tagger = Tagger.load(_fit(examples, settings)[0].arrays())
-    return tagger.tag(cut(held_out)), tagger.seen
+def fit_and_tag(examples: Examples, settings: TaggerSettings, held_out: Passages) -> tuple[Matches, Array]:
+    """A worker's task: one fold. Returns the held-out passages' mentions, and `Tagger.seen_in_training`."""
+    tagger = fit_tagger(examples, settings, TaggerConstants()).tagger
+    return tagger.tag(split_pieces(held_out)), tagger.seen_in_training
 
 
-def _fit(examples: Examples, settings: TaggerSettings) -> tuple[Tagger, int]:
-    gold, pieces, seed = examples.gold, cut(examples.passages), settings.seed
-    lexicon = build_lexicon(examples.concepts, bags_of(gold, pieces), any(len(spans) > 1 for *_, spans in gold))
-    candidates = find_candidates(pieces, lexicon)
+def fit_tagger(examples: Examples, settings: TaggerSettings, constants: TaggerConstants) -> Fitted:
+    gold, pieces = examples.gold, split_pieces(examples.passages)
+    has_gaps = any(len(mention.spans) > 1 for mention in gold)
+    lexicon = build_lexicon(examples.concepts, bags_of(gold, pieces), has_gaps, constants)
+
+    candidates = find_candidates(pieces, lexicon, constants)
     labels, is_matched = match_gold(candidates, gold)
     is_judged = labels | ~_names_new_concept(candidates, lexicon, examples)
     candidates, labels = candidates.take(is_judged), labels[is_judged]
-    ledger = Ledger(TRAITS, candidates, lexicon, labels)
+    counts = TrainingCounts(candidates, lexicon, labels)
 
-    turn = np.random.default_rng(seed).permutation(len(examples.has_old_ontology))
-    viable, described = _cross_fitted(candidates, lexicon, ledger, turn % _EVIDENCE_FOLDS)
-    (c, features, prior), labels = described, labels[viable]
-    # An article repeats itself, and its annotator with it: fifty of one phrase are not fifty lessons.
-    phrase = Table.of(keys := mixed(c["document"], c["row"])).find(keys)
-    weights = np.bincount(phrase)[phrase] ** -_DAMPING
+    shuffled = np.random.default_rng(settings.seed).permutation(examples.n_documents)
+    viable, inputs = _cross_fitted_inputs(candidates, lexicon, counts, shuffled % constants.count_folds, constants)
+    candidates = candidates.take(viable)
+    labelled = _Labelled(inputs, labels[viable], _duplicate_weights(candidates, constants.duplicate_damping))
 
-    def screening(rows: Array | slice) -> Forest:
-        return Forest.fit(features[rows], prior[rows], labels[rows], weights[rows], seed=seed, **_SCREENING)
+    screening = lightgbm_parameters(constants.screening_trees, constants.n_screening_trees, settings.seed)
+    screening_scores = np.empty(len(candidates))
+    fold = shuffled[candidates.document] % constants.screening_folds
+    for is_held_out in (fold == number for number in range(constants.screening_folds)):
+        trees = _fit_trees(labelled.take(~is_held_out), screening, constants)
+        screening_scores[is_held_out] = trees.log_odds(inputs.take(is_held_out))
+    screened = pass_screening(candidates, inputs, screening_scores, lexicon, constants)
+    passed = _Labelled(screened.inputs, labelled.labels[screened.rows], labelled.weights[screened.rows])
+    reranking = lightgbm_parameters(constants.reranking_trees, settings.trees, settings.seed)
 
-    # The second forest must learn from chances as uncertain as those that it will meet.
-    log_odds, fold = np.empty(len(labels)), turn[c["document"]] % _SCREENING_FOLDS
-    for rows in (fold == number for number in range(_SCREENING_FOLDS)):
-        log_odds[rows] = screening(~rows).log_odds(features[rows], prior[rows])
-    kept, screened = screen(described, log_odds, lexicon)
-    parameters = _RANKING | {"num_trees": settings.trees, "seed": seed}
-    ranking = Forest.fit(screened.features, screened.prior, labels[kept], weights[kept], **parameters)
-    seen = np.zeros(len(examples.concepts), np.bool_)
-    seen[[mention.concept for mention in gold]] = True
-    evidence = ledger.evidence(np.ones(len(turn), np.bool_))
-    return Tagger(lexicon, evidence, screening(slice(None)), ranking, seen, settings.threshold), int(is_matched.sum())
+    tables = counts.tables(np.ones(examples.n_documents, np.bool_))
+    tagger = Tagger(
+        replace(lexicon, entries=lexicon.entries.take(is_viable(lexicon.entries, lexicon, tables, constants))),
+        tables,
+        screening_trees=_fit_trees(labelled, screening, constants),
+        reranking_trees=_fit_trees(passed, reranking, constants),
+        seen_in_training=np.isin(np.arange(len(examples.concepts)), [mention.concept for mention in gold]),
+        threshold=settings.threshold,
+        constants=constants,
+    )
+    return Fitted(tagger, int(is_matched.sum()))
 
 
 def _names_new_concept(candidates: Candidates, lexicon: Lexicon, examples: Examples) -> Array:
     """Names and exact synonyms of concepts that the annotators' ontology lacked, which are no negative examples."""
-    row = candidates["row"]
-    is_term = (lexicon["row_rule"][row] == 0) & (lexicon["row_source"][row] <= EXACT)
-    return is_term & examples.is_new_concept[candidates["concept"]] & examples.has_old_ontology[candidates["document"]]
+    entry = candidates.entry
+    is_term = (lexicon.entries.rule[entry] == NO_RULE) & (lexicon.entries.source[entry] <= EXACT)
+    return is_term & examples.is_new_concept[candidates.concept] & examples.has_old_ontology[candidates.document]
 
 
-def _cross_fitted(candidates: Candidates, lexicon: Lexicon, ledger: Ledger, fold: Array) -> tuple[Array, Described]:
-    """Describe each document's candidates by the evidence of other documents, as a new one's will be."""
-    places, parts = [], []
-    for number in range(fold.max() + 1):
-        evidence, own = ledger.evidence(fold != number), np.flatnonzero(fold[candidates["document"]] == number)
-        places.append(own[is_viable(lexicon, evidence, candidates["row"][own])])
-        parts.append(describe(candidates.take(places[-1]), lexicon, evidence))
-    order = np.argsort(viable := np.concatenate(places))
-    features, prior = np.concatenate([p.features for p in parts]), np.concatenate([p.prior for p in parts])
-    return viable[order], Described(candidates.take(viable[order]), features[order], prior[order])
+def _cross_fitted_inputs(
+    candidates: Candidates, lexicon: Lexicon, counts: TrainingCounts, document_fold: Ints, constants: TaggerConstants
+) -> tuple[Ints, TreeInputs]:
+    """The candidates that the other folds' counts make viable, and their screening inputs by those counts."""
+    rows, parts = [], []
+    for number in range(document_fold.max() + 1):
+        tables = counts.tables(document_fold != number)
+        in_fold = np.flatnonzero(document_fold[candidates.document] == number)
+        rows.append(in_fold[is_viable(lexicon.entries.take(candidates.entry[in_fold]), lexicon, tables, constants)])
+        parts.append(screening_inputs(candidates.take(rows[-1]), lexicon, tables, constants))
+    viable, inputs = np.concatenate(rows), TreeInputs(*map(np.concatenate, zip(*parts, strict=True)))
+    order = np.argsort(viable)
+    return viable[order], inputs.take(order)
+
+
+def _duplicate_weights(candidates: Candidates, damping: float) -> Array:
+    """Down-weight a phrase that a document repeats, since its labels are not independent."""
+    phrase = group_numbers(candidates.document, candidates.entry)
+    return np.bincount(phrase)[phrase] ** -damping
+
+
+def _fit_trees(labelled: _Labelled, parameters: dict[str, Any], constants: TaggerConstants) -> BoostedTrees:
+    n_right = labelled.labels.sum()
+    if min(n_right, len(labelled.labels) - n_right) < constants.min_class_examples:
+        return BoostedTrees.zeros(0)
+    return BoostedTrees.fit(*labelled, parameters)

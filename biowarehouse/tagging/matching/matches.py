@@ -10,20 +10,23 @@ from biowarehouse.formats.annotated import GAP
 from biowarehouse.tagging.matching.hashes import Array, Ints, kernel
 from biowarehouse.tagging.matching.pieces import Pieces
 
-MOST_PIECES = 62
+MAX_PIECES = 62
+"""The widest mention, so that a bit for each of its pieces fits in an int64."""
 
 
-class Found(NamedTuple):
+class Matches(NamedTuple):
+    """A row for each mention."""
+
     first: Ints  # The piece that the mention starts in.
-    covered: Ints  # A bit for each piece that it covers, from the first.
-    skipped: Ints  # Letters of a prefix that it leaves out of its first piece.
+    covered_bits: Ints  # A bit for each piece that it covers, from the first.
+    prefix_length: Ints  # Letters of a prefix that it leaves out of its first piece.
     concept: Ints
     score: Array
 
     def spans_and_texts(self, pieces: Pieces) -> tuple[pa.ListArray, pa.StringArray]:
-        offsets, firsts, lasts = _fragments(*(np.array(column, np.int64) for column in (self.first, self.covered)))
+        offsets, firsts, lasts = _fragments(*(np.array(column, np.int64) for column in (self.first, self.covered_bits)))
         skipped = np.zeros(len(firsts), np.int32)
-        skipped[offsets[:-1]] = self.skipped
+        skipped[offsets[:-1]] = self.prefix_length
         spans = pa.StructArray.from_arrays(
             [pieces.start[firsts] + skipped, pieces.end[lasts]], ["start_char", "end_char"]
         )
@@ -39,7 +42,7 @@ class Found(NamedTuple):
 def _fragments(first: Ints, covered: Ints) -> tuple[Array, Ints, Ints]:
     """Where each mention's fragments begin in the other two arrays; each fragment's first and last piece."""
     offsets = np.zeros(len(first) + 1, np.int32)
-    firsts, lasts = np.empty((2, len(first) * MOST_PIECES // 2), np.int64)
+    firsts, lasts = np.empty((2, len(first) * MAX_PIECES // 2), np.int64)
     n = 0
     for i in range(len(first)):
         bits, piece, inside = covered[i], first[i], False
