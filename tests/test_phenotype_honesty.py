@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from biowarehouse import Warehouse
-from biowarehouse.errors import EmptySubsetError
+from biowarehouse.errors import EmptySubsetError, SettingError
 from biowarehouse.phenotypes import best, saved, stacking
 from biowarehouse.phenotypes.best import Phenotype
 from biowarehouse.phenotypes.copies import Copies
@@ -303,3 +303,18 @@ def test_silence_does_not_contradict_a_rare_label(world, tmp_path):
 
     assert len(rows(world, "FROM phenotype_predictions WHERE run = ? AND label AND probability < 0.1", run)) >= 8
     assert rows(world, "FROM contradicted_labels WHERE run = ?", run) == []
+
+
+def test_labels_that_were_predicted_from_text_are_used_only_if_named(world, tmp_path, capsys):
+    lines = "".join(f"{i},motility,{i % 2},ProTraits\n" for i in LABELLED)
+    (tmp_path / "mined.csv").write_text(f"tax_id,trait,value,origin\n{lines}")
+    world.ingest(tmp_path / "mined.csv")
+    used = "SELECT DISTINCT label_set FROM phenotype_predictions WHERE run = ?"
+
+    assert rows(world, used, world.train("species_texts", "tfidf-svm", folds="none")) == [("curated",)]
+    assert "predicted from text: mined." in capsys.readouterr().err
+    world.drop("curated")
+    with pytest.raises(SettingError, match="--set labels=mined"):
+        world.train("species_texts", "tfidf-svm")
+    assert rows(world, used, world.train("species_texts", "tfidf-svm", labels="mined", folds="none")) == [("mined",)]
+    assert "any accuracy on them flatters" in capsys.readouterr().err

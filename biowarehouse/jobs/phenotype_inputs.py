@@ -15,7 +15,7 @@ from biowarehouse.phenotypes.copies import Copies
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
 from biowarehouse.phenotypes.pooling import WordVectors
 from biowarehouse.phenotypes.species import RANKS, Array, Species, bounds_of, find, keys_of
-from biowarehouse.store.connection import Connection, column, value
+from biowarehouse.store.connection import column, rows, value
 from biowarehouse.store.quoting import literal
 
 NUMBERED = "temp.numbered_documents"
@@ -135,9 +135,22 @@ def _only_choice(given: str, choices: list[str], what: str, setting: str, remedy
     return given or choices[0]
 
 
-def choose_label_set(db: Connection, given: str) -> str:
-    loaded = column(db, "SELECT DISTINCT label_set FROM phenotype_labels ORDER BY 1")
-    return _only_choice(given, loaded, "label set", "labels", "Ingest a table of species' labels.")
+def choose_label_set(job: Job, given: str) -> str:
+    """A set of labels that were themselves predicted from text is used only if it is named."""
+    loaded = dict(rows(job.db, "SELECT label_set, bool_or(predicted) FROM phenotype_labels GROUP BY 1 ORDER BY 1"))
+    remedy = "Ingest a table of species' labels."
+    if not given and loaded and all(loaded.values()):
+        raise SettingError(
+            f"The only labels, those of {', '.join(loaded)}, were partly predicted from text, and would flatter a "
+            f"model. {remedy} To use them all the same, add --set labels={next(iter(loaded))}."
+        )
+    choices = [name for name, is_predicted in loaded.items() if given or not is_predicted]
+    chosen = _only_choice(given, choices, "label set", "labels", remedy)
+    if loaded[chosen]:
+        job.reporter.note(f"The labels of {chosen} were partly predicted from text, so any accuracy on them flatters.")
+    elif not given and (passed_over := [name for name in loaded if name != chosen]):
+        job.reporter.note(f"Label sets not used, since they were partly predicted from text: {', '.join(passed_over)}.")
+    return chosen
 
 
 def choose_vectors(job: Job, given: str) -> StoredVectors:
@@ -154,7 +167,7 @@ def labels_query(label_set: str) -> str:
 def read_labels(job: Job, label_set: str, tax_ids: Array) -> tuple[Labels, list[str]]:
     """These species' labels for every trait of the set, and the traits in order."""
     found = job.db.sql(f"{labels_query(label_set)} ORDER BY trait").to_arrow_table()
-    traits, rows = found["trait"].combine_chunks().dictionary_encode(), find(tax_ids, found["tax_id"].to_numpy())
+    traits, places = found["trait"].combine_chunks().dictionary_encode(), find(tax_ids, found["tax_id"].to_numpy())
     labels = np.full((len(tax_ids), len(traits.dictionary)), UNKNOWN, np.int8)
-    labels[rows[rows >= 0], traits.indices.to_numpy()[rows >= 0]] = found["value"].to_numpy()[rows >= 0]
+    labels[places[places >= 0], traits.indices.to_numpy()[places >= 0]] = found["value"].to_numpy()[places >= 0]
     return labels, traits.dictionary.to_pylist()

@@ -10,7 +10,7 @@ CLASSIFIERS = ("forest", "linear-svm", "rbf-svm", "lightgbm")
 
 @dataclass(frozen=True)
 class TraitSettings:
-    labels: str = setting("", "The label set; needed when several are loaded")
+    labels: str = setting("", "The label set; needed when several are loaded, or if it is predicted")
     traits: str = setting("", "Traits to learn, separated by commas; empty is all")
     folds: str = setting("species", "What cross-validation holds out", choices=("species", "genus", "none"))
     seed: int = setting(1, "Random seed; runs with the same texts, labels and seed share their folds")
