@@ -15,7 +15,7 @@ from biowarehouse.phenotypes.copies import Copies
 from biowarehouse.phenotypes.folds import UNKNOWN, Labels
 from biowarehouse.phenotypes.pooling import WordVectors
 from biowarehouse.phenotypes.species import RANKS, Array, Species, bounds_of, find, keys_of
-from biowarehouse.store.connection import column, rows, value
+from biowarehouse.store.connection import Connection, column, rows, value
 from biowarehouse.store.quoting import literal
 
 NUMBERED = "temp.numbered_documents"
@@ -135,22 +135,21 @@ def _only_choice(given: str, choices: list[str], what: str, setting: str, remedy
     return given or choices[0]
 
 
-def choose_label_set(job: Job, given: str) -> str:
+def label_sets(db: Connection) -> dict[str, bool]:
+    """Each loaded set, and whether its labels were partly predicted from text."""
+    return dict(rows(db, "SELECT label_set, bool_or(predicted) FROM phenotype_labels GROUP BY 1 ORDER BY 1"))
+
+
+def choose_label_set(db: Connection, given: str) -> str:
     """A set of labels that were themselves predicted from text is used only if it is named."""
-    loaded = dict(rows(job.db, "SELECT label_set, bool_or(predicted) FROM phenotype_labels GROUP BY 1 ORDER BY 1"))
-    remedy = "Ingest a table of species' labels."
+    loaded, remedy = label_sets(db), "Ingest a table of species' labels."
     if not given and loaded and all(loaded.values()):
         raise SettingError(
             f"The only labels, those of {', '.join(loaded)}, were partly predicted from text, and would flatter a "
             f"model. {remedy} To use them all the same, add --set labels={next(iter(loaded))}."
         )
     choices = [name for name, is_predicted in loaded.items() if given or not is_predicted]
-    chosen = _only_choice(given, choices, "label set", "labels", remedy)
-    if loaded[chosen]:
-        job.reporter.note(f"The labels of {chosen} were partly predicted from text, so any accuracy on them flatters.")
-    elif not given and (passed_over := [name for name in loaded if name != chosen]):
-        job.reporter.note(f"Label sets not used, since they were partly predicted from text: {', '.join(passed_over)}.")
-    return chosen
+    return _only_choice(given, choices, "label set", "labels", remedy)
 
 
 def choose_vectors(job: Job, given: str) -> StoredVectors:

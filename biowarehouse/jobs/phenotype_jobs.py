@@ -56,7 +56,8 @@ _WORKERS_BYTES, _IDLE_BYTES = 3 << 30, 250 << 20
 
 
 def train(job: Job, settings: TraitSettings) -> None:
-    learner, label_set = _learner(settings), inputs.choose_label_set(job, settings.labels)
+    learner, label_set = _learner(settings), inputs.choose_label_set(job.db, settings.labels)
+    notes.note_label_set(job, label_set, was_named=bool(settings.labels))
     labels = inputs.labels_query(label_set)
     job.depends_on(labels)
     stored = inputs.choose_vectors(job, settings.embedding) if isinstance(settings, VectorSettings) else None
@@ -264,7 +265,9 @@ def evaluate(job: Job, run: runs.Run, settings: TraitEvaluationSettings) -> None
     labels, basis = "SELECT tax_id, trait, label AS value FROM stored.phenotype_predictions WHERE run = $run", None
     if not is_trained:
         own = value(job.db, "SELECT label_set FROM stored.phenotype_predictions WHERE run = ? LIMIT 1", run["run"])
-        labels = inputs.labels_query(inputs.choose_label_set(job, given or own))
+        label_set = inputs.choose_label_set(job.db, given or own)
+        notes.note_label_set(job, label_set, was_named=True)
+        labels = inputs.labels_query(label_set)
         basis = "relatives" if run["model"] == "taxonomy" else "text"
     query = sql_files.load(__file__, "phenotype_evaluated").format(labels=labels)
     job.db.execute(f"CREATE TEMP TABLE temp.evaluated AS {query}", {"run": run["run"], "basis": basis})

@@ -6,7 +6,7 @@ import numpy as np
 
 from biowarehouse import sql_files
 from biowarehouse.jobs.job import REQUESTED, Job
-from biowarehouse.jobs.phenotype_inputs import NUMBERED, TEXTS, VIEW_ROWS
+from biowarehouse.jobs.phenotype_inputs import NUMBERED, TEXTS, VIEW_ROWS, label_sets
 from biowarehouse.phenotypes.folds import UNKNOWN
 from biowarehouse.phenotypes.settings import LstmSettings, TraitSettings, VectorSettings
 from biowarehouse.phenotypes.species import Species
@@ -44,6 +44,14 @@ def account(job: Job, what: str, counts: Iterable[Sequence[object]], done: str =
     job.reporter.note(
         f"{what}: {used:,} {done}" + (f", {sum(by_reason.values()):,} not: {reasons}." if reasons else ".")
     )
+
+
+def note_label_set(job: Job, chosen: str, was_named: bool) -> None:
+    predicted = [name for name, is_predicted in label_sets(job.db).items() if is_predicted]
+    if chosen in predicted:
+        job.reporter.note(f"The labels of {chosen} were partly predicted from text, so any accuracy on them flatters.")
+    elif predicted and not was_named:
+        job.reporter.note(f"Label sets not used, since they were partly predicted from text: {', '.join(predicted)}.")
 
 
 def note_texts(job: Job, species: Species[object], settings: TraitSettings) -> None:
