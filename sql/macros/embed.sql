@@ -1,2 +1,6 @@
 -- The mean vector of a text's terms. Null if none has a vector.
-CREATE OR REPLACE MACRO embed(run_name, phrase) AS (SELECT mean FROM stored.mean_vector(run_name, phrase));
+CREATE OR REPLACE MACRO embed(run_name, phrase) AS (
+    SELECT mean
+    FROM stored.mean_vector(run_name, phrase), (SELECT count(*) AS n_refusals FROM stored.vectors_refusal(run_name))
+    WHERE n_refusals = 0
+);

@@ -13,18 +13,14 @@ found AS (
     FROM given JOIN labels ON lower(label) = lower(trim(term))
     QUALIFY doubt = min(doubt) OVER (PARTITION BY term)
 ),
-nearest AS (
-    SELECT term, name, max(jaro_winkler_similarity(lower(label), lower(term))) AS closeness
-    FROM (FROM given ANTI JOIN found USING (term)) LEFT JOIN labels ON label IS NOT NULL
-    GROUP BY ALL
+unknown_terms AS (
+    SELECT 'term' AS what, term AS wanted, format('Unknown MeSH term ''{}''.', term) AS complaint,
+        'No MeSH is loaded. Ingest a descriptor file, such as desc2024.xml.gz.' AS remedy
+    FROM given ANTI JOIN found USING (term)
+    WHERE term IS NOT NULL
 ),
-complaints AS (
-    SELECT CASE
-        WHEN count(name) = 0 THEN 'No MeSH is loaded. Ingest a descriptor file, such as desc2024.xml.gz.'
-        ELSE format('Unknown MeSH term ''{}''. Nearest: {}.', term, array_to_string(arg_max(name, closeness, 5), '; '))
-    END AS complaint
-    FROM nearest
-    GROUP BY term
-)
-SELECT DISTINCT term, ui, name FROM found
-UNION ALL SELECT NULL, NULL, NULL FROM complaints WHERE error(complaint);
+valid_terms AS (SELECT 'term' AS what, label, name AS shown FROM labels),
+refusals AS MATERIALIZED (FROM stored.refusal('unknown_terms', 'valid_terms'))
+-- The known terms wait for the check, or they might fill an outer LIMIT first.
+SELECT DISTINCT term, ui, name FROM found WHERE (SELECT count(*) FROM refusals) = 0
+UNION ALL SELECT refusal, refusal, refusal FROM refusals;

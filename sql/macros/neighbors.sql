@@ -1,4 +1,6 @@
 -- The k terms nearest to a word or phrase, by cosine similarity.
 CREATE OR REPLACE MACRO neighbors(run_name, phrase, k := 10) AS TABLE
-WITH target AS (FROM stored.unit_vector(run_name, phrase))
-FROM stored.nearest('target', k);
+WITH target AS (
+    SELECT *, CASE WHEN direction IS NULL THEN whole END AS lacking FROM stored.unit_vector(run_name, phrase)
+)
+FROM stored.nearest(run_name, 'target', k);

@@ -1,8 +1,15 @@
 -- The k passages that best match some keywords, by BM25 (k1 = 1.2, b = 0.75), ignoring case.
-CREATE OR REPLACE MACRO search(keywords, k := 10) AS TABLE
+CREATE OR REPLACE MACRO search(query, k := 10) AS TABLE
 WITH given AS (
-    SELECT unnest(list_distinct(split_words(lower(keywords)))) AS term
+    SELECT unnest(list_distinct(split_words(lower(query)))) AS term
 ),
+wordless AS (
+    SELECT 'keywords' AS what, wanted, format('There is no word to search for in ''{}''.', wanted) AS complaint,
+        'Give some keywords.' AS remedy
+    FROM (SELECT query AS wanted)
+    WHERE len(split_words(wanted)) = 0
+),
+no_suggestions AS (SELECT '' AS what, '' AS label, '' AS shown),
 corpus AS (
     SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM stored.searched_passages
 ),
@@ -27,6 +34,11 @@ best AS (
     ORDER BY round(score, 9) DESC, doc_id, passage
     LIMIT k
 )
-SELECT doc_id, passage, score, section_type, text
-FROM stored.passages JOIN best USING (record, doc_id, passage)
+FROM (
+    SELECT doc_id, passage, score, section_type, text
+    FROM stored.passages JOIN best USING (record, doc_id, passage)
+    UNION ALL
+    SELECT refusal, refusal::INTEGER, refusal::DOUBLE, refusal, refusal
+    FROM stored.refusal('wordless', 'no_suggestions')
+)
 ORDER BY round(score, 9) DESC, doc_id, passage;

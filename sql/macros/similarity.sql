@@ -1,3 +1,3 @@
 -- Cosine similarity of two words or texts. Null if either has no vector.
 CREATE OR REPLACE MACRO similarity(run_name, one, other) AS
-list_cosine_similarity(embed(run_name, one), embed(run_name, other));
+list_cosine_similarity(embed(run_name, one), (SELECT mean FROM stored.mean_vector(run_name, other)));

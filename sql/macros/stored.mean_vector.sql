@@ -1,6 +1,6 @@
 -- One row: the ranks of a text's terms in a run, and the mean of their vectors. Both are null if it has none.
 CREATE OR REPLACE MACRO stored.mean_vector(run_name, phrase) AS TABLE
-WITH terms AS (FROM run_terms(run_name, phrase))
+WITH terms AS (FROM stored.terms_of(run_name, phrase))
 SELECT ranks, list_transform(
     list_reduce(vectors, lambda total, next: list_transform(total, lambda x, i: x + next[i])),
     lambda x: (x / len(vectors))::FLOAT

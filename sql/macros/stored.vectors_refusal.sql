@@ -1,0 +1,3 @@
+-- No row, but an error, unless a run has word vectors.
+CREATE OR REPLACE MACRO stored.vectors_refusal(run_name) AS TABLE
+FROM stored.run_refusal(run_name, 'embeddings', 'word vectors', 'No run has any: train word2vec, or ingest vectors.');
