@@ -30,5 +30,6 @@ CREATE TABLE shape.records (
     position BIGINT,  -- Its order in that file.
     record BIGINT,  -- Identifies this stored copy.
     n_words INTEGER,  -- Number of tokens, punctuation included.
-    digest UBIGINT  -- Hash of the doc_id and the text.
+    digest UBIGINT,  -- Hash of the doc_id and the text.
+    reader_version INTEGER  -- Version of the reader that made it; null for 1.
 );

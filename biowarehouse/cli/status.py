@@ -4,10 +4,12 @@ import click
 
 from biowarehouse.cli.group import main, open_warehouse
 
+_COMMANDS_A_KIND = 3
+
 
 @main.command()
 def status() -> None:
-    """Show sizes, MeSH coverage, corpora and runs."""
+    """Show sizes, MeSH coverage, corpora, runs, and the files that are worth loading again."""
     from biowarehouse.cli.output import print_rows
 
     found = open_warehouse().status()
@@ -21,3 +23,14 @@ def status() -> None:
         click.echo()
         shown = [run | {"seconds": run["seconds"] and round(run["seconds"], 1)} for run in found.runs]
         print_rows(list(shown[0]), (["" if cell is None else str(cell) for cell in run.values()] for run in shown))
+    if found.outdated:
+        click.echo("\nAn older reader read these files. Ingest them again, with the same options, to get more:")
+        kinds = ([old.kind, f"{old.n_files:,}", old.gain] for old in found.outdated)
+        print_rows(["kind", "files", "gain"], kinds, right=[1])
+        commands = list(dict.fromkeys(command for old in found.outdated for command in old.commands))
+        shown_commands = dict.fromkeys(command for old in found.outdated for command in old.commands[:_COMMANDS_A_KIND])
+        click.echo()
+        print_rows(["to run"], ([command] for command in shown_commands), fit=False)
+        click.echo(
+            f"That is {len(shown_commands):,} of {len(commands):,} commands; the view outdated_files has each file's."
+        )

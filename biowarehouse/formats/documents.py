@@ -63,6 +63,7 @@ class Record:
     has_full_text: bool = _column(pa.bool_(), False)
     origin: str = _column(pa.string(), "")
     position: int = _column(pa.int64(), 0)
+    reader_version: int | None = _column(pa.int32())
     passages: Sequence[Passage] = ()
     starts: Sequence[int] = ()  # Given only for text that is kept verbatim, where the gaps vary.
 
@@ -132,6 +133,7 @@ def to_tables(records: Sequence[Record]) -> dict[str, pa.Table]:
     }
     columns["n_words"] = np.diff(first_words[bounds]).astype(np.int32)
     columns["digest"] = _digests(records, texts, bounds)
+    columns["reader_version"] = columns.pop("reader_version")  # Last, as in the schema.
     return {"records": pa.table(columns), "passages": pa.table(passages)}
 
 

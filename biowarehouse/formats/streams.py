@@ -40,6 +40,10 @@ ARCHIVE_ERRORS: tuple[Any, ...] = (
 _OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".docx", ".pptx", ".ods", ".odt")  # Zip files, but not archives.
 
 
+class NotAFileError(FormatError):
+    """An archive's entry is a link or a device, which has no bytes of its own."""
+
+
 class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
@@ -117,13 +121,14 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def members(path: Path, stream: Readable) -> Iterator[Found]:
+def members(path: Path, stream: Readable, *, is_on_disk: bool = True) -> Iterator[Found]:
     """Yield each file within `stream`, which is the file at `path`, by name; or the error that keeps it shut.
 
     Damage to the outermost archive raises FormatError, possibly after some members have been yielded.
+    `is_on_disk` says whether `path` can be opened again.
     """
     shown = printable(str(path))
-    return _members(path, stream, "", 0, True) if shown == str(path) else _members(Path(shown), stream, "", 0)
+    return _members(Path(shown), stream, "", 0, is_on_disk and shown == str(path))
 
 
 def _members(path: Path, stream: Readable, name: str, depth: int, is_on_disk: bool = False) -> Iterator[Found]:
@@ -145,6 +150,8 @@ def _members(path: Path, stream: Readable, name: str, depth: int, is_on_disk: bo
     for entry, content in entries:
         inner = printable(f"{name}/{entry}" if name else entry)
         try:
+            if content is None:
+                raise NotAFileError("a link or a device in an archive, with no content of its own")
             yield from _members(path, content, inner, depth + 1)
         except FormatError as error:
             yield inner, error
@@ -164,13 +171,13 @@ class _TarStream:
         return data
 
 
-def _tar_entries(member: Member) -> Iterator[tuple[str, Readable]]:
+def _tar_entries(member: Member) -> Iterator[tuple[str, Readable | None]]:
     stream: Any = _TarStream(member)
     with _reading(), tarfile.open(fileobj=stream, mode="r|", bufsize=HEAD_BYTES) as tar:
         while entry := tar.next():
             stream.next_header = entry.offset_data + entry.size
-            if entry.isfile() and (content := tar.extractfile(entry)):
-                yield entry.name, content
+            if not entry.isdir():
+                yield entry.name, tar.extractfile(entry) if entry.isfile() else None
             tar.members.clear()  # type: ignore[attr-defined]  # Otherwise it remembers every entry.
         # tarfile takes a damaged header for the end. A true end is followed by zeros, and only by zeros.
         padding = tar.fileobj.read(HEAD_BYTES)
@@ -178,7 +185,7 @@ def _tar_entries(member: Member) -> Iterator[tuple[str, Readable]]:
             raise EOFError("the archive has no proper end")
 
 
-def _zip_entries(member: Member, on_disk: bool) -> Iterator[tuple[str, Readable]]:
+def _zip_entries(member: Member, on_disk: bool) -> Iterator[tuple[str, Readable | None]]:
     with member.path.open("rb") if on_disk else tempfile.TemporaryFile() as file:
         if not on_disk:  # A zip's index is at its end.
             file.writelines(member.blocks(MAX_COPIED_BYTES))

@@ -1,7 +1,6 @@
 """Gather pieces into tasks, while keeping apart the work that may yet have to be thrown away."""
 
 from concurrent.futures import Future
-from dataclasses import replace
 from pathlib import Path
 
 from biowarehouse.ingest.bundles import Gathered
@@ -25,6 +24,7 @@ class Batch:
         self._tasks: list[tuple[Future[Written], list[Entry]]] = []
         self.change = Change()
         self.entries: list[Entry] = []
+        self.records: list[range] = []  # The values of `record` that the finished tasks gave out.
         self.gathered: dict[str, list[tuple[str, Gathered]]] = {}  # By kind, each file with its root.
         self._tags: dict[str, str] = {}
 
@@ -48,6 +48,7 @@ class Batch:
         self._tasks += other._tasks
         self.change.extend(other.change)
         self.entries += other.entries
+        self.records += other.records
         for piece, entry in other._waiting:
             self.add(piece, entry)
 
@@ -58,15 +59,31 @@ class Batch:
             self._tasks.append((future, list(entries)))
             self._waiting, self._waiting_bytes = [], 0
 
-    def finish(self) -> list[Entry]:
-        """Wait for every task. Completes `change`, and returns the rows for the log."""
+    def wait(self) -> None:
+        """Wait for every task. Completes `change`, `records` and the entries, with one more for each failed record."""
         self._submit()
-        failures, troubled = [], set()
         for future, entries in self._tasks:
             written = future.result()
             self.change.parts += written.parts
-            for entry, (n_records, problems) in zip(entries, written.outcomes, strict=True):
-                entry.n_records += n_records
-                failures += [replace(entry, status="failed", reason=why, n_records=0) for why in problems]
-                troubled.update([id(entry)] if problems else [])
-        return [entry for entry in self.entries if entry.n_records or id(entry) not in troubled] + failures
+            self.records.append(written.records)
+            for entry, outcome in zip(entries, written.outcomes, strict=True):
+                entry.n_records += outcome.n_records
+                entry.n_deletions += outcome.n_deletions
+                entry.note(*outcome.notes)
+                self.fail(entry, outcome.problems)
+        self._tasks = []
+
+    def fail(self, entry: Entry, problems: list[str]) -> None:
+        """Log the records of a file that could not be read, while the rest could."""
+        self.entries += [entry.failure(problem) for problem in problems]
+        entry.has_failures |= bool(problems)
+
+    def finish(self) -> list[Entry]:
+        """Wait for every task, and return the rows for the log."""
+        self.wait()
+        for entry in self.entries:
+            if entry.status == "loaded" and not entry.n_records and not entry.reason:
+                entry.note("it holds no record")
+        return [
+            entry for entry in self.entries if entry.n_records or not entry.has_failures or entry.status == "failed"
+        ]

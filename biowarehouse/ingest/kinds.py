@@ -1,4 +1,7 @@
-"""The kinds of file that ingest reads, and how each is recognised. A new format is one more line here."""
+"""The kinds of file that ingest reads, and how each is recognised. A new format is one more line here.
+
+The version of each kind's reader is in sql/views/stored.reader_changes.sql, where any client can see it.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -38,6 +41,8 @@ class Kind:
     """Of the files that one archive gave for bundles, those that its end shows to be of no kind."""
     guesses: Callable[[Load], bool] = lambda _: False
     """A weaker sign, for a file that no kind recognises."""
+    rebuilds: bool = False
+    """Whether it writes a name's earlier rows again beside the new, so that replacing them loses nothing."""
 
 
 _LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "unknown", "sheet")
@@ -59,6 +64,7 @@ KINDS = {
         named=True,
         bundle=lambda _: "/",
         guesses=species.is_named_for_species,
+        rebuilds=True,
     ),
     "brat": Kind(
         annotations.read_brat,

@@ -10,11 +10,15 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from xxhash import xxh3_64_hexdigest
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats import tables, xml
+from biowarehouse.formats import tables, workbooks, xml
 from biowarehouse.formats.streams import Member
 from biowarehouse.ingest.bundles import Gathered
+from biowarehouse.ingest.claims import AlreadyLoadedError, Claim, claim
+from biowarehouse.ingest.readings import Holdings, Reading
+from biowarehouse.ingest.sheets import Workbook
 from biowarehouse.jobs import runs
 from biowarehouse.store import names
 from biowarehouse.store.changes import Change, run_key
@@ -34,8 +38,7 @@ class Request:
     name: str | None
     options: Mapping[str, str]
     locks: ExitStack  # Held until the command ends.
-    written: list[Part] = field(default_factory=list)  # By the readers themselves, so far.
-    claimed: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # The tags given out, by owner.
+    holdings: Holdings
 
 
 @dataclass
@@ -50,6 +53,8 @@ class Load:
     tags: dict[str, str] = field(default_factory=dict)
     n_records: int = 0
     notes: list[str] = field(default_factory=list)  # What was left out on purpose.
+    reader_version: int = 1
+    claims: list[Claim] = field(default_factory=list)
 
     @property
     def db(self) -> Connection:
@@ -96,62 +101,80 @@ class Load:
             return f"{self.request.name}_{names.from_text(stem)}"
         return self.request.name or (names.from_text(stem) if for_sql else stem)
 
+    @cached_property
+    def workbook(self) -> Workbook | None:
+        return Workbook(self.member, self.request.holdings.files) if workbooks.is_spreadsheet(self.member) else None
+
+    def _reading(self, owner: str) -> Reading:
+        """This load, as `owner` would hold it."""
+        place, digest = self.source, self.digest if self.files else f"{self.digest} {self.member.name}"
+        if any(file.was_named for file in self.files):  # A few files must not stand for their whole folder.
+            listed = xxh3_64_hexdigest(ascii(sorted(str(file.place) for file in self.files)).encode())
+            place += f"/{min(file.place.name for file in self.files)} and {len(self.files) - 1} more ({listed[:8]})"
+        sheet = self.workbook.sheet if self.workbook else None
+        return Reading.new(owner, place, digest, sheet, self.request.options, self.reader_version)
+
     def replace_all(self, owner: str) -> None:
         """Put what is read under `owner`, in place of all that it has."""
-        self.tags = {"owner": owner}
+        earlier = [held for held in self.request.holdings.of(owner) if held.owner == owner]
+        for held in earlier:
+            if held.is_new and held.digest == self.digest:
+                raise AlreadyLoadedError(f"the same as {held.place}, which is loaded")
+            if held.is_new:
+                raise FormatError(f"{held.place} is also {owner}, and one would replace the other; give only one")
+        self._take(Claim(replace(self._reading(owner), source=None, source_digest=None), earlier))
         self.change.drop.append(self.tags)
 
-    def _own(self, owner: str) -> list[str]:
-        """Put what is read under `owner`, in place of what an earlier version or a copy of the file gave.
+    def _own(self, owner: str, *, is_shared: bool = False) -> Claim:
+        """Put what is read under `owner`, in place of what an earlier version of the file gave.
 
-        Returns the other files whose rows it would join there.
+        `is_shared` says that the user means several files to fill it.
         """
-        source = self.source
-        if any(file.was_named for file in self.files):  # A few files must not stand for their whole folder.
-            source += f"/{self.files[0].place.name} and {len(self.files) - 1} more"
-        digest = self.digest if self.files else f"{self.digest} {self.member.name}"
-        self.tags = {"owner": owner, "source": source, "source_digest": digest}
-        self.change.drop += [{"owner": owner, key: self.tags[key]} for key in ("source", "source_digest")]
-        stored = [
-            {"source": part.source or "", "source_digest": part.source_digest or ""}
-            for part in self.request.snapshot.parts()
-            if (part.owner or "").lower() == owner.lower()
-        ]
-        claims = [*stored, *self.request.claimed.get(owner.lower(), [])]
-        return sorted({tags["source"] for tags in claims if tags["source_digest"] != digest} - {source})
+        found = claim(self._reading(owner), self.request.holdings.of(owner), self.workbook, is_shared)
+        self._take(found)
+        # Its own source too, which another ingest may be loading at this moment.
+        self.change.drop += [held.tags for held in found.replaced]
+        self.change.drop.append({key: self.tags[key] for key in ("owner", "source")})
+        self.notes += found.notes
+        return found
+
+    def _take(self, found: Claim) -> None:
+        self.claims.append(found)
+        self.tags = found.reading.tags
 
     def claim_set(self, kind: str) -> str:
         """Name a set, which comes from one file."""
-        name = self._name(for_sql=False)
-        if rivals := self._own(f"{kind}:{name}"):
-            raise FormatError(f"the set {name!r} came from {rivals[0]}; give another --name, or drop that one first")
+        found = self._own(f"{kind}:{self._name(for_sql=False)}")
+        name = found.reading.name
+        if found.others:
+            raise FormatError(
+                f"the set {name!r} came from {found.others[0].source}; give another --name, or drop that one first"
+            )
         return name
 
-    def claim_table(self) -> str:
-        """Name a view, which files share only if the user names it."""
-        name = self._name(for_sql=True)
+    def claim_table(self, *, has_ids: bool = False) -> str:
+        """Name a view, which files share only if the user names it. Rows that have ids cannot be there twice."""
+        found = self._own(f"table:{self._name(for_sql=True)}", is_shared=bool(self.request.name) and not has_ids)
+        name = found.reading.name
         if not self.request.snapshot.parts(USER_PREFIX + name) or is_replaced(self.db, USER_PREFIX + name):
             names.require_no_relation(self.db, name)
-        if (rivals := self._own(f"table:{name}")) and not self.request.name:
+        if found.others and not self.request.name:
             raise FormatError(
-                f"{name!r} already holds {rivals[0]}; give another --name, or --name {name} to add these rows to it"
+                f"{name!r} already holds {found.others[0].source}; "
+                f"give another --name, or --name {name} to add these rows to it, or drop it first"
             )
         return name
 
     def claim_collection(self) -> str:
         """Name a view and the source of its documents."""
-        name = self.claim_table()
+        name = self.claim_table(has_ids=True)
         if name.lower() in names.RESERVED_SOURCES or value(self.db, "FROM species_texts WHERE source = ?", name):
             raise FormatError(f"other documents have the source {name!r}; give these another with --name")
         return name
 
     def joined_files(self, table: str) -> list[Path]:
         """The parts that other files have given a table, and that this one's rows will join."""
-        folder, keys = self.request.snapshot.folder, ("source", "source_digest")
-        known = dict.fromkeys([*self.request.snapshot.parts(table), *self.request.written])
-        kept = [p for p in known if p.table_name == table and all(getattr(p, key) != self.tags[key] for key in keys)]
-        places = ((folder.root / part.path, self.request.workspace / Path(part.path).name) for part in kept)
-        return [file for both in places for file in both if file.exists()]
+        return [file for held in self.claims[-1].others for file in self.request.holdings.files(held, table)]
 
     def require_new_ids(self, name: str, doc_ids: pa.ChunkedArray | pa.Array) -> None:
         """Two files of one collection must not both have a document: one text would be lost."""
@@ -164,18 +187,19 @@ class Load:
                 )
 
     def claim_run(self) -> str | None:
-        """Name a run. None if this very file has already made it."""
-        name, snapshot = self._name(for_sql=True), self.request.snapshot
-        rivals = self._own(run_key(name))
-        self.change.drop.clear()
-        if any(
-            (part.owner, part.source_digest) == (run_key(name), self.tags["source_digest"]) for part in snapshot.parts()
-        ):
+        """Name a run. None if this very file has already made it, and would give the same again."""
+        found = self._own(run_key(self._name(for_sql=True)))
+        name, reading = found.reading.name, found.reading
+        if any(held.is_new for held in found.others):
+            raise FormatError(f"another file also makes a run named {name!r}; ingest them apart, each with a --name")
+        same = [held for held in found.replaced if held.digest == reading.digest and not held.differing(reading)]
+        if not same:
+            runs.require_free(self.request.snapshot, name)
+        elif same[0].reader_version == reading.reader_version:
+            self.claims.clear()
+            self.change.drop.clear()
             self.notes.append(f"already loaded as the run {name}")
             return None
-        runs.require_free(snapshot, name)
-        if rivals or run_key(name).lower() in self.request.claimed:
-            raise FormatError(f"another file also makes a run named {name!r}; ingest them apart, each with a --name")
         return name
 
     def write(self, table: str, batches: Iterable[pa.Table]) -> None:

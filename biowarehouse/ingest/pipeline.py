@@ -15,32 +15,32 @@ import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
 from biowarehouse.errors import FormatError, SettingError, unknown
-from biowarehouse.formats.streams import Member, members, printable
+from biowarehouse.formats.streams import Member, NotAFileError, members, printable
 from biowarehouse.ingest.batches import Batch
 from biowarehouse.ingest.bundles import Gathered, Spool, digest_of
-from biowarehouse.ingest.inputs import Input
+from biowarehouse.ingest.claims import AlreadyLoadedError
+from biowarehouse.ingest.inputs import Input, opened
 from biowarehouse.ingest.kinds import KINDS, recognise
 from biowarehouse.ingest.load import Load, Request
+from biowarehouse.ingest.log import Log
+from biowarehouse.ingest.readings import Holdings
+from biowarehouse.ingest.replacing import settle
 from biowarehouse.ingest.report import Entry, IngestReport
 from biowarehouse.jobs.workers import Workers
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.compact import merge_if_crowded
-from biowarehouse.store.connection import dicts, limit_memory
+from biowarehouse.store.connection import limit_memory, value
 from biowarehouse.store.folder import Folder
-from biowarehouse.store.parts import file_digest, write_part
 from biowarehouse.store.snapshot import Snapshot
 
 _COMMIT_SECONDS = 10
 _TASK_BYTES = (12 << 20, 24 << 20)
-_TEXT_FIELDS = ("path", "member", "kind", "status", "reason")
-_LOG = pa.schema(
-    [(name, pa.string()) for name in _TEXT_FIELDS]
-    + [("n_records", pa.int64()), ("key", pa.string()), ("load_time", pa.int64())]
-)
-_LATEST = "FROM stored.ingest_log QUALIFY load_time = max(load_time) OVER (PARTITION BY path)"
 _SKIPPED = "not a kind of file that ingest recognises"
 _UNKNOWN = f"{_SKIPPED}; if it is one of {', '.join(KINDS)}, say which with --as"
+_REPEATED = "already loaded, from another path"
+_N_SUPERSEDED = "SELECT count(*) FROM stored.superseded"
+_N_NEW_SUPERSEDED = f"{_N_SUPERSEDED} ASOF JOIN new_ranges ON record >= start WHERE record < stop"
 
 
 def ingest(
@@ -63,7 +63,8 @@ def ingest(
         snapshot, scratch = stack.enter_context(Snapshot(folder)), stack.enter_context(workspace(folder))
         spool = Spool(stack.enter_context((scratch / "spool").open("wb")))
         limit_memory(snapshot.db)
-        return _Ingest(Request(snapshot, scratch, kind, name, options, stack), workers, spool, progress).run(inputs)
+        request = Request(snapshot, scratch, kind, name, options, stack, Holdings(snapshot, scratch))
+        return _Ingest(request, workers, spool, progress).run(inputs)
 
 
 @contextmanager
@@ -72,22 +73,20 @@ def _logged(entry: Entry, batch: Batch) -> Iterator[None]:
     batch.entries.append(entry)
     try:
         yield
+    except AlreadyLoadedError as error:
+        entry.status, entry.reason, entry.is_repeat = "skipped", printable(str(error)), True
+    except NotAFileError as error:
+        entry.status, entry.reason = "skipped", str(error)
     except (FormatError, SettingError) as error:
-        entry.status, entry.reason = "failed", printable(str(error))
+        entry.status, entry.reason, entry.n_records = "failed", printable(str(error)), 0
 
 
 class _Ingest:
     def __init__(self, request: Request, workers: Workers, spool: Spool, progress: Callable[[float], None]) -> None:
         self._request, self._workers, self._spool, self._progress = request, workers, spool, progress
-        self._started = time.time_ns()
-        self._report = IngestReport()
-        db = request.snapshot.db
-        # Sorted bytes rather than a set: there may be millions.
-        keys = db.sql(f"SELECT DISTINCT key FROM ({_LATEST}) WHERE key IS NOT NULL ORDER BY key").to_arrow_table()
-        self._known = np.concatenate([np.array([], "S32"), *(np.array(c.to_pylist(), "S32") for c in keys[0].chunks)])
-        self._failed_before: dict[str, list[Entry]] = {}
-        for row in dicts(db, f"SELECT * EXCLUDE (load_time) FROM ({_LATEST}) WHERE status = 'failed'"):
-            self._failed_before.setdefault(row["key"], []).append(Entry(**row))
+        self._report, self._log = IngestReport(), Log(request.snapshot.db)
+        self._n_superseded = value(request.snapshot.db, _N_SUPERSEDED)
+        self._records: list[range] = []
 
     def run(self, inputs: Sequence[Input]) -> IngestReport:
         total, done = sum(found.size for found in inputs) or 1, 0
@@ -99,6 +98,7 @@ class _Ingest:
         for found in inputs:
             read = self._read_file(found, batch, partial(self._on_read, done, total))
             batch.absorb(read)
+            self._request.holdings.keep()
             for kind, files in read.gathered.items():
                 for root, file in files:
                     bundles[kind, root].append(file)
@@ -111,31 +111,38 @@ class _Ingest:
         for (kind, root), bundle in bundles.items():
             self._read_bundle(kind, Path(root), bundle, n_bundles[kind] > 1, batch)
         self._commit(batch)
+        self._count_superseded()
         return self._report
 
     def _on_read(self, done: int, total: int, position: int) -> None:
-        self._progress((done + position) / total)
+        self._progress(min(1, (done + position) / total))
 
     def _read_file(self, found: Input, parent: Batch, on_read: Callable[[int], None]) -> Batch:
         batch = parent.child()
-        try:
-            digest, file = file_digest(found.path), found.path.open("rb")
-        except OSError as error:
-            batch.entries.append(Entry(found.label, None, None, "failed", f"cannot be read ({error.strerror})"))
+        if found.skipped:
+            batch.entries.append(Entry(found.label, None, None, "skipped", found.skipped))
             return batch
-        with file:
+        with ExitStack() as stack:
+            try:
+                found, file, digest = stack.enter_context(opened(found, self._request.workspace))
+            except OSError as error:
+                batch.entries.append(Entry(found.label, None, None, "failed", f"cannot be read ({error.strerror})"))
+                return batch
             # The name counts: it can give a PubMed file its place, or an article its PMCID.
             key = xxh3_128_hexdigest(ascii((digest, found.path.name, self._request.kind)).encode())
-            at = np.searchsorted(self._known, key.encode())
-            if key.encode() in self._known[at : at + 1]:
-                self._report.repeated += 1
-                self._report.failures += self._failed_before.get(key, [])
+            if self._log.has(key):
+                self._report.failures += self._log.failures(key)
+                if self._log.has_at(key, found.label):
+                    self._report.repeated += 1
+                else:
+                    batch.entries.append(Entry(found.label, None, None, "skipped", _REPEATED, key=key, is_repeat=True))
                 return batch
             try:
-                for name, member in members(found.path, file):
+                for name, member in members(found.path, file, is_on_disk=not found.is_read_once):
                     entry = Entry(found.label, name or None, None, "loaded")
                     self._read_member(member, found, digest, entry, batch, lambda: on_read(file.tell()))
             except FormatError as error:
+                self._request.holdings.undo()
                 batch = parent.child()
                 batch.entries.append(Entry(found.label, None, None, "failed", str(error)))
         for kind, files in batch.gathered.items():
@@ -148,8 +155,10 @@ class _Ingest:
         if kinds and not any(KINDS[kind].named for kind in kinds):
             for entry in batch.entries:
                 entry.key = key
-        elif found.named and all(entry.status == "skipped" for entry in batch.entries):
+        elif found.named and all(entry.status == "skipped" and not entry.is_repeat for entry in batch.entries):
             batch.entries = [Entry(found.label, None, None, "failed", _UNKNOWN)]
+        elif not batch.entries:
+            batch.entries.append(Entry(found.label, None, None, "skipped", "an archive without any file"))
         return batch
 
     def _read_member(
@@ -180,25 +189,32 @@ class _Ingest:
     def _read_bundle(self, kind: str, root: Path, files: list[Gathered], has_siblings: bool, batch: Batch) -> None:
         on_disk = Path(os.path.commonpath({file.path for file in files}))
         inside = str(root.relative_to(on_disk)) if on_disk in root.parents else None
-        entry = Entry(str(on_disk), inside, kind, "loaded")
+        entry = Entry(str(on_disk), inside, kind, "loaded", n_files=len(files))
         with _logged(entry, batch):
             load = Load(self._request, Member(root, "", io.BytesIO()), digest_of(files), Change(), files, has_siblings)
-            self._read(load, entry, batch, lambda: None)
+            # A file that could not even be set aside is missing from the bundle.
+            failures = (row for row in (*self._report.failures, *batch.entries) if row.status == "failed")
+            missing = [str(row) for row in failures if root in Path(row.path, row.member or "").parents]
+            self._read(load, entry, batch, lambda: None, missing)
 
-    def _read(self, load: Load, entry: Entry, batch: Batch, on_piece: Callable[[], None]) -> None:
-        own = batch.child()
+    def _read(
+        self, load: Load, entry: Entry, batch: Batch, on_piece: Callable[[], None], missing: Sequence[str] = ()
+    ) -> None:
+        own, kind = batch.child(), KINDS[entry.kind or ""]
         origin = ascii((load.member.filename, load.member.name, load.digest))
-        pieces = KINDS[entry.kind or ""].read(load)
+        load.reader_version = self._log.versions[entry.kind]
+        pieces = kind.read(load)
         for number, piece in enumerate(pieces or ()):
             own.tag(load.tags)
-            own.add(replace(piece, origin=origin, number=number), entry)
+            own.add(replace(piece, origin=origin, number=number, reader_version=load.reader_version), entry)
             on_piece()
         own.change.extend(load.change)
-        own.entries += [replace(entry, status="failed", reason=problem) for problem in load.problems]
-        entry.n_records, entry.reason = 0 if pieces else load.n_records, "; ".join(load.notes) or None
-        if "source" in load.tags:
-            self._request.claimed.setdefault(load.tags["owner"].lower(), []).append(load.tags)
-            self._request.written += load.change.parts
+        own.fail(entry, load.problems)
+        entry.n_records = 0 if pieces else load.n_records
+        entry.origin = origin if entry.kind in ("jats", "pubmed") else None
+        entry.note(*load.notes)
+        if load.claims:
+            settle(load, entry, own, missing, kind.rebuilds)
         batch.absorb(own)
 
     def _commit(self, batch: Batch) -> float:
@@ -207,11 +223,19 @@ class _Ingest:
         if not entries:
             return 0
         started, snapshot = time.monotonic(), self._request.snapshot
-        log = pa.Table.from_pylist([vars(entry) | {"load_time": self._started} for entry in entries], _LOG)
-        batch.change.parts += write_part(self._request.workspace, "ingest_log", [log])
+        batch.change.parts += self._log.write(entries, self._request.workspace)
         for entry in entries:
             self._report.add(entry)
+        self._records += filter(None, batch.records)
         commit(snapshot.folder, batch.change, self._request.workspace)
         snapshot.refresh()
         merge_if_crowded(snapshot)
         return time.monotonic() - started
+
+    def _count_superseded(self) -> None:
+        db, report = self._request.snapshot.db, self._report
+        if self._records and (n_more := value(db, _N_SUPERSEDED) - self._n_superseded) > 0:
+            ranges = {end: [getattr(records, end) for records in self._records] for end in ("start", "stop")}
+            db.register("new_ranges", pa.table(ranges))
+            report.not_in_force = value(db, _N_NEW_SUPERSEDED)
+            report.superseded = max(0, n_more - report.not_in_force)

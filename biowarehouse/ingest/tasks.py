@@ -22,6 +22,7 @@ class Parsed:
     tables: dict[str, pa.Table] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     n_others: int = 0  # Records that are not documents.
+    notes: list[str] = field(default_factory=list)  # What was left out on purpose.
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,24 @@ class Piece:
     n_bytes: int
     origin: str = ""  # This and `number` come from the file's name and content, never from when it arrives.
     number: int = 0
+    reader_version: int = 1
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one piece gave."""
+
+    n_records: int
+    n_deletions: int  # Among those.
+    problems: list[str]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
 class Written:
     parts: list[Part]
-    outcomes: list[tuple[int, list[str]]]  # For each piece, how many records it gave, and its problems.
+    outcomes: list[Outcome]
+    records: range  # The values of `record` in the parts.
 
 
 def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> Written:
@@ -50,15 +63,20 @@ def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> 
             parsed = Parsed(problems=[str(error)])
         for i, record in enumerate(parsed.records):
             record.origin, record.position = piece.origin, (piece.number << 32) + i
+            record.reader_version = piece.reader_version
         records += parsed.records
         for name, table in parsed.tables.items():
             tables[name].append(table)
-        outcomes.append((len(parsed.records) + parsed.n_others, parsed.problems))
+        n_deletions = sum(record.kind == "deletion" for record in parsed.records)
+        outcomes.append(Outcome(len(parsed.records) + parsed.n_others, n_deletions, parsed.problems, parsed.notes))
+    first = 0
     if records:
         for name, table in documents.to_tables(records).items():
             tables[name].append(table)
+        first = tables["records"][-1]["record"][0].as_py()
     parts = [part for name, found in tables.items() for part in write_part(workspace, name, [pa.concat_tables(found)])]
-    return Written([replace(part, **tags) for part in parts], outcomes)  # type: ignore[arg-type]
+    tagged = [replace(part, **tags) for part in parts]  # type: ignore[arg-type]
+    return Written(tagged, outcomes, range(first, first + len(records)))
 
 
 def parse_citations(source: Slice, sequence: int) -> Parsed:

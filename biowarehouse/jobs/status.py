@@ -23,6 +23,20 @@ SELECT view_name FROM duckdb_views()
 WHERE database_name = 'warehouse' AND schema_name = 'main'
     AND (view_name LIKE '%_corpus' OR view_name NOT IN (SELECT name FROM meta.builtins))
 ORDER BY view_name"""
+_OUTDATED = """
+SELECT kind, count(DISTINCT (path, member)) AS n_files, arg_min(gain, reader_version) AS gain,
+    list(DISTINCT command ORDER BY command) AS commands
+FROM outdated_files GROUP BY kind ORDER BY kind"""
+
+
+@dataclass(frozen=True)
+class Outdated:
+    """The files of one kind that an older reader read. The view `outdated_files` lists them."""
+
+    kind: str
+    n_files: int
+    gain: str  # What today's reader would add or mend.
+    commands: list[str]  # What reads them again.
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,7 @@ class Status:
     mesh_release: int | None
     corpora: dict[str, int | None]  # Documents in each view; None for one that does not work.
     runs: list[dict[str, Any]]
+    outdated: list[Outdated]
 
     @property
     def mesh_coverage(self) -> float:
@@ -58,4 +73,5 @@ def status(snapshot: Snapshot) -> Status:
         dicts(
             db, "SELECT run, model, view_name, status, stale, n_documents, seconds, reason FROM runs ORDER BY started"
         ),
+        [Outdated(**row) for row in dicts(db, _OUTDATED)],
     )

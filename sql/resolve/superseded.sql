@@ -22,7 +22,9 @@ touched AS (
     UNION ALL SELECT doc_id FROM stored.current_records JOIN baseline ON sequence <= replaced_until WHERE sequence > 0
 ),
 contested AS MATERIALIZED (
-    SELECT record, doc_id, kind, version, sequence, revised, has_full_text, retracted, n_words, origin, position
+    SELECT
+        record, doc_id, kind, version, sequence, revised, has_full_text, retracted, n_words, origin, position,
+        coalesce(reader_version, 1) AS reader_version
     FROM stored.records SEMI JOIN touched USING (doc_id)
 ),
 deletions AS (
@@ -32,20 +34,28 @@ deletions AS (
     WHERE kind = 'deletion'
     GROUP BY doc_id
 ),
+newest_readings AS (
+    -- Of two readings of one file, only the newer competes, even if it is shorter. An origin ends in the file's digest.
+    FROM contested
+    QUALIFY reader_version = max(reader_version) OVER (PARTITION BY doc_id, sequence, right(origin, 34))
+),
 finalists AS (
     -- The best of NLM's numbered files, and the best of all other files.
-    SELECT contested.*
-    FROM contested LEFT JOIN deletions USING (doc_id), baseline
+    SELECT newest_readings.*
+    FROM newest_readings LEFT JOIN deletions USING (doc_id), baseline
     WHERE kind <> 'deletion' AND sequence > coalesce(deleted_until, -1) AND sequence NOT BETWEEN 1 AND replaced_until
     QUALIFY row_number() OVER (
         PARTITION BY doc_id, sequence = 0
         ORDER BY
             has_full_text DESC, version DESC, sequence DESC, if(sequence = 0, revised, '') DESC,
-            if(kind = 'full_text', (retracted, n_words), NULL) DESC, origin DESC, position DESC, record
+            if(kind = 'full_text', (retracted, n_words), NULL) DESC, reader_version DESC,
+            origin DESC, position DESC, record
     ) = 1
 ),
 winners AS (
-    SELECT arg_max(record, (version, coalesce(revised, ''), sequence)) AS record FROM finalists GROUP BY doc_id
+    SELECT arg_max(record, (version, coalesce(revised, ''), reader_version, sequence)) AS record
+    FROM finalists
+    GROUP BY doc_id
 )
 SELECT record FROM contested ANTI JOIN winners USING (record) WHERE kind <> 'deletion'
 UNION ALL FROM stored.superseded ANTI JOIN contested USING (record)
