@@ -95,6 +95,21 @@ def test_changes_that_do_not_clash_are_merged(warehouse, other):
     assert {"Mine", "Theirs", "How many"} <= set(column(other, comments))
 
 
+def test_merged_objects_stay_in_their_schemas(warehouse, other):
+    objects = """
+        CREATE SEQUENCE "the ids" START {0}; CREATE TYPE "a kind" AS ENUM ('{0}'); CREATE MACRO "a sum"(x) AS x + {0};
+        CREATE TABLE "a list" (n INTEGER DEFAULT nextval('"the ids"')); CREATE INDEX "an index" ON "a list" (n);
+        INSERT INTO "a list" DEFAULT VALUES; CREATE VIEW "a view" AS FROM "a list";"""
+    warehouse.sql(f'BEGIN; {objects.format(10)} CREATE SCHEMA "My own"; USE "My own"; {objects.format(20)}')
+    other.sql("DELETE FROM tally")
+    warehouse.sql("COMMIT")
+    found = """SELECT n, nextval('"the ids"'), enum_first(NULL::"a kind"), "a sum"(1) FROM "a view" """
+    assert rows(other, found) == [(10, 11, "10", 11)]
+    assert rows(other, f'USE "My own"; {found}') == [(20, 21, "20", 21)]
+    indexed = column(other, "SELECT schema_name FROM duckdb_indexes() WHERE index_name = 'an index'")
+    assert sorted(indexed) == ["My own", "main"]
+
+
 @pytest.mark.parametrize(
     ("mine", "theirs", "cause"),
     [

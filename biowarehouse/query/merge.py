@@ -25,7 +25,9 @@ _LISTED = """FROM (
     UNION ALL SELECT database_name, 'table', schema_name, table_name, sql FROM duckdb_tables()
     UNION ALL SELECT database_name, 'view', schema_name, view_name, sql FROM duckdb_views()
     UNION ALL SELECT database_name, 'index', schema_name, index_name, sql FROM duckdb_indexes()
-    UNION ALL SELECT database_name, 'sequence', schema_name, sequence_name, sql FROM duckdb_sequences()
+    UNION ALL SELECT database_name, 'sequence', schema_name, sequence_name,  -- Its own sql does not quote its name.
+        format('CREATE SEQUENCE "{}"{}', replace(sequence_name, '"', '""'), regexp_extract(sql, ' INCREMENT BY [^"]*$'))
+    FROM duckdb_sequences()
 ) WHERE database_name = ?"""
 _COMMENTS = """FROM (
     SELECT database_name, 'table' AS kind, schema_name, table_name AS name, '' AS "column", comment FROM duckdb_tables()
@@ -106,7 +108,7 @@ def _merge(db: Connection, scratch: Path) -> None:
         schemas = {Key("schema", key.schema, "") for key in unbound}
         _drop(db, "mine_definitions", mine.keys() - unbound - schemas)
         db.execute("COPY FROM DATABASE mine_definitions TO warehouse (SCHEMA)")
-    _in_some_order(partial(db.execute, merged[key]) for key in wanted if key.kind not in ("schema", *_UNBOUND))
+    _in_some_order(partial(_create, db, key, merged[key]) for key in wanted if key.kind not in ("schema", *_UNBOUND))
     _in_some_order(partial(fill, db, key.schema, key.name, source) for key, source in staged.items())
 
     present = _comments(db, "warehouse")
@@ -179,6 +181,11 @@ def _with_dependents(db: Connection, keys: set[Key]) -> set[Key]:
     while more := {dependent for dependent, table in links if table in keys} - keys:
         keys = keys | more
     return keys
+
+
+def _create(db: Connection, key: Key, statement: str) -> None:
+    """Not every definition names its schema."""
+    db.execute(f"USE warehouse.{identifier(key.schema)}; {statement}")
 
 
 def _drop(db: Connection, database: str, keys: Iterable[Key]) -> None:
