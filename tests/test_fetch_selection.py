@@ -193,3 +193,10 @@ def test_a_changed_text_that_cannot_be_read_is_tried_again(meshed, services, pap
         with pytest.raises(WarehouseError, match=r"PMC1\.1"):
             meshed.fetch("pmc", ids=["PMC1"], refresh=True)
     assert pmcids(meshed, "specific_corpus") == [1]
+
+
+def test_a_correction_that_shortens_a_text_replaces_it(meshed, services):
+    for text in ("A claim that was later cut.", "A claim.", "Cut."):
+        services.add_article(1, article(f"<p>{text}</p>", pmc="1"))
+        meshed.fetch("pmc", ids=["PMC1"], refresh=True)
+        assert column(meshed, "SELECT text FROM passages WHERE kind = 'paragraph'") == [text]

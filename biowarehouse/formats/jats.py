@@ -80,7 +80,9 @@ def _identify(record: Record, meta: XMLNode, filename: str) -> None:
     record.pmid = identifiers.pmid(ids.get("pmid", ""))
     record.doi = identifiers.doi(ids.get("doi", ""))
     spellings = [ids.get(kind, "") for kind in ("pmcid-ver", "pmcid", "pmc")]
-    named = re.findall(r"^(PMC\d+)(?:\.\d+)?\.n?xml$", filename)  # Some of PMC's older files state none.
+    named = re.findall(r"^(PMC\d+)(?:\.\w+){0,2}\.n?xml$", filename)  # Some of PMC's older files state none.
+    if revised := re.search(r"\.revised(\d+)\.xml$", filename):  # As fetch names a text that has changed.
+        record.revised = revised[1]
     record.pmcid = next(filter(None, map(identifiers.pmcid, spellings + named)), None)
     if record.pmcid:
         record.doc_id = f"pmc:{record.pmcid}"
