@@ -146,6 +146,8 @@ class Warehouse:
         `mesh` takes names, entry terms, identifiers or tree numbers; descendants are included.
         """
         terms = [mesh] if isinstance(mesh, str) else mesh
+        if sql:
+            self._session.require_stored(sql)
         with self._snapshot() as snapshot:
             return subsets.create(snapshot, name, terms, sql, major, sample, seed, self._reporter)
 
@@ -181,7 +183,10 @@ class Warehouse:
         if isinstance(species, str | PathLike):
             from biowarehouse.formats.species_lists import read_species
 
-            species = read_species(Path(species))
+            notes: list[str] = []
+            file, species = species, read_species(Path(species), notes)
+            for note in notes:
+                self._reporter.note(f"{file}: {note}")
         listed = None if species is None else tuple(map(str, species))
         return self._job(lambda queue: queue.predict(run, view, where, name, {}, listed))
 
