@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from biowarehouse.ingest.report import IngestError
     from biowarehouse.warehouse import Warehouse
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["IngestError", "Warehouse", "WarehouseError"]
 
 _MODULES = {"IngestError": "ingest.report", "Warehouse": "warehouse", "WarehouseError": "errors"}

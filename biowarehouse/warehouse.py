@@ -180,14 +180,11 @@ class Warehouse:
 
         `species` is a list of names or tax ids, or a file of them; each gets an answer, with or without text.
         """
-        if isinstance(species, str | PathLike):
-            from biowarehouse.formats.species_lists import read_species
+        listed = None
+        if species is not None:
+            from biowarehouse.formats.species_lists import given_species
 
-            notes: list[str] = []
-            file, species = species, read_species(Path(species), notes)
-            for note in notes:
-                self._reporter.note(f"{file}: {note}")
-        listed = None if species is None else tuple(map(str, species))
+            listed = tuple(given_species(species, self._reporter.note))
         return self._job(lambda queue: queue.predict(run, view, where, name, {}, listed))
 
     def evaluate(self, run: str, settings: Mapping[str, object] | None = None, **more: object) -> Relation:

@@ -139,3 +139,10 @@ def test_a_job_says_how_many_rows_of_its_view_name_no_document(corpus):
     corpus.sql("CREATE TABLE picked AS SELECT doc_id FROM articles UNION ALL VALUES ('PMC5'), ('17'), (NULL)")
     said = cli(corpus, "train", "--view", "picked", "--set", "dim=4").stderr
     assert "80 documents used. Not used: 2 doc_id values that no stored document has, such as '17'; the rows" in said
+
+
+def test_a_subset_is_refused_where_a_name_means_something_else_to_this_connection(corpus):
+    corpus.sql("CREATE TEMP VIEW articles AS SELECT 'pubmed:1' AS doc_id")
+    with pytest.raises(WarehouseError, match="must mean the same"):
+        corpus.subset("few", sql="FROM articles")
+    assert "few" not in column(corpus, "SHOW TABLES")

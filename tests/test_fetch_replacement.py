@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+from collections import defaultdict
 
 import pytest
 
@@ -148,3 +149,25 @@ def test_the_users_species_texts_are_neither_replaced_nor_added_to(warehouse, ab
     with pytest.raises(WarehouseError, match="drop pubmed_abstracts"):
         warehouse.fetch("species", species=[101])
     assert texts(warehouse) == {101: "My own text."}
+
+
+def test_what_an_older_reader_loaded_is_fetched_again_once(warehouse, services, abstracts, monkeypatch):
+    services.publish("/ontologies/go/releases/2019-07-01/go.obo", obo("2019-07-01", "growth"))
+    services.publish_pubmed("baseline", "pubmed26n0001", samples.pubmed(citation(9)))
+    services.add_article(1, samples.article(pmc="1"), pmid=1)
+
+    def downloads():
+        services.requests.clear()
+        warehouse.fetch("go", release="2019-07-01")
+        warehouse.fetch("pmc", ids=["PMC1"])
+        warehouse.fetch("pubmed", ids=[2])
+        warehouse.fetch("pubmed", all=True)
+        warehouse.fetch("species", species=[102])
+        return len(services.seen(r"GET .*(ontologies.*obo|\.xml|\.xml\.gz)$|efetch"))
+
+    with monkeypatch.context() as patched:
+        patched.setattr("biowarehouse.ingest.log.reader_versions", lambda _: defaultdict(lambda: 1))
+        assert downloads() == 6
+    assert len(rows(warehouse, "FROM outdated_files")) == 6
+    assert (downloads(), downloads()) == (6, 0)
+    assert rows(warehouse, "FROM outdated_files") == []

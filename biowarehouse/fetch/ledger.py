@@ -59,8 +59,13 @@ def set_source(transfer: Transfer, parts: Sequence[Part], source: str) -> None:
     with workspace(transfer.folder) as scratch:
         change = Change(replaces=[part.path for part in parts])
         for part in parts:
-            copy = shutil.copyfile(transfer.folder.root / part.path, new_file(scratch))
-            change.parts.append(replace(part, path=finished(copy, part.table_name, part.n_rows).path, source=source))
+            file = transfer.folder.root / part.path
+            if part.table_name == "readings":  # Its one row repeats the path.
+                row = pq.ParquetFile(file).read().to_pylist()[0] | dict.fromkeys(("source", "place", "path"), source)
+                (copy,) = write_part(scratch, "readings", [_table("readings", [row])])
+            else:
+                copy = finished(shutil.copyfile(file, new_file(scratch)), part.table_name, part.n_rows)
+            change.parts.append(replace(copy, owner=part.owner, source=source, source_digest=part.source_digest))
         commit(transfer.folder, change, scratch)
 
 

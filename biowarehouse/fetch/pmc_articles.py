@@ -129,7 +129,7 @@ class ArticleLoader:
 
     def _target(self, planned: dict[str, Any], version: Version) -> Path:
         """A text can change within its version. The time in its name lets ingest prefer it to the one before."""
-        revised = f".revised{self._transfer.started:%Y%m%d%H%M%S%f}" if planned["is_loaded"] else ""
+        revised = f".revised{self._transfer.started:%Y%m%d%H%M%S%f}" if planned["md5"] is not None else ""
         return self._downloads / f"{version.pmcid}.{version.number}{revised}.xml"
 
     def _write_links(self, visits: Sequence[_Visit]) -> Path:

@@ -16,6 +16,7 @@ from biowarehouse.fetch.services.files import RemoteFile, download, probe, publi
 from biowarehouse.fetch.source import Step
 from biowarehouse.fetch.sources.releases import NamedSource, RankedSource, ReleaseFile, ReleaseSource
 from biowarehouse.fetch.transfer import Transfer
+from biowarehouse.ingest.readings import is_outdated
 from biowarehouse.store import names
 from biowarehouse.store.connection import value
 from biowarehouse.store.parts import Part
@@ -50,6 +51,8 @@ class Replacement:
         snapshot = transfer.current()
         self._parts = [part for part in snapshot.parts(source.table) if self._belongs(part)]
         self._fetched = self._read_fetched_release()
+        # What an older reader loaded is fetched again, even if the file is the same.
+        self._is_current = self._fetched is not None and not is_outdated(snapshot.db, self._fetched.owner)
         self._last_ingested: str = value(snapshot.db, _LAST_INGESTED, kind=source.kind) or ""
         self._users_parts = [part for part in self._parts if not self._was_fetched(part)]
         if self._name and self._users_parts:
@@ -76,7 +79,7 @@ class Replacement:
             if file.has_md5:
                 remote = replace(remote, md5=published_md5(self._transfer.client, file.url))
             url, old = without_credentials(file.url), self._fetched
-            if old and remote.stamp and (url, remote.stamp) == (old.address, old.stamp):
+            if old and self._is_current and remote.stamp and (url, remote.stamp) == (old.address, old.stamp):
                 self._remark_on_loaded()
             else:
                 yield Step(f"{self._title(file.release)}, from {url}", remote.size, partial(self._fetch, file, remote))
@@ -113,7 +116,7 @@ class Replacement:
         rank = source.rank(file, None) if isinstance(source, RankedSource) else None
         if rank is not None and self._yields_to_users(rank):
             return True
-        if not old or old.release != file.release:
+        if not old or not self._is_current or old.release != file.release:
             return False
         own_ranks = [self._rank_of(part) for part in self._parts if part.owner == old.owner and self._users_parts]
         if not own_ranks or not self._yields_to_users(max(own_ranks)):  # The user may have ingested a newer one since.
@@ -150,7 +153,7 @@ class Replacement:
             path = download(transfer.client, remote, self._downloads / file.filename, lambda n: progress(n / total))
         row = ledger.release_row(self._source.label, file.release, remote, path)
         try:
-            if old and old.checksum == row["checksum"]:  # Only its stamp or its name is new.
+            if old and self._is_current and old.checksum == row["checksum"]:  # Only its stamp or its name is new.
                 ledger.record_release(transfer, {**row, "release": file.release or old.release}, old.part)
                 self._remark_on_loaded()
             elif not self._download_yields_to_users(file, path):
@@ -214,7 +217,8 @@ class Replacement:
 
     def _remark_on_replaced(self) -> None:
         if self._fetched:
-            self._transfer.remark(f"It replaces {self._title(self._fetched.release)}.")
+            why = "" if self._is_current else ", as an older reader read it"
+            self._transfer.remark(f"It replaces {self._title(self._fetched.release)}{why}.")
 
     def _title(self, release: str | None) -> str:
         return f"{self._source.label} {release or ''}".strip()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 
 from biowarehouse import sql_files
@@ -19,8 +18,9 @@ from biowarehouse.fetch.sources.releases import Taxonomy
 from biowarehouse.fetch.transfer import Transfer, chunks, counted
 from biowarehouse.formats import pubmed, xml
 from biowarehouse.formats.documents import Record
-from biowarehouse.formats.species_lists import read_species
+from biowarehouse.formats.species_lists import given_species
 from biowarehouse.formats.streams import Member
+from biowarehouse.ingest.readings import is_outdated
 from biowarehouse.store.connection import column, rows, value
 
 SOURCE = "pubmed_abstracts"
@@ -75,8 +75,7 @@ def plan(source: SpeciesAbstracts, transfer: Transfer, downloads: Path) -> Itera
 def _listed(transfer: Transfer, source: SpeciesAbstracts) -> list[str]:
     """The names and tax ids that were asked for."""
     if source.species is not None:
-        given = source.species
-        listed = read_species(Path(given).expanduser()) if isinstance(given, str | PathLike) else list(map(str, given))
+        listed = given_species(source.species, transfer.reporter.note)
         if not listed:
             raise SettingError("The list has no species.")
         return listed
@@ -103,6 +102,7 @@ def _not_searched(transfer: Transfer, listed: list[str], limit: int, refresh: bo
     db = transfer.current().db
     resolved = rows(db, "SELECT query, tax_id, status FROM resolve_species(?) ORDER BY query", listed)
     names = dict(rows(db, _sql("species_names"), tax_ids=sorted({tax_id for _, tax_id, _ in resolved if tax_id})))
+    refresh = refresh or is_outdated(db, f"texts:{SOURCE}")
     history = rows(db, _sql("species_history"), source=SOURCE, n_wanted=limit)
     done = {tax_id for tax_id, is_done, *_ in history if is_done and not refresh} & names.keys()
     earlier = {tax_id: _Earlier(*row) for tax_id, _, *row in history}

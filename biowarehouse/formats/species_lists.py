@@ -1,8 +1,9 @@
 """A user's list of species: a name or tax id a line, or a table with a column of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
+from os import PathLike
 from pathlib import Path
 
 from biowarehouse.errors import FormatError
@@ -21,6 +22,17 @@ _BULLET = re.compile(r"^(?:\(?\d{1,5}[.):]?\s+|\d{1,5}[.)]|[-*•–]\s+)(?=\W?[
 _HEADING = re.compile(
     r"(?i)\W*(.*[ _])?(species|names?|list|organisms?|strains?|isolates?|taxa|pathogens?|samples?|ids?)\W*"
 )
+
+
+def given_species(given: str | PathLike[str] | Iterable[str | int], note: Callable[[str], None]) -> list[str]:
+    """The names and tax ids in a list, or in a file. `note` is told which of a file's rows were left out."""
+    if not isinstance(given, str | PathLike):
+        return list(map(str, given))
+    notes: list[str] = []
+    species = read_species(Path(given).expanduser(), notes)
+    for text in notes:
+        note(f"{given}: {text}")
+    return species
 
 
 def read_species(path: Path, notes: list[str] | None = None) -> list[str]:

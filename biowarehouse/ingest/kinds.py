@@ -45,7 +45,7 @@ class Kind:
     """Whether it writes a name's earlier rows again beside the new, so that replacing them loses nothing."""
 
 
-_LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "unknown", "sheet")
+_LABEL_OPTIONS = ("recipe", "taxon", "trait", "value", "columns", "yes", "no", "unknown", "sheet", "rows")
 
 
 def _is_mesh(load: Load) -> bool:
@@ -90,7 +90,7 @@ KINDS = {
         options=("annotations", "source"),
         bundle=predictions.root_of,
     ),
-    "table": Kind(user_data.read_table, named=True, options=("sheet",)),
+    "table": Kind(user_data.read_table, named=True, options=("sheet", "rows")),
     "documents": Kind(user_data.read_documents, named=True, options=("id", "text", "title", "sheet")),
 }
 

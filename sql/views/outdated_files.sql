@@ -41,7 +41,8 @@ SELECT
     reader_version,  -- Version of the reader that read it.
     gain,  -- What today's reader would add or mend.
     CASE
-        WHEN fetched_as <> '' THEN 'biowarehouse fetch ' || regexp_replace(fetched_as, '^obo-', 'obo ')
+        WHEN fetched_as = 'obo-go' THEN 'biowarehouse fetch go'
+        WHEN fetched_as <> '' THEN 'biowarehouse fetch ' || regexp_replace(fetched_as, '^obo-', 'obo --ontology ')
         ELSE concat_ws(
             ' ',
             'biowarehouse ingest',

@@ -2,11 +2,18 @@
 WITH last_visits AS (
     FROM stored.bucket_visits QUALIFY row_number() OVER (PARTITION BY pmcid ORDER BY fetched DESC) = 1
 ),
+outdated AS (
+    -- What an older reader made is fetched again. A text counts only if its file was named as the bucket's are.
+    SELECT doc_id FROM stored.outdated_records WHERE kind = 'pubmed' OR regexp_matches(origin, '^..PMC\d+\.\d+\.')
+),
+records AS (
+    SELECT doc_id, kind, pmid, pmcid, has_full_text FROM stored.current_records ANTI JOIN outdated USING (doc_id)
+),
 texts AS (
-    SELECT doc_id[5:] AS pmcid, has_full_text FROM stored.current_records WHERE starts_with(doc_id, 'pmc:')
+    SELECT doc_id[5:] AS pmcid, has_full_text FROM records WHERE starts_with(doc_id, 'pmc:')
 ),
 citations AS (
-    SELECT pmid, pmcid FROM stored.current_records WHERE kind = 'citation'
+    SELECT pmid, pmcid FROM records WHERE kind = 'citation'
 ),
 states AS (
     SELECT

@@ -1,7 +1,8 @@
 -- One row per ingested file that gave, or may have given, a record that is now lost or incomplete.
 -- A record's origin has the name of its file or archive member, but not the path, so names are matched.
 WITH logged AS (
-    SELECT path, kind, n_records, regexp_replace(coalesce(member, parse_filename(path)), '\.(gz|xz|bz2)$', '') AS name
+    SELECT path, kind, key, n_records,
+        regexp_replace(coalesce(member, parse_filename(path)), '\.(gz|xz|bz2)$', '') AS name
     FROM whole_ingest_log
     WHERE status = 'loaded' AND kind IN ('jats', 'pubmed')
     QUALIFY load_time = max(load_time) OVER (PARTITION BY path)
@@ -32,7 +33,10 @@ suspects AS (
     GROUP BY name, n_stored, has_incomplete, all_known
     HAVING has_incomplete OR (NOT all_known AND sum(n_records) > coalesce(n_stored, 0))
 )
-SELECT path, min(kind) FROM logged SEMI JOIN suspects USING (name) GROUP BY path
+-- With any copies of those files, for as long as one of them counts as loaded, ingest skips them all.
+SELECT path, min(kind) FROM whole_ingest_log
+WHERE key IN (SELECT key FROM logged SEMI JOIN suspects USING (name))
+GROUP BY path
 UNION ALL
 SELECT DISTINCT path, kind FROM whole_ingest_log WHERE kind = 'pmc-ids' AND status = 'loaded' AND $links_are_lost
 ORDER BY path
