@@ -152,3 +152,9 @@ def test_pipes_give_all_their_rows_and_do_not_replace_one_another(warehouse, tmp
     assert column(warehouse, "SELECT doc_id FROM articles") == ["pmc:PMC1"]
     with pytest.raises(WarehouseError, match="not a file, a folder or a pipe"):
         warehouse.ingest(os.devnull)
+
+
+def test_a_row_that_was_left_out_can_be_asked_for(warehouse, load):
+    counts = {"t.csv": "site,n\nsoil,1\nlake,2\ngut,4\nTotal,7\n"}
+    assert "--set rows=all" in str(load(counts, "table"))
+    assert "with other options; it now gives 4" in str(load(counts, "table", rows="all"))
