@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.measure import CORES, DATA, PEERS, ours, report, timed
 from biowarehouse import Warehouse
-from biowarehouse.embeddings import cooccurrence
 from biowarehouse.formats.vectors import write_vectors
+from biowarehouse.models.embeddings.arrays import cooccurrence
 
 WORD2VEC = {f"{mode}{dim}": {"mode": mode, "dim": dim} for dim in (100, 300) for mode in ("skipgram", "cbow")}
 

@@ -14,8 +14,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
 from biowarehouse import Warehouse
-from biowarehouse.phenotypes.forest import Binned
-from biowarehouse.phenotypes.kernels import sum_leaves
+from biowarehouse.models.phenotypes.arrays.forest import Binned
+from biowarehouse.models.phenotypes.arrays.kernels import sum_leaves
 
 TREES = 100
 LABELLED = """

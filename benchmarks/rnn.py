@@ -11,17 +11,17 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from biowarehouse import Warehouse
-from biowarehouse.jobs.job import DOCUMENTS, Job
-from biowarehouse.jobs.ontology_data import load_ontology
-from biowarehouse.jobs.rnn_inputs import read_examples
+from biowarehouse.models.tagging.arrays.neural.batches import Batch
+from biowarehouse.models.tagging.arrays.neural.layers import character_grid, spelled
+from biowarehouse.models.tagging.arrays.neural.runtime import configured, device, reseed, tensor
+from biowarehouse.models.tagging.arrays.neural.training import Training
+from biowarehouse.models.tagging.neural_settings import RnnTaggerSettings
+from biowarehouse.models.tagging.ontology_data import load_ontology
+from biowarehouse.models.tagging.rnn_inputs import read_examples
 from biowarehouse.progress import Reporter
+from biowarehouse.runs.job import DOCUMENTS, Job
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.snapshot import Snapshot
-from biowarehouse.tagging.neural.batches import Batch
-from biowarehouse.tagging.neural.layers import character_grid, spelled
-from biowarehouse.tagging.neural.runtime import configured, device, reseed, tensor
-from biowarehouse.tagging.neural.settings import RnnTaggerSettings
-from biowarehouse.tagging.neural.training import Training
 
 DATA = Path(__file__).parents[2] / "shared/data"
 SETS = "GO_BP,GO_CC,GO_MF"

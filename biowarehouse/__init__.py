@@ -6,12 +6,24 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from biowarehouse.errors import WarehouseError
     from biowarehouse.ingest.report import IngestError
+    from biowarehouse.models.registry import register_model
+    from biowarehouse.runs.job import Job
+    from biowarehouse.runs.model import Model
+    from biowarehouse.settings import setting
     from biowarehouse.warehouse import Warehouse
 
 __version__ = "0.3.0"
-__all__ = ["IngestError", "Warehouse", "WarehouseError"]
+__all__ = ["IngestError", "Job", "Model", "Warehouse", "WarehouseError", "register_model", "setting"]
 
-_MODULES = {"IngestError": "ingest.report", "Warehouse": "warehouse", "WarehouseError": "errors"}
+_MODULES = {
+    "IngestError": "ingest.report",
+    "Job": "runs.job",
+    "Model": "runs.model",
+    "Warehouse": "warehouse",
+    "WarehouseError": "errors",
+    "register_model": "models.registry",
+    "setting": "settings",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,16 @@ from importlib.util import find_spec
 
 
 class WarehouseError(Exception):
-    """Base of every error that a user can act on."""
+    """Base of every error that a user can act on. Its message names the value, the cause and the remedy.
+
+    Examples
+    --------
+    >>> try:
+    ...     warehouse.drop("articles")
+    ... except WarehouseError as error:
+    ...     print(error)
+    'articles' is built in, and cannot be dropped.
+    """
 
 
 class CatalogBusyError(WarehouseError):
@@ -30,6 +39,10 @@ class FormatError(WarehouseError):
 
 class SettingError(WarehouseError):
     """A name, option or setting is not valid."""
+
+
+class FunctionError(WarehouseError):
+    """A user's function has raised an error."""
 
 
 class EmptySubsetError(WarehouseError):

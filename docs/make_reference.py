@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
+import biowarehouse
 from biowarehouse import Warehouse
 from biowarehouse.cli import main
-from biowarehouse.jobs.registry import MODELS
+from biowarehouse.models.registry import BUILT_IN
 from biowarehouse.store import definitions
 
 COLUMNS = """
@@ -35,15 +36,26 @@ def commands():
 def models():
     for name, rows in groupby(Warehouse.models(), itemgetter("model")):
         listed = [(f"`{row['setting']}`", row["default"], row["meaning"]) for row in rows]
-        yield f"### {name}\n\n{MODELS[name].summary}.\n\n{table(['Setting', 'Default', 'Meaning'], listed)}"
+        yield f"### {name}\n\n{BUILT_IN[name].summary}.\n\n{table(['Setting', 'Default', 'Meaning'], listed)}"
 
 
-def methods():
-    for name, method in vars(Warehouse).items():
-        if not name.startswith("_") and (method := getattr(Warehouse, name)).__doc__:
-            parameters = [p.replace(annotation=p.empty) for p in inspect.signature(method).parameters.values()]
-            shown = inspect.Signature([p for p in parameters if p.name != "self"])
-            yield f"`{name}{shown}`", method.__doc__.partition("\n")[0]
+def public_objects():
+    """Each name that the package exports, and the documented methods of its classes."""
+    for name in sorted(biowarehouse.__all__, key=lambda name: (name != "Warehouse", name.endswith("Error"))):
+        yield name, (exported := getattr(biowarehouse, name))
+        if name in ("Warehouse", "Job"):
+            for method_name, method in inspect.getmembers(exported, inspect.isfunction):
+                if not method_name.startswith("_") and f"{name}.{method_name}" != "Job.add":
+                    yield f"{name}.{method_name}", method
+
+
+def python_api():
+    for name, exported in public_objects():
+        signature = ""
+        if inspect.isfunction(exported) or name == "Warehouse":
+            parameters = [p.replace(annotation=p.empty) for p in inspect.signature(exported).parameters.values()]
+            signature = f"{name}{inspect.Signature([p for p in parameters if p.name != 'self'])}\n\n"
+        yield f"### {name}\n\n```text\n{signature}{inspect.getdoc(exported)}\n```"
 
 
 def macros():
@@ -66,7 +78,7 @@ def reference():
         [
             "# Reference\n\nGenerated from the code by `make reference`.",
             *("## Commands", *commands()),
-            *("## Python", "Methods of `Warehouse`.", table(["Method", "Does"], methods())),
+            *("## Python", "The examples run on the demo, opened as `warehouse`.", *python_api()),
             *("## Models", *models()),
             *("## SQL functions", table(["Function", "Gives"], macros())),
             *("## Views", *views()),

@@ -48,5 +48,7 @@ CREATE TABLE meta.runs (
     n_documents BIGINT,  -- Documents read; run_inputs lists them.
     versions VARCHAR,  -- Of Python, biowarehouse and the libraries that it used, as JSON.
     fingerprint VARCHAR,  -- Digest of the documents read.
-    dependencies VARCHAR  -- Other queries that it read, such as its labels, with their digests, as JSON.
+    dependencies VARCHAR,  -- Other queries that it read, such as its labels, with their digests, as JSON.
+    constants VARCHAR,  -- The model's tuned values that are not settings, as JSON.
+    required_runs VARCHAR[]  -- The runs without which it cannot predict.
 );

@@ -99,7 +99,7 @@ def test_ingest_and_a_study_give_the_local_tables_although_workers_are_killed(cl
 
 
 def test_an_absent_scheduler_is_named_and_queries_do_without_it(corpus, monkeypatch):
-    monkeypatch.setattr("biowarehouse.jobs.cluster._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("biowarehouse.parallel.cluster._CONNECT_SECONDS", 0.3)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         with Warehouse(corpus.path, cluster=f"tcp://127.0.0.1:{unanswered.getsockname()[1]}") as warehouse:

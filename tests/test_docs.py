@@ -10,13 +10,25 @@ import pytest
 
 from biowarehouse import Warehouse
 from biowarehouse.cli import main
+from biowarehouse.models import registry
 from docs.make_reference import reference
 from tests.samples import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+HUB_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 pytestmark = pytest.mark.xdist_group("demo")
+
+
+def tiny_classifier(folder):
+    """It stands in for the Hub's, which a test may not download."""
+    transformers = pytest.importorskip("transformers")
+    vocabulary = {word: number for number, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "spore"])}
+    transformers.DistilBertTokenizer(vocabulary, model_max_length=64).save_pretrained(folder)
+    sizes = transformers.DistilBertConfig(vocab_size=len(vocabulary), dim=8, hidden_dim=8, n_layers=1, n_heads=1)
+    transformers.DistilBertForSequenceClassification(sizes).save_pretrained(folder)
+    return folder
 
 
 def blocks(page, language):
@@ -30,7 +42,11 @@ def test_sql_and_python_examples_run_on_the_demo(page, demo, tmp_path, monkeypat
         for query in blocks(page, "sql"):
             if (result := warehouse.sql(query)) is not None:
                 result.fetchall()
-        exec("\n".join(blocks(page, "python")), {})
+        code = "\n".join(blocks(page, "python"))
+        if HUB_CLASSIFIER in code:
+            code = code.replace(HUB_CLASSIFIER, str(tiny_classifier(tmp_path / "classifier")))
+        monkeypatch.setattr(registry, "_registered", {})
+        exec(code, {})
         assert warehouse.check() == []
 
 

@@ -9,8 +9,8 @@ from test_rnn import annotated, interrupt_at, one_thread, torch  # noqa: F401
 from test_rnn_encodings import corpus, encode  # noqa: F401
 
 from biowarehouse.errors import FormatError, SettingError
-from biowarehouse.tagging.neural.elmo_files import read_elmo
-from biowarehouse.tagging.neural.layers import SENTENCE_END, SENTENCE_START
+from biowarehouse.models.tagging.arrays.neural.elmo_files import read_elmo
+from biowarehouse.models.tagging.arrays.neural.layers import SENTENCE_END, SENTENCE_START
 
 h5py = pytest.importorskip("h5py")
 
@@ -76,7 +76,7 @@ def test_training_learns_the_language_and_vectors_that_depend_on_context(corpus)
 
 
 def test_interrupted_training_resumes_to_the_same_weights(corpus, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("biowarehouse.jobs.corpus._CHUNK_WORDS", 400)
+    monkeypatch.setattr("biowarehouse.models.embeddings.words._CHUNK_WORDS", 400)
     settings = SMALL | {"epochs": 2, "layers": 1, "vocabulary": 10}
     corpus.train("gold", "elmo", settings, name="whole")
     notes = interrupt_at(monkeypatch, "Epoch 1")

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_word2vec_kernel import seconds_to_interrupt, topic_gap, topic_sentences, write_corpus
 
-from biowarehouse.embeddings import cooccurrence, glove, least_squares, simd
-from biowarehouse.embeddings.settings import GloveSettings
 from biowarehouse.errors import FormatError, WarehouseError
+from biowarehouse.models.embeddings.arrays import cooccurrence, glove, least_squares, simd
+from biowarehouse.models.embeddings.settings import GloveSettings
 
 SMALL = GloveSettings(dim=20, threads=1)
 BYTE = 2**-20

@@ -10,19 +10,19 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import LinearSVC
 
-from biowarehouse.phenotypes import calibration, linear_svm, metrics, stacking
-from biowarehouse.phenotypes.best import Phenotype
-from biowarehouse.phenotypes.classifiers import CLASSIFIERS
-from biowarehouse.phenotypes.folds import UNKNOWN, assign_folds
-from biowarehouse.phenotypes.learner import section
-from biowarehouse.phenotypes.pooled import Pooled
-from biowarehouse.phenotypes.pooling import WordVectors, pool
-from biowarehouse.phenotypes.settings import PhenotypeSettings, PooledSettings, TfidfSvmSettings
-from biowarehouse.phenotypes.species import Species, bounds_of
-from biowarehouse.phenotypes.taxonomy import Taxonomy
-from biowarehouse.phenotypes.terms import read_terms
-from biowarehouse.phenotypes.tfidf_svm import COSTS, TfidfSvm
-from biowarehouse.phenotypes.training import Labelled, cross_validate, fit
+from biowarehouse.models.phenotypes.arrays import calibration, linear_svm, metrics, stacking
+from biowarehouse.models.phenotypes.arrays.best import Phenotype
+from biowarehouse.models.phenotypes.arrays.classifiers import CLASSIFIERS
+from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN, assign_folds
+from biowarehouse.models.phenotypes.arrays.learner import section
+from biowarehouse.models.phenotypes.arrays.pooled import Pooled
+from biowarehouse.models.phenotypes.arrays.pooling import WordVectors, pool
+from biowarehouse.models.phenotypes.arrays.species import Species, bounds_of
+from biowarehouse.models.phenotypes.arrays.taxonomy import Taxonomy
+from biowarehouse.models.phenotypes.arrays.terms import read_terms
+from biowarehouse.models.phenotypes.arrays.tfidf_svm import COSTS, TfidfSvm
+from biowarehouse.models.phenotypes.arrays.training import Labelled, cross_validate, fit
+from biowarehouse.models.phenotypes.settings import PhenotypeSettings, PooledSettings, TfidfSvmSettings
 
 WORDS = [f"{a}{b}um" for a in ("ba", "ko", "mi", "su", "te") for b in ("lt", "rn", "sp", "ct", "nd", "rb")]
 LINEAR = [Phenotype(PhenotypeSettings()), TfidfSvm(TfidfSvmSettings(profile="default"))]
@@ -168,13 +168,13 @@ def test_the_forest_votes_nearly_as_scikit_learns_does():
 @pytest.mark.parametrize(
     ("pooling", "normalise", "expected"),
     [
-        ("min", "no", [0, -2]),
-        ("max", "yes", [0.6, 0.8]),
-        ("sum", "no", [3, 2]),
-        ("p5", "no", [0.15, -1.7]),
-        ("p95", "no", [2.85, 3.7]),
-        ("minmaxsum", "yes", [0, -1, 0.6, 0.8, 0.6, -0.2]),
-        ("sif", "yes", [0.75, 0.75]),
+        ("min", False, [0, -2]),
+        ("max", True, [0.6, 0.8]),
+        ("sum", False, [3, 2]),
+        ("p5", False, [0.15, -1.7]),
+        ("p95", False, [2.85, 3.7]),
+        ("minmaxsum", True, [0, -1, 0.6, 0.8, 0.6, -0.2]),
+        ("sif", True, [0.75, 0.75]),
     ],
 )
 def test_poolings_follow_the_thesis(pooling, normalise, expected):
@@ -206,7 +206,7 @@ def test_species_with_and_without_a_congener_are_calibrated_apart(intercept):
 
 def test_one_long_text_pads_no_other():
     pytest.importorskip("torch")
-    from biowarehouse.phenotypes.lstm_network import length_batches
+    from biowarehouse.models.phenotypes.arrays.lstm_network import length_batches
 
     lengths = np.array([20] * 50 + [9000, 0] + [30] * 50)
 

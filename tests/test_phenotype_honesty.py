@@ -9,12 +9,12 @@ import pytest
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, SettingError
-from biowarehouse.phenotypes import best, saved, stacking
-from biowarehouse.phenotypes.best import Phenotype
-from biowarehouse.phenotypes.copies import Copies
-from biowarehouse.phenotypes.learner import section
-from biowarehouse.phenotypes.settings import PhenotypeSettings
-from biowarehouse.phenotypes.training import Labelled, answer, cross_validate, fit
+from biowarehouse.models.phenotypes.arrays import best, saved, stacking
+from biowarehouse.models.phenotypes.arrays.best import Phenotype
+from biowarehouse.models.phenotypes.arrays.copies import Copies
+from biowarehouse.models.phenotypes.arrays.learner import section
+from biowarehouse.models.phenotypes.arrays.training import Labelled, answer, cross_validate, fit
+from biowarehouse.models.phenotypes.settings import PhenotypeSettings
 from tests.samples import rows
 from tests.test_phenotype_arrays import WORDS, labels_of, random_texts, species_of, study_of
 from tests.test_phenotypes import SITS, SPECIES, SWIMS, auc, folds, is_labelled, write_texts, write_world

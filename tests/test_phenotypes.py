@@ -14,7 +14,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, FormatError, SettingError, WarehouseError
-from biowarehouse.phenotypes import saved
+from biowarehouse.models.phenotypes.arrays import saved
 
 SPECIES = [1000 + 10 * genus + i for genus in range(30) for i in range(7)]
 TEXTLESS, STRANGER = 1009, 9001  # One in a labelled genus; one in a phylum of its own.

@@ -4,7 +4,7 @@ import random
 import shutil
 
 from biowarehouse import Warehouse
-from biowarehouse.jobs.job import Job
+from biowarehouse.runs.job import Job
 from biowarehouse.store import compact
 from tests.samples import article, citation, column, contents, deletion, mesh, pubmed, rows, write
 

@@ -7,8 +7,8 @@ import pytest
 from test_rnn import annotated, one_thread, predict, scores, torch, train  # noqa: F401
 
 from biowarehouse.errors import SettingError
-from biowarehouse.tagging.neural.batches import Sentences
-from biowarehouse.tagging.neural.encoders import load_encoder
+from biowarehouse.models.tagging.arrays.neural.batches import Sentences
+from biowarehouse.models.tagging.arrays.neural.encoders import load_encoder
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

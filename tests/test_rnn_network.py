@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from test_rnn import SMALL, one_thread, torch  # noqa: F401
 
-from biowarehouse.tagging.neural.batches import LONGEST, Sentences
-from biowarehouse.tagging.neural.layers import Recurrent
-from biowarehouse.tagging.neural.runtime import tensor
-from biowarehouse.tagging.neural.settings import RnnTaggerSettings
-from biowarehouse.tagging.neural.tagger import Known, Tagger, drop_strays
+from biowarehouse.models.tagging.arrays.neural.batches import LONGEST, Sentences
+from biowarehouse.models.tagging.arrays.neural.layers import Recurrent
+from biowarehouse.models.tagging.arrays.neural.runtime import tensor
+from biowarehouse.models.tagging.arrays.neural.tagger import Known, Tagger, drop_strays
+from biowarehouse.models.tagging.neural_settings import RnnTaggerSettings
 
 SENTENCES = [["The", "β-cell", "divides", "the", "cell"], ["Phosphatidylinositol-4,5-bisphosphate"], ["A", "cell"]]
 

@@ -7,10 +7,10 @@ from sklearn.metrics import f1_score
 
 from biowarehouse.errors import EmptySubsetError, SettingError
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.tagging.ontology import Concept, Ontology
-from biowarehouse.tagging.span_scores import Reference, craft_scorer, pair_up
-from biowarehouse.tagging.tallies import figures
-from biowarehouse.tagging.token_scores import token_scorer
+from biowarehouse.models.tagging.arrays.ontology import Concept, Ontology
+from biowarehouse.models.tagging.arrays.span_scores import Reference, craft_scorer, pair_up
+from biowarehouse.models.tagging.arrays.tallies import figures
+from biowarehouse.models.tagging.arrays.token_scores import token_scorer
 from tests.samples import rows
 
 TREE = Ontology(

@@ -9,10 +9,10 @@ import pytest
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError
-from biowarehouse.jobs import mention_stream
-from biowarehouse.tagging.matching.pieces import Passages, split_pieces
-from biowarehouse.tagging.ranking.constants import TaggerConstants
-from biowarehouse.tagging.ranking.model_file import read_tagger, write_tagger
+from biowarehouse.models.tagging import mention_stream
+from biowarehouse.models.tagging.arrays.matching.pieces import Passages, split_pieces
+from biowarehouse.models.tagging.arrays.ranking.constants import TaggerConstants
+from biowarehouse.models.tagging.arrays.ranking.model_file import read_tagger, write_tagger
 from tests.samples import citation, column, pubmed, rows, write
 
 # So many that most are in one training document only, as real concepts are.

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biowarehouse.jobs.workers import Workers
-from biowarehouse.tagging.matching.hashes import HashIndex
-from biowarehouse.tagging.matching.morphology import root_of, stem_of
-from biowarehouse.tagging.matching.pieces import Passages, split_pieces
-from biowarehouse.tagging.ontology import Concept
-from biowarehouse.tagging.ranking.candidates import find_candidates
-from biowarehouse.tagging.ranking.constants import TaggerConstants
-from biowarehouse.tagging.ranking.lexicon_building import build_lexicon
-from biowarehouse.tagging.ranking.specificity import specificity_features
-from biowarehouse.tagging.ranking.trees import BoostedTrees, TreeInputs, lightgbm_parameters
+from biowarehouse.models.tagging.arrays.matching.hashes import HashIndex
+from biowarehouse.models.tagging.arrays.matching.morphology import root_of, stem_of
+from biowarehouse.models.tagging.arrays.matching.pieces import Passages, split_pieces
+from biowarehouse.models.tagging.arrays.ontology import Concept
+from biowarehouse.models.tagging.arrays.ranking.candidates import find_candidates
+from biowarehouse.models.tagging.arrays.ranking.constants import TaggerConstants
+from biowarehouse.models.tagging.arrays.ranking.lexicon_building import build_lexicon
+from biowarehouse.models.tagging.arrays.ranking.specificity import specificity_features
+from biowarehouse.models.tagging.arrays.ranking.trees import BoostedTrees, TreeInputs, lightgbm_parameters
+from biowarehouse.parallel.workers import Workers
 
 CONSTANTS = TaggerConstants()
 KEYS = st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(0, 9).map(lambda n: n << 20), max_size=40)
@@ -90,7 +90,7 @@ def test_a_candidate_covers_its_words_and_stays_in_its_document(words):
 
 
 def test_the_tree_kernel_agrees_with_lightgbm():
-    with Workers(2) as workers:  # Other tests load torch into this process.
+    with Workers(None, 2) as workers:  # Other tests load torch into this process.
         workers.submit(compare_with_lightgbm).result()
 
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from benchmarks.sentences import f1, read_craft
 from biowarehouse.formats.documents import verbatim
+from biowarehouse.models.taxa.arrays.names import TaxonFinder
 from biowarehouse.store import definitions
 from biowarehouse.text.profiles import PROFILES
 from biowarehouse.text.sentences import split_sentences
-from biowarehouse.text.taxon_names import TaxonFinder
 from tests.samples import column, python, rows
 
 TEXT = st.text('aAbé12 .,-‐+^_()"?\nβ😀\xa0', max_size=60)

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from gensim.models import Word2Vec
 
-from biowarehouse.embeddings import word2vec
-from biowarehouse.embeddings.corpus import SENTENCE_END, Corpus
-from biowarehouse.embeddings.sampling import CERTAIN, alias_table
-from biowarehouse.embeddings.settings import Word2VecSettings
 from biowarehouse.errors import FormatError, WarehouseError
+from biowarehouse.models.embeddings.arrays import word2vec
+from biowarehouse.models.embeddings.arrays.corpus import SENTENCE_END, Corpus
+from biowarehouse.models.embeddings.arrays.sampling import CERTAIN, alias_table
+from biowarehouse.models.embeddings.settings import Word2VecSettings
 
 TOPICS, TOPIC_TERMS = 4, 10
 SMALL = Word2VecSettings(dim=20, sample=0, threads=1)

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from biowarehouse.jobs import workers
-from biowarehouse.jobs.cluster import Cluster, using
-from biowarehouse.jobs.workers import Workers, one_per_gpu
-from biowarehouse.threads import cores, torch_device
+from biowarehouse.parallel import workers
+from biowarehouse.parallel.cluster import Cluster
+from biowarehouse.parallel.threads import cores, torch_device
+from biowarehouse.parallel.workers import Workers, one_per_gpu
 
 STAND_IN = """
 import os
@@ -47,10 +47,10 @@ def device_of_worker(meeting, n_workers):
 def test_each_gpu_goes_to_one_worker_and_the_others_use_the_cpu(gpus, tmp_path):
     gpus("2,5")
     (meeting := tmp_path / "meeting").mkdir()
-    with Workers(3) as pool:
+    with Workers(None, 3) as pool:
         devices = pool.run([partial(device_of_worker, meeting, 3)] * 3, lambda _: None)
     assert sorted(devices) == ["cpu", "cuda:0", "cuda:1"]
-    with Workers(1, is_apart=True) as pool:  # The locks ended with their processes.
+    with Workers(None, 1, is_apart=True) as pool:  # The locks ended with their processes.
         assert pool.start(torch_device).result() == "cuda:0"
 
 
@@ -58,13 +58,13 @@ def test_each_gpu_goes_to_one_worker_and_the_others_use_the_cpu(gpus, tmp_path):
 def test_a_pool_for_networks_has_one_process_a_gpu(gpus, monkeypatch, visible, expected):
     gpus(visible)
     monkeypatch.setattr(workers, "shutil", SimpleNamespace(which=lambda _: sys.executable))
-    assert one_per_gpu(8) == expected
+    assert one_per_gpu(8, None) == expected
 
 
 def threads_of_network(wanted=None):
     import torch
 
-    from biowarehouse.tagging.neural.runtime import configured
+    from biowarehouse.models.tagging.arrays.neural.runtime import configured
 
     if wanted is None:  # As in a prediction.
         return torch.get_num_threads()
@@ -80,7 +80,7 @@ def test_a_network_on_a_dask_worker_uses_the_workers_cores(tmp_path):
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path, "scheduler_port": 0}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **options) as local:
         cluster = Cluster(local.scheduler_address, tmp_path, print)
-        with using(cluster), Workers(0) as pool:
+        with Workers(cluster, 0) as pool:
             assert [pool.start(threads_of_network, wanted).result() for wanted in (None, 0, 1)] == [cores(), cores(), 1]
             assert pool.submit(threads_of_network).result() == cores() // 2  # Two such tasks run side by side.
         cluster.close()

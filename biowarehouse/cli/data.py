@@ -8,7 +8,7 @@ import click
 from biowarehouse.cli.group import cluster_option, main, open_warehouse, set_option
 from biowarehouse.errors import SettingError
 
-_FORMATS = ("table", "csv", "tsv", "json", "parquet")
+_FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 
 
 @main.command()
@@ -87,6 +87,8 @@ def sql(query: str | None, format: str | None, output: Path | None) -> None:
         format = output.suffix.lower().lstrip(".").replace("txt", "table")
         if format not in _FORMATS:
             raise SettingError(f"Cannot tell the format from {output.name!r}. Give --format.")
+    if format == "xlsx" and (not output or is_pipe(str(output))):
+        raise SettingError("A workbook needs a file. Give --output.")
     if output and not is_pipe(str(output)):
         output = warehouse.require_outside(output)  # Before the query, which may write.
     if query is None and sys.stdin.isatty() and not output:

@@ -46,6 +46,29 @@ def predict(
 
 
 @main.command()
+@click.argument("function", metavar="MODULE:FUNCTION")
+@click.option("--view", required=True, help="Any view or table.")
+@_where
+@click.option("--name", metavar="RUN", help="Name of the new run and its view. Default: the function's and the view's.")
+@click.option("--batch-size", type=click.IntRange(1), help="The most rows in a batch. Default: by the view's size.")
+@click.option("--workers", type=click.IntRange(1), help="Processes to use. Default: one a core.")
+@cluster_option
+def apply(
+    function: str, view: str, where: str | None, name: str | None, batch_size: int | None, workers: int | None
+) -> None:
+    """Stream a view through a Python function of yours, and print the name of the view of its results.
+
+    The function takes a Polars frame, and returns a Polars, pandas or Arrow table. MODULE may be the path of a file.
+    """
+    from biowarehouse.models.functions.calls import import_function
+
+    warehouse, imported = open_warehouse(), import_function(function)
+    click.echo(
+        warehouse.apply(imported, view, where=where, name=name, batch_size=batch_size or 0, workers=workers or 0)
+    )
+
+
+@main.command()
 @click.argument("runs", nargs=-1, required=True, metavar="RUN...")
 @set_option("A setting of the evaluation.")
 def evaluate(runs: tuple[str, ...], settings: dict[str, str]) -> None:
@@ -74,10 +97,10 @@ def export(runs: tuple[str, ...], output: Path, format: str | None) -> None:
 def models() -> None:
     """List the models, with their settings and defaults."""
     from biowarehouse.cli.output import print_rows
-    from biowarehouse.jobs.registry import MODELS, describe
+    from biowarehouse.models.registry import describe, trainable_models
 
-    for name, model in MODELS.items():
-        click.echo(f"{name}: {model.summary}. The view needs {' and '.join(model.needs)}.\n")
+    for model in trainable_models(lambda note: click.echo(note, err=True)):
+        click.echo(f"{model.name}: {model.summary}. The view needs {' and '.join(model.needs)}.\n")
         columns = ["setting", "default", "meaning"]
-        print_rows(columns, ([row[key] for key in columns] for row in describe() if row["model"] == name), fit=False)
+        print_rows(columns, ([row[key] for key in columns] for row in describe(model)), fit=False)
         click.echo()

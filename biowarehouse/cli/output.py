@@ -30,7 +30,7 @@ def print_table(result: "DuckDBPyRelation") -> None:
 
 
 def emit(result: "DuckDBPyRelation", format: str, output: Path | None) -> None:
-    from biowarehouse.store.files import write_rows
+    from biowarehouse.export.rows import write_rows
     from biowarehouse.store.folder import replacing
     from biowarehouse.store.references import is_pipe
 
@@ -39,6 +39,11 @@ def emit(result: "DuckDBPyRelation", format: str, output: Path | None) -> None:
             if format == "table":
                 with draft.open("w", encoding="utf-8") as file:
                     _table(result, file)
+            elif format == "xlsx":
+                from biowarehouse.export.workbooks import write_workbook
+
+                for note in write_workbook({"result": result}, draft):
+                    print(note, file=sys.stderr)
             else:
                 write_rows(result, format, draft)
     elif format == "table":

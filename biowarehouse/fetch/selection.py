@@ -20,7 +20,7 @@ from biowarehouse.fetch.services.search import Clause, Ids, Search, list_hits, t
 from biowarehouse.fetch.sources.literature import PaperSource
 from biowarehouse.fetch.sources.releases import Mesh
 from biowarehouse.fetch.transfer import Transfer, chunks, counted
-from biowarehouse.jobs.subsets import look_up_mesh
+from biowarehouse.query.subsets import look_up_mesh
 from biowarehouse.store.connection import column, rows
 
 HEADINGS_PER_SEARCH = 200

@@ -6,7 +6,7 @@ from pathlib import Path
 from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.report import Entry
 from biowarehouse.ingest.tasks import Piece, Written, write_pieces
-from biowarehouse.jobs.workers import Workers
+from biowarehouse.parallel.workers import Workers
 from biowarehouse.store.changes import Change
 
 

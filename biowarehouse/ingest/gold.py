@@ -10,8 +10,8 @@ from biowarehouse.formats import craft
 from biowarehouse.formats.annotated import Annotated, Argument
 from biowarehouse.formats.documents import verbatim
 from biowarehouse.ingest.tasks import Parsed
+from biowarehouse.models.tagging.arrays import iob
 from biowarehouse.store.schema import arrow_schema
-from biowarehouse.tagging import iob
 
 EVERY_LINE = r"\n+"
 UNWRAPPED_LINES = r"""(?x) \n (?: [ \r]*+ \n )+  # A blank line,

@@ -19,7 +19,7 @@ from biowarehouse.ingest.bundles import Gathered
 from biowarehouse.ingest.claims import AlreadyLoadedError, Claim, claim
 from biowarehouse.ingest.readings import Holdings, Reading
 from biowarehouse.ingest.sheets import Workbook
-from biowarehouse.jobs import runs
+from biowarehouse.runs import run_table
 from biowarehouse.store import names
 from biowarehouse.store.changes import Change, run_key
 from biowarehouse.store.connection import Connection, value
@@ -194,7 +194,7 @@ class Load:
             raise FormatError(f"another file also makes a run named {name!r}; ingest them apart, each with a --name")
         same = [held for held in found.replaced if held.digest == reading.digest and not held.differing(reading)]
         if not same:
-            runs.require_free(self.request.snapshot, name)
+            run_table.require_free(self.request.snapshot, name)
         elif same[0].reader_version == reading.reader_version:
             self.claims.clear()
             self.change.drop.clear()

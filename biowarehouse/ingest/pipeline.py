@@ -26,7 +26,7 @@ from biowarehouse.ingest.log import Log
 from biowarehouse.ingest.readings import Holdings
 from biowarehouse.ingest.replacing import settle
 from biowarehouse.ingest.report import Entry, IngestReport
-from biowarehouse.jobs.workers import Workers
+from biowarehouse.parallel.workers import Workers
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.compact import merge_if_crowded

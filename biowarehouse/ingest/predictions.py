@@ -14,8 +14,8 @@ from biowarehouse.formats.standoff import Standoff
 from biowarehouse.ingest.annotation_counts import AnnotationCounts
 from biowarehouse.ingest.brat_files import by_document
 from biowarehouse.ingest.load import Load
-from biowarehouse.jobs import runs
-from biowarehouse.jobs.annotation_data import load_texts, mention_table
+from biowarehouse.models.tagging.annotation_data import load_texts, mention_table
+from biowarehouse.runs import run_table
 from biowarehouse.store.connection import rows
 from biowarehouse.store.quoting import literal
 
@@ -88,7 +88,7 @@ def read_predictions(load: Load) -> None:
     load.write("mentions", [pa.concat_tables(found)])
     settings = json.dumps({"annotations": load.request.options.get("annotations", "")})
     row = {"settings": settings, "status": "done", "n_documents": len(inputs)}
-    load.change.runs.append(runs.new_row(name, "imported-mentions") | row)
+    load.change.runs.append(run_table.new_row(name, "imported-mentions") | row)
 
 
 def _records(doc_ids: Iterable[str]) -> str:

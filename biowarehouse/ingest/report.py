@@ -99,7 +99,23 @@ def _first(lines: Sequence[str], what: str) -> list[str]:
 
 
 class IngestError(WarehouseError):
-    """Some input could not be read. Everything else has been loaded; `report` says what."""
+    """Some input could not be read. Everything else has been loaded.
+
+    Attributes
+    ----------
+    report
+        What `ingest` or `fetch` would have returned. Its `failures` have each file's `path` and `reason`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("cut_short.xml").write_text("<PubmedArticleSet><PubmedArticle>")
+    >>> try:
+    ...     Warehouse("scratch").ingest("cut_short.xml")
+    ... except IngestError as error:
+    ...     print([Path(failure.path).name for failure in error.report.failures])
+    ['cut_short.xml']
+    """
 
     def __init__(self, report: IngestReport) -> None:
         self.report = report

@@ -10,8 +10,8 @@ from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables, vectors, word_sets
 from biowarehouse.formats.accounts import Account
 from biowarehouse.ingest.load import Load
-from biowarehouse.jobs import runs
-from biowarehouse.jobs.vectors import embedding_table
+from biowarehouse.models.embeddings.stored_vectors import embedding_table
+from biowarehouse.runs import run_table
 
 
 def read_pairs(load: Load) -> None:
@@ -63,5 +63,5 @@ def read_vectors(load: Load) -> None:
         load.notes.append(str(account))
     if repeated:
         load.notes.append(f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector")
-    row = runs.new_row(name, "imported") | {"settings": json.dumps(settings), "status": "done"}
+    row = run_table.new_row(name, "imported") | {"settings": json.dumps(settings), "status": "done"}
     load.change.runs.append(row | {"seconds": time.monotonic() - started})

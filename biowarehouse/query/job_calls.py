@@ -1,9 +1,9 @@
 """Find the calls of `train`, `predict` and `evaluate` in a statement's own text."""
 
-from biowarehouse.jobs import TASKS
 from biowarehouse.query.effects import only_defines
 from biowarehouse.query.scope import Scope
 from biowarehouse.query.statements import Statement
+from biowarehouse.runs import TASKS
 from biowarehouse.store.tokens import Reader, calls, word_at
 
 _BEFORE_A_TABLE = (".", ")", "table", "into", "as", "with", "recursive", "exists", "copy", "references", "on", "from")

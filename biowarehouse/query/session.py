@@ -13,8 +13,7 @@ import duckdb
 from duckdb import StatementType
 
 from biowarehouse.errors import SettingError
-from biowarehouse.jobs.stems import supply_stemmer
-from biowarehouse.progress import Reporter
+from biowarehouse.models.embeddings.stems import supply_stemmer
 from biowarehouse.query import statements
 from biowarehouse.query.attachment import Attachment
 from biowarehouse.query.effects import Effect, effect_of
@@ -22,8 +21,8 @@ from biowarehouse.query.job_calls import job_calls
 from biowarehouse.query.scope import WAREHOUSE, Scope
 from biowarehouse.query.statements import Parameters, Relation, Statement
 from biowarehouse.query.transaction import Transaction, write_at_once
+from biowarehouse.runs.context import Context, SqlFunction
 from biowarehouse.store.connection import value
-from biowarehouse.store.folder import Folder
 from biowarehouse.store.tokens import Reader
 
 if TYPE_CHECKING:
@@ -41,8 +40,8 @@ _KEEP_NAMES = (
 
 
 class Session:
-    def __init__(self, folder: Folder, reporter: Reporter) -> None:
-        self._attachment, self._reporter = Attachment(folder), reporter
+    def __init__(self, context: Context) -> None:
+        self._context, self._attachment, self._reporter = context, Attachment(context.folder), context.reporter
         self._attachment.release()  # Until the first query, outside clients may write.
         self._db = self._attachment.user
         self._transaction: Transaction | None = None
@@ -81,6 +80,19 @@ class Session:
         self.refresh()
         self._known = None
         self._db.register(name, frame)
+
+    def define(self, function: SqlFunction, replaced: SqlFunction | None) -> None:
+        """If the function cannot be defined, the one that it would have replaced stays."""
+        self.refresh()
+        self._known = None
+        if replaced:
+            self._db.remove_function(replaced.name)
+        try:
+            function.define(self._db)
+        except BaseException:
+            if replaced:
+                replaced.define(self._db)
+            raise
 
     def relation(self, table: "pa.Table") -> Relation:
         """Rows that we have computed, as a relation that the user can go on querying."""
@@ -183,7 +195,7 @@ class Session:
             def run(sql: str) -> Relation | None:
                 return self._run_as(replace(statement, sql=sql), effect, lazily=False)
 
-            result = run_with_jobs(self._attachment.folder, self._db, statement, calls, run, self._reporter)
+            result = run_with_jobs(self._context, self._db, statement, calls, run)
             self.refresh()
             return result
         return self._run_as(statement, effect, lazily=is_last and not effect.reads_pipe)

@@ -15,31 +15,28 @@ from duckdb import StatementType
 from duckdb.sqltypes import VARCHAR
 
 from biowarehouse.errors import SettingError, WarehouseError
-from biowarehouse.jobs import TASKS
-from biowarehouse.jobs.requests import Queue
-from biowarehouse.jobs.runner import run_all
-from biowarehouse.progress import Reporter
 from biowarehouse.query.statements import Statement
+from biowarehouse.runs import TASKS
+from biowarehouse.runs.context import Context
+from biowarehouse.runs.requests import Queue
+from biowarehouse.runs.runner import run_all
 from biowarehouse.store import definitions
 from biowarehouse.store.connection import Connection
-from biowarehouse.store.folder import Folder
 from biowarehouse.store.quoting import identifier
-from biowarehouse.store.snapshot import Snapshot
 
 
 def run_with_jobs(
-    folder: Folder,
+    context: Context,
     db: Connection,
     statement: Statement,
     calls: list[int],
     run: Callable[[str], Relation | None],
-    reporter: Reporter,
 ) -> Relation | None:
     """The calls are renamed to functions that exist only now, under a secret name. So no view can reach them."""
     secret, raw = f"job_{secrets.token_hex(8)}_", statement.sql.encode()
     sql = secret.join(raw[start:end].decode() for start, end in pairwise([0, *calls, len(raw)]))
     with ExitStack() as stack:
-        queue = Queue(stack.enter_context(Snapshot(folder)))
+        queue = Queue(context, stack.enter_context(context.snapshot()))
         enqueue = _Enqueue(queue)
         options: dict[str, Any] = {"null_handling": "special", "side_effects": True}
         db.create_function(secret, enqueue, [VARCHAR] * 4, VARCHAR, **options)
@@ -55,7 +52,7 @@ def run_with_jobs(
         except duckdb.Error as error:
             raise enqueue.error or type(error)(str(error).replace(secret, "")) from None
     if statement.type != StatementType.EXPLAIN:
-        run_all(folder, queue.requests, reporter)
+        run_all(context, queue.requests)
     if result is not None and any(secret in name for name in result.columns):
         names = (f"#{i} AS {identifier(name.replace(secret, ''))}" for i, name in enumerate(result.columns, 1))
         return result.select(", ".join(names))

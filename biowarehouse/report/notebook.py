@@ -1,11 +1,11 @@
 """Displays for notebooks: plain HTML that needs no scripts, and takes its colours from the notebook's theme."""
 
-from biowarehouse.jobs.status import status
 from biowarehouse.report.figures import query
 from biowarehouse.report.rendering import render
 from biowarehouse.report.run_list import describe
 from biowarehouse.store.connection import dicts
 from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.upkeep.status import status
 
 _NEWEST_RUNS = 10
 

@@ -4,6 +4,7 @@ import json
 import math
 
 from biowarehouse.report.figures import Drawing, Row
+from biowarehouse.settings import spelled
 
 _CURVE_POINTS = 60
 
@@ -14,7 +15,7 @@ def run_list(rows: list[Row]) -> Drawing:
 
 
 def describe(row: Row) -> Row:
-    settings = {name: given for name, given in json.loads(row["settings"] or "{}").items() if given != ""}
+    settings = {name: spelled(given) for name, given in json.loads(row["settings"] or "{}").items() if spelled(given)}
     losses = [loss for loss in row["losses"] or () if loss is not None and math.isfinite(loss)]
     return row | {"settings": settings, "scores": row["scores"] or [], "losses": losses, "curve": _curve(losses)}
 

@@ -13,8 +13,7 @@ from biowarehouse.errors import CatalogBusyError, CatalogError, RejectedError, W
 from biowarehouse.store import definitions
 from biowarehouse.store.changes import Arrivals, Change, hand_over, pending_changes
 from biowarehouse.store.connection import Connection, attach, connect, detach, limit_memory, require_known_format
-from biowarehouse.store.folder import Folder, remove, sync
-from biowarehouse.store.inputs import edited_names, mark_stale
+from biowarehouse.store.folder import Folder, Published, remove, sync
 from biowarehouse.store.inventory import Inventory
 from biowarehouse.store.parts import file_digest
 from biowarehouse.store.spare import require_fit, require_readable
@@ -164,9 +163,8 @@ def _write_draft(
     after = record_retired(db, folder, arrivals.all_announced() | (before.listed if before else set()))
     db.execute("COMMIT")
     new_runs = {row["run"] for change in changes.values() for row in change.runs}
-    # Outside the transaction, which a broken view would abort.
-    changed |= edited_names(db) if is_edited else set()
-    mark_stale(db, changed if is_stamped(folder) else None, new_runs)
+    if folder.review:  # Outside the transaction, which a broken view would abort.
+        folder.review(db, Published(changed, new_runs, is_edited, has_unknown_changes=not is_stamped(folder)))
     db.execute("CHECKPOINT warehouse")
     detach(db)
     shutil.copy(folder.draft, folder.spare_draft)

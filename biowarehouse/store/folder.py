@@ -5,9 +5,11 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from biowarehouse.errors import CatalogError, WarehouseError
 
@@ -15,9 +17,23 @@ _PART_NAME = "[0-9a-f]" * 16 + ".parquet"
 _CACHE_NAME = re.compile(r"(training-)?[0-9a-f]{16}")
 
 
+@dataclass(frozen=True)
+class Published:
+    """What a commit changes."""
+
+    tables: set[str]  # The stored tables whose rows may have changed.
+    runs: set[str]  # Those that it adds.
+    is_edited: bool  # Whether a user's statement is part of it. The catalog `original` is then as it was before.
+    has_unknown_changes: bool  # Whether another client, a move or an upgrade has come since the last commit.
+
+
+Review = Callable[[Any, Published], None]
+"""Given a connection to the next catalog, just before that takes the place of the current one."""
+
+
 class Folder:
-    def __init__(self, root: Path, *, is_stand_in: bool = False) -> None:
-        self.root, self.is_stand_in = root, is_stand_in
+    def __init__(self, root: Path, review: Review | None = None, *, is_stand_in: bool = False) -> None:
+        self.root, self.review, self.is_stand_in = root, review, is_stand_in
         self.catalog = root / "warehouse.duckdb"
         self.wal = root / "warehouse.duckdb.wal"
         self.data = root / "data"
@@ -48,6 +64,11 @@ class Folder:
 
     def own_paths(self) -> tuple[Path, ...]:
         return self.catalog, self.wal, self.data, self.models, self.cache, self.work, self.damaged
+
+    def copy_catalog(self, target: Path) -> None:
+        """Into another folder, with the log of any client that is writing to it."""
+        for file in filter(Path.exists, (self.catalog, self.wal)):
+            shutil.copyfile(file, target / file.name)
 
     def parts_on_disk(self) -> set[str]:
         return {str(file.relative_to(self.root)) for file in self.data.glob(f"*/{_PART_NAME}")}

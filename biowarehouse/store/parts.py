@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 USER_PREFIX = "user:"
 MODELS = "models"
 """In place of a table's name, for the files of saved models."""
-WORDS_COLUMN = "words.list.element.list.element"
 
 _PLAIN = {"text", "abstract", "title", "vector", "spellings", "doi", "digest", "word", "form", "rank", "position"}
 _INDEXED = {"doc_id", "pmid", "pmcid", "kind", "source", "sequence", "record", "run", "rank", "tax_id"}
@@ -86,6 +85,14 @@ def write_part(workspace: Path, table: str, batches: "Iterable[pa.Table]") -> li
             writer.write_table(batch)
             n_rows += batch.num_rows
     return [finished(file, table, n_rows, first.column_names)]
+
+
+def write_empty_part(workspace: Path, table: str, schema: "pa.Schema") -> Part:
+    """So that a table of a user's has its columns, though it has no rows."""
+    import pyarrow.parquet as pq
+
+    pq.write_table(schema.empty_table(), file := new_file(workspace), store_schema=False)
+    return finished(file, table, 0, schema.names)
 
 
 def _leaves(path: str, kind: "pa.DataType") -> list[str]:

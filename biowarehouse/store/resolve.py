@@ -23,6 +23,7 @@ _INPUTS = {
     "concept_sources": {"ontology_terms"},
     "concept_ancestors": {"ontology_terms"},
 }
+_ROW_GROUP = 122_880
 RESOLVED = frozenset(_INPUTS)
 
 _NAMES_ONLY = """SELECT count(ui) = 0 FROM stored.mesh_records WHERE coalesce(ui, 'D') LIKE 'D%'
@@ -42,12 +43,14 @@ class Difference:
         return {part.table_name for part in self.added + self.removed}
 
 
-def copy_part(db: Connection, workspace: Path, table: str, query: str, row_group: int = 122_880) -> list[Part]:
+def copy_part(
+    db: Connection, workspace: Path, table: str, query: str, row_group: int = _ROW_GROUP, *, even_if_empty: bool = False
+) -> list[Part]:
     """Write a query's rows as one part; or none, if there are no rows."""
     file = new_file(workspace)
     options = f"FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, USE_TMP_FILE false, ROW_GROUP_SIZE {row_group}"
     n_rows = value(db, f"COPY ({query}\n) TO {literal(file)} ({options})")
-    if not n_rows:
+    if not (n_rows or even_if_empty):
         file.unlink()
         return []
     return [
@@ -82,8 +85,8 @@ def resolve(db: Connection, arrivals: Arrivals, difference: Difference) -> set[s
 def _compute(db: Connection, arrivals: Arrivals, table: str, difference: Difference) -> None:
     builds_on = table in ("superseded", "indexed_terms") and _offer_new_records(db, table, difference)
     # Each row group repeats the dictionary of MeSH identifiers.
-    sizes = {"row_group": 1 << 19} if table == "indexed_terms" else {}
-    parts = copy_part(db, arrivals.scratch, table, definitions.read("sql/resolve")[table], **sizes)
+    row_group = 1 << 19 if table == "indexed_terms" else _ROW_GROUP
+    parts = copy_part(db, arrivals.scratch, table, definitions.read("sql/resolve")[table], row_group)
     arrivals.place(parts, arrivals.scratch)
     if not (builds_on and table == "indexed_terms"):  # That one's query gives only the rows to add.
         _forget(db, table)

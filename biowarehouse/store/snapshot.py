@@ -1,7 +1,6 @@
 """A connection that reads one state of the catalog, and moves to a newer one when asked."""
 
 import fcntl
-import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -107,9 +106,7 @@ class Snapshot:
             direct = False
         if not direct:  # Another client is writing, or died while it was.
             scratch = Path(self._holding.enter_context(tempfile.TemporaryDirectory()))
-            for file in (folder.catalog, folder.wal):
-                if file.exists():
-                    shutil.copyfile(file, scratch / file.name)
+            folder.copy_catalog(scratch)
             self._attach_catalog(scratch / folder.catalog.name)
         require_known_format(self.db, folder.catalog)
         if not is_stamped(folder):
@@ -125,7 +122,7 @@ class Snapshot:
     def _attach_stand_in(self) -> None:
         """The catalog itself stays held, and with it the parts that the stand-in links to."""
         try:
-            self._stand_in = upgraded_stand_in(self.folder.root, self.folder.identity())
+            self._stand_in = upgraded_stand_in(self.folder.root, self.folder.review, self.folder.identity())
         except (duckdb.IOException, duckdb.InvalidInputException):
             # A part is damaged. Until `check --repair`, the older views serve, which find their parts by this name.
             self.db.execute(f"SET VARIABLE root = {literal(self.root)}")

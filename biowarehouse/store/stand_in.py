@@ -3,22 +3,20 @@
 The stand-in is a temporary folder with a copy of the catalog, and links to the warehouse's files.
 """
 
-import shutil
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from biowarehouse.store.commit import publish
-from biowarehouse.store.folder import Folder
+from biowarehouse.store.folder import Folder, Review
 
 
 @lru_cache(maxsize=4)
-def upgraded_stand_in(root: Path, identity: tuple[int, ...]) -> TemporaryDirectory[str]:
+def upgraded_stand_in(root: Path, review: Review | None, identity: tuple[int, ...]) -> TemporaryDirectory[str]:
     """One serves all of a process's connections to that state of the catalog. It goes with the last reference."""
     temporary = TemporaryDirectory(prefix="biowarehouse-")
-    real, stand_in = Folder(root), Folder(Path(temporary.name).resolve(), is_stand_in=True)
-    for file in filter(Path.exists, (real.catalog, real.wal)):
-        shutil.copyfile(file, stand_in.root / file.name)
+    real, stand_in = Folder(root), Folder(Path(temporary.name).resolve(), review, is_stand_in=True)
+    real.copy_catalog(stand_in.root)
     for path in real.parts_on_disk():
         (stand_in.root / path).parent.mkdir(parents=True, exist_ok=True)
         (stand_in.root / path).symlink_to(root / path)

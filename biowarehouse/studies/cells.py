@@ -9,7 +9,8 @@ from typing import Any
 import duckdb
 
 from biowarehouse.errors import SettingError, unknown
-from biowarehouse.jobs import registry
+from biowarehouse.models.registry import find_model
+from biowarehouse.settings import default_of, spelled
 from biowarehouse.store.connection import Connection, column
 from biowarehouse.store.quoting import literal
 from biowarehouse.studies.grid import Grid, is_axis, label
@@ -42,6 +43,10 @@ class Recipe:
             yield from needed.with_inputs()
         yield self
 
+    def first_run(self) -> str:
+        """The existing run that a chain of predictions starts from."""
+        return self.predict.first_run() if isinstance(self.predict, Recipe) else str(self.predict)
+
     def trained_model(self) -> str:
         return self.model or (self.predict.trained_model() if isinstance(self.predict, Recipe) else "")
 
@@ -66,15 +71,17 @@ def expand(grid: Grid, db: Connection) -> list[Cell]:
 
 
 def _recipe(block: dict[str, Any]) -> Recipe:
-    settings = block.get("settings", {})
+    settings, defaults = block.get("settings", {}), {}
+    if "model" in block:
+        defaults = {field.name: default_of(field) for field in fields(find_model(str(block["model"])).settings)}
     for key, value in settings.items():
-        if isinstance(value, list | dict):
+        if isinstance(value, dict) or (isinstance(value, list) and not isinstance(defaults.get(key), tuple | list)):
             raise SettingError(f"Setting {key} has several values. List them under [values], and write ${{NAME}} here.")
-    if "model" in block:  # A default that is spelled out makes no other run.
-        defaults = {
-            field.name: str(field.default) for field in fields(registry.trainable(str(block["model"])).settings)
-        }
-        settings = {key: value for key, value in settings.items() if str(value) != defaults.get(key)}
+    settings = {  # A default that is spelled out makes no other run.
+        key: tuple(value) if isinstance(value, list) else value
+        for key, value in settings.items()
+        if key not in defaults or spelled(value) != spelled(defaults[key])
+    }
     where = str(block.get("where", "")) or None
     return Recipe(block.get("model"), block.get("predict"), str(block["view"]), where, tuple(sorted(settings.items())))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from biowarehouse.errors import SettingError, unknown
-from biowarehouse.jobs import runs
+from biowarehouse.runs import run_table
 from biowarehouse.store.connection import column
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies.statistics import tested
@@ -21,7 +21,7 @@ ORDER BY list_position($others, a.run), metric, a.subject"""
 def compare(snapshot: Snapshot, baseline: str, others: Sequence[str], metric: str | None) -> pa.Table:
     if not others:
         raise SettingError("Name a baseline, and at least one run to compare with it.")
-    baseline, *others = (runs.finished(snapshot, name)["run"] for name in (baseline, *others))
+    baseline, *others = (run_table.finished(snapshot, name)["run"] for name in (baseline, *others))
     for run in (baseline, *others):
         measured = column(snapshot.db, "SELECT DISTINCT metric FROM unit_metrics WHERE run = ? ORDER BY 1", run)
         if not measured:

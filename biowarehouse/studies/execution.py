@@ -8,21 +8,21 @@ from functools import partial
 import duckdb
 
 from biowarehouse.errors import CatalogBusyError, WarehouseError
-from biowarehouse.jobs import cluster, delegation
-from biowarehouse.jobs.job import Job
-from biowarehouse.jobs.requests import Queue
-from biowarehouse.jobs.runner import perform, recorded, run_all
-from biowarehouse.jobs.workers import RECOUNT_SECONDS, Workers
-from biowarehouse.progress import Reporter
+from biowarehouse.parallel.workers import RECOUNT_SECONDS, Workers
+from biowarehouse.runs import delegation
+from biowarehouse.runs.context import Context
+from biowarehouse.runs.job import Job
+from biowarehouse.runs.requests import Queue
+from biowarehouse.runs.runner import perform, recorded, run_all
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies.cells import Recipe
 from biowarehouse.studies.estimate import spoken
 from biowarehouse.studies.plan import Plan, ask
 
 
-def execute(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> dict[Recipe, str]:
+def execute(context: Context, plan: Plan, snapshot: Snapshot) -> dict[Recipe, str]:
     """Move recipes from `waiting` to `done`, and evaluate the cells that ask for it. Returns why any failed."""
-    execution = _Execution(plan, snapshot, reporter)
+    execution = _Execution(context, plan, snapshot)
     execution.make_runs()
     execution.evaluate()
     return execution.failures
@@ -31,8 +31,9 @@ def execute(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> dict[Recipe, 
 class _Execution:
     """Here, runs take turns and each uses every core. On a cluster, each goes whole to a worker."""
 
-    def __init__(self, plan: Plan, snapshot: Snapshot, reporter: Reporter) -> None:
-        self.plan, self.snapshot, self.reporter = plan, snapshot, reporter
+    def __init__(self, context: Context, plan: Plan, snapshot: Snapshot) -> None:
+        self.context, self.plan, self.snapshot = context, plan, snapshot
+        self.reporter, self.cluster = context.reporter, context.executor.cluster
         self.failures: dict[Recipe, str] = {}
         self._running: dict[Future[delegation.Delegated], tuple[Recipe, Job, ExitStack]] = {}
         self._costs, self._started = dict(plan.waiting), time.monotonic()
@@ -40,7 +41,7 @@ class _Execution:
     def make_runs(self) -> None:
         if not self.plan.waiting:
             return
-        with Workers(1) as workers, ExitStack() as unfinished:
+        with self.context.executor.workers(1) as workers, ExitStack() as unfinished:
             while self.plan.waiting or self._running:
                 ready = next(filter(self._is_ready, self.plan.waiting), None)
                 if ready and len(self._running) < workers.recount():
@@ -67,21 +68,21 @@ class _Execution:
             self.failures[recipe] = self.failures[failed[0]]
             return
         self.snapshot.refresh()
-        name = ask(queue := Queue(self.snapshot, any_name=True), recipe, self.plan.done)
+        name = ask(queue := Queue(self.context, self.snapshot, any_name=True), recipe, self.plan.done)
         for request in queue.requests:
             with ExitStack() as stack:
-                job = stack.enter_context(recorded(self.snapshot.folder, request, self.reporter))
-                if cluster.IN_USE.get():
-                    future = workers.start(delegation.task(job, partial(perform, request)))
+                job = stack.enter_context(recorded(self.context, request))
+                if self.cluster:
+                    future = workers.start(delegation.task(job, perform))
                     self._running[future] = recipe, job, unfinished.enter_context(stack.pop_all())
                     return
-                perform(request, job)
+                perform(job)
         self._mark_done(recipe, name)
 
     def _finish(self, future: Future[delegation.Delegated]) -> None:
         recipe, job, stack = self._running.pop(future)
         with stack:
-            if (in_use := cluster.IN_USE.get()) and (explained := in_use.explain(future.exception())):
+            if self.cluster and (explained := self.cluster.explain(future.exception())):
                 raise explained
             future.result().join(job)
         self._mark_done(recipe, job.name)
@@ -102,5 +103,5 @@ class _Execution:
                 self._guarded(recipe, partial(self._evaluate, run))
 
     def _evaluate(self, run: str) -> None:
-        (queue := Queue(self.snapshot)).evaluate(run, {})
-        run_all(self.snapshot.folder, queue.requests, self.reporter)
+        (queue := Queue(self.context, self.snapshot)).evaluate(run, {})
+        run_all(self.context, queue.requests)

@@ -3,19 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
 
 from biowarehouse import settings as settings_module
 from biowarehouse.errors import EmptySubsetError
-from biowarehouse.jobs import cluster, registry
-from biowarehouse.jobs.phenotype_inputs import choose_label_set
-from biowarehouse.jobs.requests import Queue
+from biowarehouse.models.registry import find_model
+from biowarehouse.runs import run_table
+from biowarehouse.runs.context import Context
+from biowarehouse.runs.model import function_of
+from biowarehouse.runs.requests import Queue
+from biowarehouse.runs.staleness import view_query
+from biowarehouse.runs.workload import Workload
 from biowarehouse.store.connection import value
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies import estimate
 from biowarehouse.studies.cells import Cell, Recipe, expand
 from biowarehouse.studies.grid import Grid, load
-from biowarehouse.threads import cores
 
 
 @dataclass
@@ -61,7 +63,7 @@ def ask(queue: Queue, recipe: Recipe, done: Mapping[Recipe, str]) -> str:
     return queue.train(recipe.view, str(recipe.model), recipe.where, None, settings)
 
 
-def make_plan(snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, object]) -> Plan:
+def make_plan(context: Context, snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, object]) -> Plan:
     """Models, settings, views and label sets are checked here, before any work."""
     name, grid = load(study, quick, given)
     for what, need in grid.requires.items():
@@ -70,8 +72,7 @@ def make_plan(snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, o
     plan = Plan(name, grid, expand(grid, snapshot.db))
     if not plan.cells:
         raise EmptySubsetError(f"The grid of {name} has no cell: one of its lists, or of its queries, is empty.")
-    queue, size_of = Queue(snapshot, any_name=True), cache(partial(estimate.Size.of, snapshot.db))
-    label_set = cache(partial(choose_label_set, snapshot.db))
+    queue, workload_of = Queue(context, snapshot, any_name=True), cache(partial(Workload.of, snapshot.db))
     for recipe in dict.fromkeys(found for cell in plan.cells for found in cell.recipe.with_inputs()):
         if (
             all(needed in plan.done for needed in recipe.inputs())
@@ -79,17 +80,11 @@ def make_plan(snapshot: Snapshot, study: str, quick: bool, given: Mapping[str, o
         ):
             plan.done[recipe] = run
             continue
-        model, has_species = recipe.trained_model(), False
-        settings: Any = None
-        if model:
-            queue.checked_view(recipe.view, recipe.where, model)
-            has_species = "tax_id" in registry.of_run(model).needs
-        if recipe.model:
-            settings = settings_module.parse(registry.trainable(model).settings, dict(recipe.settings))
-            if has_species:
-                label_set(settings.labels)
-        size = size_of(recipe.view, recipe.where, has_species)
-        plan.waiting[recipe] = estimate.core_seconds(model, settings, size)
-    in_use = cluster.IN_USE.get()
-    plan.cores = max(in_use.size(), 1) if in_use and plan.waiting else cores()
+        model = find_model(recipe.trained_model() or run_table.finished(snapshot, recipe.first_run())["model"])
+        view = queue.checked_view(recipe.view, recipe.where, model)
+        settings = settings_module.parse(model.settings, dict(recipe.settings)) if recipe.model else None
+        if recipe.model and model.check_settings:
+            function_of(model.check_settings)(snapshot.db, settings)
+        plan.waiting[recipe] = estimate.core_seconds(model, settings, workload_of(view_query(view, recipe.where)))
+    plan.cores = context.executor.cores() if plan.waiting else 1
     return plan

@@ -4,21 +4,20 @@ from collections import Counter
 from collections.abc import Mapping
 
 from biowarehouse.errors import WarehouseError
-from biowarehouse.progress import Reporter
-from biowarehouse.store.folder import Folder
-from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.runs.context import Context
 from biowarehouse.studies import results
 from biowarehouse.studies.execution import execute
 from biowarehouse.studies.plan import make_plan
 
 
-def run_study(folder: Folder, name: str, quick: bool, values: Mapping[str, object], reporter: Reporter) -> list[str]:
+def run_study(context: Context, name: str, quick: bool, values: Mapping[str, object]) -> list[str]:
     """Returns the views of its results. If some runs fail, the tables are made from the rest before it raises."""
-    with Snapshot(folder) as snapshot:
-        plan = make_plan(snapshot, name, quick, values)
+    reporter = context.reporter
+    with context.snapshot() as snapshot:
+        plan = make_plan(context, snapshot, name, quick, values)
         results.require_storable(plan, snapshot)
         reporter.note(str(plan))
-        failures = execute(plan, snapshot, reporter)
+        failures = execute(context, plan, snapshot)
         failed = Counter(failures[cell.recipe] for cell in plan.cells if cell.recipe in failures)
         views = results.store(plan, snapshot, reporter) if failed.total() < len(plan.cells) else []
     if failed:

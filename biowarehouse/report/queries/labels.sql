@@ -1,7 +1,7 @@
 -- A run that was named after its request is labelled by what sets it apart from its model's other runs here.
 differences AS (
-    SELECT run, key, s.value ->> '$$' AS setting,
-        if(regexp_matches(setting, '^(\d|yes$$|no$$)'), key || '=' || setting, setting) AS phrase
+    SELECT run, key, regexp_replace(s.value ->> '$$', '[]["]', '', 'g') AS setting,
+        if(regexp_matches(setting, '^(\d|(true|false|yes|no)$$)'), key || '=' || setting, setting) AS phrase
     FROM runs, json_each(json_merge_patch(settings, json_object('view', view_name))) AS s
     WHERE run IN (SELECT run FROM shown) AND key <> 'threads'
     QUALIFY count(DISTINCT setting) OVER (PARTITION BY model, key) > 1 AND length(setting) BETWEEN 1 AND 40

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from biowarehouse.jobs.status import corpus_sizes
 from biowarehouse.report.charts import Chart
 from biowarehouse.report.figures import Figure, Group, always, query, tiles
 from biowarehouse.store.quoting import identifier, literal
 from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.upkeep.status import corpus_sizes
 
 _MOST_SUBSETS = 20
 

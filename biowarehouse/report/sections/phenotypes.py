@@ -16,7 +16,8 @@ _CHANCE_TO_PERFECT = (0.5, 1)
 # Runs can be compared when they share their species, labels, traits and kind of fold.
 _COMPARABLE = """
 SELECT view_name, view_filter, nullif(settings ->> 'labels', '') AS labels, settings ->> 'folds' AS folds,
-    nullif(settings ->> 'traits', '') AS traits, list({run: run, model: model} ORDER BY value DESC, run) AS runs
+    nullif(regexp_replace(settings ->> 'traits', '[]["]', '', 'g'), '') AS traits,  -- A list, or text with commas.
+    list({run: run, model: model} ORDER BY value DESC, run) AS runs
 FROM runs JOIN metrics USING (run)
 WHERE metric = 'mean_auc' AND value IS NOT NULL AND trained_run IS NULL
 GROUP BY view_name, view_filter, labels, folds, traits

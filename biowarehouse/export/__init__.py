@@ -1,0 +1,1 @@
+"""Write runs and query results to files that need no warehouse."""

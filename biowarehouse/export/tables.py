@@ -1,0 +1,85 @@
+"""Export runs' results as tables, with names, lineage, evidence and settings."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from biowarehouse.errors import SettingError
+from biowarehouse.export import outputs
+from biowarehouse.export.rows import write_rows
+from biowarehouse.export.workbooks import write_workbook
+from biowarehouse.models.registry import loaded_model
+from biowarehouse.runs import run_table
+from biowarehouse.store import definitions
+from biowarehouse.store.changes import run_key
+from biowarehouse.store.connection import Connection
+from biowarehouse.store.folder import replacing
+from biowarehouse.store.parts import USER_PREFIX
+from biowarehouse.store.quoting import identifier, literal
+from biowarehouse.store.snapshot import Snapshot
+
+_OF_THE_RUNS = "list_contains(getvariable('runs'), run)"
+_WITH_TRAINED = f"{_OF_THE_RUNS} OR list_contains(getvariable('trained'), run)"
+
+
+def export_tables(snapshot: Snapshot, names: Sequence[str], output: Path, format: str) -> list[str]:
+    """DuckDB files and workbooks have a table for each kind of result, `metrics` and `runs`. The rest have one."""
+    db, chosen = snapshot.db, [run_table.finished(snapshot, name) for name in names]
+    for variable, key in (("runs", "run"), ("trained", "trained_run")):
+        db.execute(f"SET VARIABLE {variable} = [{', '.join(literal(run[key] or '') for run in chosen)}]")
+    holds_many = format in ("duckdb", "xlsx")
+    tables = {
+        table: query for run in chosen for table, query in _results_of(snapshot, run)[: None if holds_many else 1]
+    }
+    if holds_many:
+        tables |= {table: f"FROM {table} WHERE {_WITH_TRAINED} ORDER BY ALL" for table in ("metrics", "runs")}
+    elif len(tables) > 1:
+        raise SettingError(
+            f"These runs hold {' and '.join(tables)}, which need a table each. Export to .duckdb or .xlsx."
+        )
+
+    with replacing(output) as draft:
+        if format == "xlsx":
+            return write_workbook({table: db.sql(query) for table, query in tables.items()}, draft)
+        if format == "duckdb":
+            _write_database(db, tables, draft)
+        else:
+            every_run = run_table.all_runs(snapshot)
+            trained = {run["run"]: every_run.get((run["trained_run"] or "").lower(), run) for run in chosen}
+            cases = " ".join(f"WHEN {literal(name)} THEN {literal(run['settings'])}" for name, run in trained.items())
+            write_rows(
+                db.sql(f"SELECT *, CASE run {cases} END AS settings FROM ({tables.popitem()[1]})"), format, draft
+            )
+    return []
+
+
+def _results_of(snapshot: Snapshot, run: run_table.Run) -> list[tuple[str, str]]:
+    """The name and query of each table to export, the main one first.
+
+    A run whose model is not loaded is exported all the same, since its parts show which tables it has.
+    """
+    owned = [part for part in snapshot.parts() if part.owner == run_key(run["run"])]
+    stored = list(dict.fromkeys(part.table_name for part in owned))
+    built_in, model = definitions.read("sql/exports"), loaded_model(run["model"])
+    declared = [name if name in built_in else USER_PREFIX + name for name in (model.results if model else ())]
+    results = []
+    for table in [name for name in declared if name in stored][:1] or stored:
+        name, rows = table.removeprefix(USER_PREFIX), f"stored.{identifier(table)}"
+        if table in built_in:
+            results.append((table, built_in[table]))
+        elif table == USER_PREFIX + run["run"] and not (model is None or model.tables):  # The run's own view.
+            results.append((name, f"SELECT {literal(name)} AS run, * FROM {rows}"))
+        elif table.startswith(USER_PREFIX):
+            results.append((name, f"FROM {rows} WHERE {_OF_THE_RUNS}"))
+    if not results:
+        raise SettingError(f"Run {run['run']!r} has no rows of results. Predict with it, and export that run.")
+    return results
+
+
+def _write_database(db: Connection, tables: Mapping[str, str], path: Path) -> None:
+    db.execute(f"ATTACH {literal(path)} AS exported (TYPE duckdb, STORAGE_VERSION 'v1.4.0')")
+    try:
+        for table, query in tables.items():
+            db.execute(f"CREATE TABLE exported.{identifier(table)} AS {query}")
+            outputs.mark_table(db, table)
+    finally:
+        db.execute("DETACH exported")

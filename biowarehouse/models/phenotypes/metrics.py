@@ -1,0 +1,46 @@
+"""Rows of `metrics` for phenotype predictions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from biowarehouse.models.phenotypes.arrays import metrics
+from biowarehouse.models.phenotypes.arrays.species import Arrays
+
+Row = dict[str, Any]
+
+_RANKINGS = {"auc": metrics.auc, "average_precision": metrics.average_precision}
+
+
+def _row(metric: str, trait: str | None, value: float, fold: int | None = None) -> Row:
+    return {"metric": metric, "subject": trait, "split": "test", "fold": fold, "value": value}
+
+
+def _mean(values: list[float]) -> float:
+    return np.nan if np.isnan(values).all() else float(np.nanmean(values))
+
+
+def ranking_rows(traits: dict[str, Arrays], prefix: str = "") -> Iterator[Row]:
+    """From each trait's score, label and fold (0 for none): a figure a fold, their mean, and the traits' mean."""
+    for name, measure in _RANKINGS.items():
+        metric, means = prefix + name, []
+        for trait, found in traits.items():
+            folds = {int(fold): found["fold"] == fold for fold in np.unique(found["fold"])}
+            values = {fold: measure(found["score"][rows], found["label"][rows]) for fold, rows in folds.items()}
+            yield from (_row(metric, trait, value, fold) for fold, value in values.items() if fold)
+            means.append(_mean(list(values.values())))
+            yield _row(metric, trait, means[-1])
+        yield _row(f"mean_{metric}", None, _mean(means))
+
+
+def calibration_rows(traits: dict[str, Arrays]) -> Iterator[Row]:
+    """From each trait's probability, precision, precision_of and label. A null probability is NaN."""
+    for trait, found in traits.items():
+        if (rows := ~np.isnan(found["probability"])).any():
+            chances, truth = found["probability"][rows], found["label"][rows]
+            hits = (found["label"] == found["precision_of"])[found["precision"] > metrics.CONFIDENT]
+            yield _row("brier", trait, np.mean((chances - truth) ** 2))
+            yield _row("calibration_error", trait, metrics.calibration_error(chances, truth))
+            yield _row("confident", trait, len(hits))
+            yield _row("confident_precision", trait, hits.mean() if len(hits) else np.nan)

@@ -1,0 +1,1 @@
+"""Find the names of taxa in text, without a database."""

@@ -1,0 +1,43 @@
+"""Stream a job's passages straight from their parts, which SQL could only hand over with the words decoded."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from biowarehouse.runs.job import DOCUMENTS, Job
+from biowarehouse.store.merge import among
+
+_WORDS_COLUMN = "words.list.element.list.element"
+_BATCH_WORDS = 250_000
+_MOST_CHUNKS = 64
+
+
+def selected_passages(job: Job, columns: list[str]) -> Iterator[pa.Table]:
+    """A row group at a time, with `words` dictionary-encoded. A document's passages are together and in order."""
+    records = job.db.sql(f"SELECT record FROM {DOCUMENTS} ORDER BY record").fetchnumpy()["record"]
+    for part in job.snapshot.parts("passages"):
+        with pq.ParquetFile(job.snapshot.folder.root / part.path, read_dictionary=[_WORDS_COLUMN]) as file:
+            for group in range(file.num_row_groups):
+                wanted = among(file.read_row_group(group, ["record"], use_threads=False)["record"].to_numpy(), records)
+                if wanted.any():
+                    table = file.read_row_group(group, columns, use_threads=False)
+                    yield table if wanted.all() else table.filter(wanted)
+
+
+def passage_batches(job: Job, columns: list[str]) -> Iterator[pa.Table]:
+    """The same in batches of similar size, with `record` and `n_words` too. No document is divided between batches."""
+    waiting: list[pa.Table] = []
+    for table in selected_passages(job, list(dict.fromkeys(["record", *columns, "n_words"]))):
+        *full, rest = _divided(pa.concat_tables([*waiting, table], promote_options="default"))
+        yield from full
+        waiting = [rest if len(rest["record"].chunks) < _MOST_CHUNKS else rest.combine_chunks()]
+    yield from waiting
+
+
+def _divided(table: pa.Table) -> list[pa.Table]:
+    firsts = np.flatnonzero(np.diff(table["record"].to_numpy())) + 1
+    batch = np.cumsum(table["n_words"].to_numpy())[firsts - 1] // _BATCH_WORDS
+    starts = [0, *firsts[np.diff(batch, prepend=0) > 0]]
+    return [table[start:end] for start, end in zip(starts, [*starts[1:], len(table)], strict=True)]

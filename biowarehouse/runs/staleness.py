@@ -1,0 +1,99 @@
+"""Which documents a view holds, and whether a run's view still holds what the run read."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import cache
+
+import duckdb
+
+from biowarehouse import sql_files
+from biowarehouse.store.connection import Connection, column, dicts, rows, value
+from biowarehouse.store.folder import Published
+from biowarehouse.store.quoting import identifier
+
+Measure = Callable[[Connection, str], str]
+
+
+def view_query(view: str, where: str | None) -> str:
+    condition = f" WHERE ({where}\n)" if where else ""
+    return f"FROM {identifier(view)}{condition}"
+
+
+def documents_query(selection: str) -> str:
+    """The stored documents among the rows of a query or table that has a `doc_id`."""
+    return (
+        "SELECT doc_id, record, digest, n_words FROM stored.current_records "
+        f"WHERE doc_id IN (SELECT doc_id::VARCHAR FROM ({selection}))"
+    )
+
+
+def fingerprint(db: Connection, documents: str) -> str:
+    return _summed(db, "digest", documents)
+
+
+def rows_fingerprint(db: Connection, query: str) -> str:
+    return _summed(db, "md5_number_lower(listed::VARCHAR)", query)
+
+
+def _summed(db: Connection, digest: str, query: str) -> str:
+    # Through `query`, so that stored text can only ever be part of one SELECT.
+    return value(db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed")
+
+
+def mark_stale(db: Connection, published: Published) -> None:
+    """Look again at each run that reads something which a commit has changed.
+
+    And at the commit's new runs, since their views may have changed while they ran.
+    """
+
+    @cache
+    def digest_now(measure: Measure, query: str) -> str | None:
+        try:
+            return measure(db, query)
+        except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+            raise
+        except duckdb.Error:  # The view has been dropped or broken.
+            return None
+
+    changed = set(published.tables)
+    if published.is_edited:
+        changed |= set(column(db, sql_files.load(__file__, "edited_names")))
+    if not (changed or published.runs or published.has_unknown_changes):
+        return
+    runs = dicts(db, "FROM meta.runs WHERE status = 'done' AND dependencies IS NOT NULL")
+    affected = _built_on(db, changed) if runs and changed else set()
+    for run in runs:
+        inputs: list[tuple[Measure, str, str | None]] = []
+        if run["view_name"]:
+            documents = documents_query(view_query(run["view_name"], run["view_filter"]))
+            inputs += [(fingerprint, documents, run["fingerprint"])] * bool(run["fingerprint"])
+        inputs += [(rows_fingerprint, query, then) for query, then in json.loads(run["dependencies"]).items()]
+        is_affected = published.has_unknown_changes or any(_words(query) & affected for _, query, _ in inputs)
+        if any(then is None for *_, then in inputs):  # A query calls a Python function, so it cannot be run here.
+            has_new_text = bool(run["n_documents"]) and "records" in changed
+            stale = run["stale"] or (run["run"] not in published.runs and (is_affected or has_new_text))
+        elif is_affected or run["run"] in published.runs:
+            stale = any(digest_now(measure, query) != then for measure, query, then in inputs)
+        else:
+            continue
+        if stale != run["stale"]:
+            db.execute("UPDATE meta.runs SET stale = ? WHERE run = ?", [stale, run["run"]])
+
+
+def _built_on(db: Connection, tables: set[str]) -> set[str]:
+    """Words, one of which is in any query that reads the tables. A chance match costs only a needless look."""
+    defined = [
+        (_words(name), _words(text or "none")) for name, text in rows(db, sql_files.load(__file__, "definitions"))
+    ]
+    reached: set[str] = set()
+    more = {word for table in tables for word in _words(table)}
+    while more - reached:
+        reached |= more
+        more = {word for name, used in defined if used & reached for word in name}
+    return reached
+
+
+def _words(sql: str) -> set[str]:
+    """A name that has none is taken for a word that every query has."""
+    return set(re.findall(r"\w+", sql.lower())) or {"from"}

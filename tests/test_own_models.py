@@ -1,0 +1,158 @@
+"""Models from outside the package, and the settings that any model can have."""
+
+import json
+import os
+from dataclasses import dataclass
+
+import polars as pl
+import pytest
+
+from biowarehouse import Model, WarehouseError, register_model, setting
+from biowarehouse.models import registry
+from tests.samples import cli, column, rows, write
+
+PLUGIN = """
+import json, os, pathlib
+from dataclasses import dataclass
+from biowarehouse import Model, setting
+
+pathlib.Path(os.environ["IMPORT_LOG"]).touch()
+
+@dataclass(frozen=True)
+class Settings:
+    words: tuple[str, ...] = setting(("apoptosis",), "Words to look for")
+    any_case: bool = setting(False, "Ignore letter case")
+
+def train(job, settings):
+    (job.model_folder() / "words.json").write_text(json.dumps(settings.words))
+
+def predict(job, trained, settings):
+    words = json.loads((job.folder_of(trained) / "words.json").read_text())
+    job.write("hits", (
+        batch.select("doc_id", hit=batch["text"].str.contains_any(words, ascii_case_insensitive=settings.any_case))
+        for batch in job.documents()
+    ))
+
+def evaluate(job, run, settings):
+    share = job.db.execute("SELECT avg(hit::INT) FROM hits WHERE run = ?", [run["run"]]).fetchall()[0][0]
+    job.measure([{"metric": "share", "value": share}])
+
+SPOTTER = Model(
+    "spotter", "Looks for words", Settings, train, predict, evaluate,
+    tables={"hits": "doc_id VARCHAR, hit BOOLEAN"}, by_document=("predict",),
+)
+"""
+STUDY = """
+question = "Which word is commoner?"
+values.word = ["apoptosis", "absent"]
+inputs.trained = { model = "spotter", view = "all_corpus", settings.words = "${word}" }
+cells.spotted = { predict = "${trained}", view = "all_corpus", evaluate = true }
+tables.shares.sql = "SELECT word, value > 0 AS occurs FROM figures ORDER BY word"
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_models_left_behind(monkeypatch):
+    monkeypatch.setattr(registry, "_registered", {})
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """The environment of a process in which the package is installed, beside one that is broken."""
+    site = write(tmp_path, "site/spotter.py", PLUGIN).parent
+    write(site, "spotter-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: spotter\nVersion: 1.0\n")
+    points = "[biowarehouse.models]\nspotter = spotter:SPOTTER\nbroken = no_such_module:MODEL\n"
+    write(site, "spotter-1.0.dist-info/entry_points.txt", points)
+    path = os.pathsep.join([str(site), os.environ.get("PYTHONPATH", "")])
+    return os.environ | {"PYTHONPATH": path, "IMPORT_LOG": str(tmp_path / "imported")}
+
+
+def test_an_installed_model_works_everywhere_and_its_runs_outlast_it(corpus, installed, tmp_path):
+    listed = cli(corpus, "models", env=installed)
+    assert "any_case" in listed.stdout and "Cannot import the model broken" in listed.stderr
+    trained = "train('all_corpus', 'spotter', {words: ['APOPTOSIS', 'x y'], any_case: true, name: 's'})"
+    jobs = f"SELECT evaluate(predict({trained}, 'all_corpus', {{name: 'spotted'}}))"
+    cli(corpus, "sql", jobs, env=installed)
+    cli(corpus, "study", write(tmp_path, "words.toml", STUDY), env=installed)
+    assert rows(corpus, "FROM study_words_shares") == [("absent", False), ("apoptosis", True)]
+
+    (tmp_path / "imported").unlink()
+    for command in (["status"], ["report", "-o", tmp_path / "r.html"], ["export", "spotted", "-o", tmp_path / "s.csv"]):
+        cli(corpus, *command, env=installed)
+    assert not (tmp_path / "imported").exists()
+
+    expected = column(corpus, "SELECT doc_id FROM passages WHERE contains(text, 'apoptosis') ORDER BY 1")
+    assert column(corpus, "SELECT doc_id FROM hits WHERE run = 'spotted' AND hit ORDER BY 1") == expected
+    assert column(corpus, "SELECT value FROM metrics WHERE run = 'spotted'") == [len(expected) / 80]
+    assert len(pl.read_csv(tmp_path / "s.csv")) == 80
+    with pytest.raises(WarehouseError, match=r"Unknown model 'spotter'.*install that"):
+        corpus.predict("s", "all_corpus")
+    with pytest.raises(WarehouseError, match="shows the rows of"):
+        corpus.drop("hits")
+    assert ([corpus.drop(run) for run in ("spotted", "s")], corpus.check()) == (["run:spotted", "run:s"], [])
+
+
+def test_a_model_reads_whole_texts_and_the_views_columns_and_may_write_built_in_tables(corpus):
+    def train(job, settings):
+        for batch in job.documents("year"):
+            job.write("copies", batch)
+            job.write("mentions", batch.select("doc_id", concept_id=pl.lit("X:1"), score=1))
+
+    register_model(Model("copier", train=train, tables={"copies": "doc_id VARCHAR, text VARCHAR, year INTEGER"}))
+    corpus.sql("CREATE TABLE picked AS SELECT doc_id, 2000 + pmid AS year FROM articles WHERE pmid <= 3")
+    run = corpus.train("picked", "copier")
+    expected = rows(corpus, "SELECT ?, doc_id, document_text(doc_id), year FROM picked ORDER BY 2", run)
+    assert rows(corpus, "FROM copies ORDER BY 2") == expected
+    assert rows(corpus, "SELECT DISTINCT run, concept_id, score, spans FROM mentions") == [(run, "X:1", 1, None)]
+    corpus.sql("UPDATE picked SET year = 1999")
+    assert column(corpus, "SELECT stale FROM runs") == [True]
+
+
+def test_a_model_cannot_take_a_name_that_is_in_use_or_write_what_it_has_not_declared(corpus, load):
+    load({"strains.csv": "n\n1\n"}, "table")
+    frame = pl.DataFrame({"n": ["one"]})
+    mistakes = {
+        "'strains' exists": ({"strains": "n INTEGER"}, "strains"),
+        "'articles' exists": ({"articles": "n INTEGER"}, "articles"),
+        "Unknown table of results 'records'": ({}, "records"),
+        "has no column 'n'": ({"t": "m INTEGER"}, "t"),
+        "do not fit its types": ({"t": "n INTEGER"}, "t"),
+        "must declare the columns": ({"t": "n NUMBERS"}, "t"),
+    }
+    for message, (tables, written) in mistakes.items():
+        register_model(Model("careless", train=lambda job, _, table=written: job.write(table, frame), tables=tables))
+        with pytest.raises(WarehouseError, match=message):
+            corpus.train("all_corpus", "careless")
+    with pytest.raises(WarehouseError, match="built-in model"):
+        register_model(Model("glove"))
+
+
+@dataclass(frozen=True)
+class Mixed:
+    flag: bool = setting(False, "A switch")
+    entries: tuple[str, ...] = setting((), "A list")
+    offset: float = -1.5
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        {"flag": True, "entries": ["a", "b"]},
+        {"flag": "yes", "entries": "a, b"},
+        {"flag": "True", "entries": ("a", "b")},
+    ],
+)
+def test_settings_have_real_booleans_and_lists_however_they_are_spelled(corpus, spelled):
+    given = []
+    register_model(Model("mixed", settings=Mixed, train=lambda _, settings: given.append(settings)))
+    run = corpus.train("all_corpus", "mixed", spelled, offset="-2")
+    assert given == [Mixed(True, ("a", "b"), -2)]
+    assert json.loads(column(corpus, "SELECT settings FROM runs")[0]) == {
+        "flag": True,
+        "entries": ["a", "b"],
+        "offset": -2,
+    }
+    corpus.sql("""UPDATE meta.runs SET settings = '{"flag": "yes", "entries": "a,b", "offset": -2}'""")
+    assert corpus.train("all_corpus", "mixed", flag="on", entries=["a", "b"], offset=-2) == run
+    with pytest.raises(WarehouseError, match="true or false"):
+        corpus.train("all_corpus", "mixed", flag="perhaps")
