@@ -320,9 +320,8 @@ def test_pooled_vectors_are_stored_for_each_document(world, pooling):
         assert np.linalg.matrix_rank(np.array(list(stored.values())), tol=1e-5) == 5
     else:
         assert stored["notes:1000"] == pytest.approx([*vectors.min(0), *vectors.max(0), *vectors.sum(0)], abs=1e-5)
-    world.drop("words")
-    with pytest.raises(WarehouseError, match="'words' have been dropped"):
-        world.predict(run, "species_texts")
+    with pytest.raises(SettingError, match=f"{run}' cannot predict without it"):
+        world.drop("words")
 
 
 def test_the_lstm_learns_beside_one_very_long_text(world, tmp_path):
