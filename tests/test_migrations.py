@@ -15,6 +15,7 @@ from biowarehouse import Warehouse, WarehouseError
 from biowarehouse.store import connection, definitions, migrations, parts, snapshot, update
 from biowarehouse.store.changes import Change
 from biowarehouse.store.format import FORMAT_VERSION, MIGRATIONS
+from tests.fixtures.make_warehouse import RUNS
 from tests.samples import cli, column, python, rows, topical, write
 from tests.test_deletion import stored_files
 
@@ -194,3 +195,12 @@ def test_a_damaged_part_or_a_lost_model_does_not_stand_in_the_way(old):
         assert "models/tagger/model is missing" in warehouse.check(repair=True)[-1]
         assert warehouse.check() == []
     assert stored_version(old) == FORMAT_VERSION
+
+
+def test_an_unnamed_request_is_not_served_by_a_run_whose_scores_flattered(old):
+    with duckdb.connect(old / "warehouse.duckdb") as db:  # As if they had been given no names.
+        for run, name in (("taxonomy", "taxonomy_species_texts_000000"), ("glove", "glove_specific_corpus_000000")):
+            db.execute("UPDATE meta.runs SET run = ? WHERE run = ?", [name, run])
+    with Warehouse(old, progress=False) as warehouse:
+        assert warehouse.train(model="glove", **RUNS["glove"]).endswith("_000000")
+        assert not warehouse.train(model="taxonomy", **RUNS["taxonomy"]).endswith("_000000")

@@ -53,6 +53,8 @@ class Model:
         `million_words`, `n_documents`, the query `selection`, and the connection `db`.
     prediction_seconds
         Likewise for prediction, and for each million words.
+    revision
+        Raise it when the same request would give other results, so that older runs no longer serve an unnamed one.
 
     Examples
     --------
@@ -80,6 +82,7 @@ class Model:
     check_settings: Step | None = None
     training_seconds: Step | None = None
     prediction_seconds: float = 2
+    revision: int = 1
 
 
 def function_of(step: Step) -> Callable[..., Any]:

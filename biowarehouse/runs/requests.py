@@ -21,6 +21,8 @@ from biowarehouse.store.connection import column, relation_names
 from biowarehouse.store.snapshot import Snapshot
 
 RESOLVE_LIST = "SELECT query, tax_id, status FROM resolve_species(?)"
+REVISION = "model_revision"
+"""Its key in a run's `versions`."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,10 @@ class Request:
         }
 
     def asks_for(self, run: run_table.Run) -> bool:
-        """Whether a run was made by the same request, however its settings were spelled."""
+        """Whether a run was made by the same request and revision of the model, however its settings were spelled."""
         if any(run[key] != value for key, value in self.row().items() if key != "settings"):
+            return False
+        if json.loads(run["versions"] or "{}").get(REVISION, 1) != self.model.revision:
             return False
         stored = run_table.settings_of(run)
         try:

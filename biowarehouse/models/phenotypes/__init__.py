@@ -19,6 +19,7 @@ def _trait_model(name: str, summary: str, settings_type: type[Any], cost: str) -
         results=("phenotype_predictions",),
         check_settings=f"{__name__}.costs:check_settings",
         training_seconds=f"{__name__}.costs:{cost}",
+        revision=2,  # In the first, one text could stand on both sides of a fold.
     )
 
 

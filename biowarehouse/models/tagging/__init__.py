@@ -39,6 +39,7 @@ MODELS = (
         predict=f"{__name__}.tagger_job:predict",
         evaluate=f"{__name__}.tagger_job:evaluate",
         training_seconds=_tagger_seconds,
+        revision=2,  # In the first, cross-validation learnt from the held-out annotations.
     ),
     _tagging(
         "dictionary",
