@@ -12,7 +12,7 @@ import biowarehouse
 from biowarehouse import Warehouse
 from biowarehouse.cli import main
 from biowarehouse.models.registry import BUILT_IN
-from biowarehouse.store import definitions
+from biowarehouse.store import declarations
 
 COLUMNS = """
 SELECT view_name, views.comment, column_name, data_type, columns.comment
@@ -59,9 +59,9 @@ def python_api():
 
 
 def macros():
-    for name, text in definitions.read("sql/macros").items():
-        if "." not in name:
-            yield f"`{text.partition('MACRO ')[2].partition(') AS')[0]})`", definitions.summary(text)
+    for macro in declarations.definitions_in("sql/macros").values():
+        if macro.usage:
+            yield f"`{macro.usage}`", macro.comment
 
 
 def views():

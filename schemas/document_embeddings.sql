@@ -1,6 +1,10 @@
--- One row per run and document.
 CREATE TABLE shape.document_embeddings (
-    run VARCHAR,  -- The run's name.
-    doc_id VARCHAR,  -- The document's identifier.
-    vector FLOAT[]  -- Its words' vectors, pooled.
+    run VARCHAR,
+    doc_id VARCHAR,
+    vector FLOAT[]
 );
+
+COMMENT ON TABLE shape.document_embeddings IS 'One row per run and document.';
+COMMENT ON COLUMN shape.document_embeddings.run IS 'The run''s name.';
+COMMENT ON COLUMN shape.document_embeddings.doc_id IS 'The document''s identifier.';
+COMMENT ON COLUMN shape.document_embeddings.vector IS 'Its words'' vectors, pooled.';

@@ -1,10 +1,18 @@
--- One row per yes or no in each label file read.
 CREATE TABLE shape.label_rows (
-    label_set VARCHAR,  -- Name of the set of labels.
-    taxon VARCHAR,  -- The tax id or name, as given.
-    trait VARCHAR,  -- The trait; for one class of a categorical column, column=class.
-    value BOOLEAN,  -- Whether the species has the trait.
-    origin VARCHAR,  -- Where the label comes from, if the file says.
-    agreement DOUBLE,  -- The share of a species' rows that must agree.
-    predicted BOOLEAN  -- Whether the set is a model's predictions.
+    label_set VARCHAR,
+    taxon VARCHAR,
+    trait VARCHAR,
+    value BOOLEAN,
+    origin VARCHAR,
+    agreement DOUBLE,
+    predicted BOOLEAN
 );
+
+COMMENT ON TABLE shape.label_rows IS 'One row per yes or no in each label file read.';
+COMMENT ON COLUMN shape.label_rows.label_set IS 'Name of the set of labels.';
+COMMENT ON COLUMN shape.label_rows.taxon IS 'The tax id or name, as given.';
+COMMENT ON COLUMN shape.label_rows.trait IS 'The trait; for one class of a categorical column, column=class.';
+COMMENT ON COLUMN shape.label_rows.value IS 'Whether the species has the trait.';
+COMMENT ON COLUMN shape.label_rows.origin IS 'Where the label comes from, if the file says.';
+COMMENT ON COLUMN shape.label_rows.agreement IS 'The share of a species'' rows that must agree.';
+COMMENT ON COLUMN shape.label_rows.predicted IS 'Whether the set is a model''s predictions.';

@@ -1,6 +1,10 @@
--- One row per document that a run read.
 CREATE TABLE shape.run_inputs (
-    run VARCHAR,  -- The run's name.
-    doc_id VARCHAR,  -- The document's identifier.
-    digest UBIGINT  -- Hash of the document's text when it was read.
+    run VARCHAR,
+    doc_id VARCHAR,
+    digest UBIGINT
 );
+
+COMMENT ON TABLE shape.run_inputs IS 'One row per document that a run read.';
+COMMENT ON COLUMN shape.run_inputs.run IS 'The run''s name.';
+COMMENT ON COLUMN shape.run_inputs.doc_id IS 'The document''s identifier.';
+COMMENT ON COLUMN shape.run_inputs.digest IS 'Hash of the document''s text when it was read.';

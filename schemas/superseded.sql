@@ -1,4 +1,6 @@
--- One row per record that another record replaces or deletes. Resolved at commit.
 CREATE TABLE shape.superseded (
-    record BIGINT  -- The record that is out of date.
+    record BIGINT
 );
+
+COMMENT ON TABLE shape.superseded IS 'One row per record that another record replaces or deletes. Resolved at commit.';
+COMMENT ON COLUMN shape.superseded.record IS 'The record that is out of date.';

@@ -1,8 +1,17 @@
--- One row per run, metric and unit, for runs whose units are not the subjects of their metrics.
 CREATE TABLE shape.unit_metrics (
-    run VARCHAR,  -- The run's name.
-    metric VARCHAR,  -- What was measured.
-    subject VARCHAR,  -- The set of word groups or annotations that the unit belongs to, if any.
-    unit VARCHAR,  -- A trait, a word group, a set of word pairs, a document, or a block of test sentences.
-    value DOUBLE  -- The metric on that unit alone.
+    run VARCHAR,
+    metric VARCHAR,
+    subject VARCHAR,
+    unit VARCHAR,
+    value DOUBLE
 );
+
+COMMENT ON TABLE shape.unit_metrics IS
+    'One row per run, metric and unit, for runs whose units are not the subjects of their metrics.';
+COMMENT ON COLUMN shape.unit_metrics.run IS 'The run''s name.';
+COMMENT ON COLUMN shape.unit_metrics.metric IS 'What was measured.';
+COMMENT ON COLUMN shape.unit_metrics.subject IS
+    'The set of word groups or annotations that the unit belongs to, if any.';
+COMMENT ON COLUMN shape.unit_metrics.unit IS
+    'A trait, a word group, a set of word pairs, a document, or a block of test sentences.';
+COMMENT ON COLUMN shape.unit_metrics.value IS 'The metric on that unit alone.';

@@ -162,6 +162,7 @@ def test_yours_objects_survive_commits_a_crashed_client_and_an_upgrade(corpus, l
     client("CREATE TABLE mine (id INT PRIMARY KEY DEFAULT nextval('s'), m mood); INSERT INTO mine (m) VALUES ('ok')")
     client("CREATE OR REPLACE VIEW nitrogen_corpus AS FROM articles WHERE pmid < 3; CREATE VIEW novelty AS SELECT 5")
     client("CREATE OR REPLACE VIEW taxa AS SELECT 1 AS mine; CREATE OR REPLACE VIEW ontologies AS SELECT 2 AS mine")
+    client("CREATE TABLE gone (n INT); CREATE VIEW broken AS FROM gone; DROP TABLE gone")
     client.process.kill()
     client.process.wait()
     assert Path(corpus.path, "warehouse.duckdb.wal").exists()
@@ -169,7 +170,8 @@ def test_yours_objects_survive_commits_a_crashed_client_and_an_upgrade(corpus, l
 
     monkeypatch.setattr(definitions, "digest", lambda: "a later release")
     for name in ("novelty", "invention"):
-        monkeypatch.setitem(definitions.read("sql/views"), name, f"-- New.\nCREATE OR REPLACE VIEW {name} AS SELECT 0;")
+        view = f"CREATE OR REPLACE VIEW {name} AS SELECT 0;\nCOMMENT ON VIEW {name} IS 'New.';"
+        monkeypatch.setitem(definitions.read("sql/views"), name, view)
     with Warehouse(corpus.path) as upgraded:
         query = "SELECT twice(id), m, n, (SELECT count(*) FROM nitrogen_corpus), (FROM novelty), (FROM invention)"
         assert rows(upgraded, f"{query} FROM mine, ours") == [(2, "ok", 1, 2, 5, 0)]

@@ -1,7 +1,6 @@
 """`train`, `predict` and `evaluate` as SQL functions. They only queue; the jobs run when the statement has ended."""
 
 import json
-import re
 import secrets
 import threading
 from collections.abc import Callable
@@ -20,9 +19,12 @@ from biowarehouse.runs import TASKS
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.requests import Queue
 from biowarehouse.runs.runner import run_all
-from biowarehouse.store import definitions
+from biowarehouse.store import declarations
 from biowarehouse.store.connection import Connection
 from biowarehouse.store.quoting import identifier
+
+# The parameters of each job's macro in sql/macros that come before `settings`.
+_ARGUMENTS = {"train": ("view_name", "model"), "predict": ("run_name", "view_name"), "evaluate": ("run_name", "NULL")}
 
 
 def run_with_jobs(
@@ -42,10 +44,10 @@ def run_with_jobs(
         db.create_function(secret, enqueue, [VARCHAR] * 4, VARCHAR, **options)
         stack.callback(db.remove_function, secret)
         for task in TASKS:
-            signature = re.findall(rf"MACRO {task}\((.*)\) AS", definitions.read("sql/macros")[task])[0]
-            first, second = [*re.findall(r"(?:^|, )(\w+)", signature)[:-1], "NULL"][:2]
+            usage = declarations.parse(declarations.read("sql/macros")[task]).usage
+            first, second = _ARGUMENTS[task]
             body = f"{secret}('{task}', {first}::VARCHAR, {second}::VARCHAR, system.main.to_json(settings)::VARCHAR)"
-            db.execute(f"CREATE TEMP MACRO {secret}{task}({signature}) AS {body}")
+            db.execute(f"CREATE TEMP MACRO {secret}{usage} AS {body}")
             stack.callback(db.execute, f"DROP MACRO {secret}{task}")
         try:
             result = run(sql)

@@ -1,23 +1,19 @@
 """Install the tables, views and macros that the files in `schemas/` and `sql/` define."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import duckdb
-from xxhash import xxh3_64_hexdigest
 
 from biowarehouse.store.connection import Connection, relation_names, rows, value
-from biowarehouse.store.format import DEFINITIONS, FORMAT_VERSION
+from biowarehouse.store.declarations import Definition, definitions_in, digest, parse, read, stored_tables
+from biowarehouse.store.format import FORMAT_VERSION
 from biowarehouse.store.parts import USER_PREFIX, Part
 from biowarehouse.store.quoting import identifier, literal
 
-_TABLE = re.compile(r"CREATE TABLE ([\w.]+) \((.*?)\n\);", re.DOTALL)
-_TABLE_COLUMN = re.compile(r'^    "?(\w+)"? .*  -- (.*)', re.MULTILINE)
-_VIEW_COLUMN = re.compile(r"^    (?:\S.* AS )?(\w+),?  -- (.*)", re.MULTILINE)
+__all__ = ["digest", "read", "stored_tables"]
 
 # A join holds in memory the side that the planner thinks smaller, and it thinks that each filter keeps a fifth of the
 # rows. With true sizes it would hold all records to leave out the superseded, or all passages to find one document's.
@@ -28,34 +24,13 @@ _PLANNED_SIZES = {
 }
 
 
-@cache
-def read(folder: str) -> dict[str, str]:
-    """The SQL files of a folder, by name."""
-    return {file.stem: file.read_text("utf-8") for file in sorted((DEFINITIONS / folder).glob("*.sql"))}
-
-
-@cache
-def digest() -> str:
-    files = [read(name) for name in ("schemas", "sql/views", "sql/macros", "sql/resolve")]
-    return xxh3_64_hexdigest(repr([FORMAT_VERSION, files]).encode())
-
-
 def are_installed(db: Connection) -> bool:
     """Whether the catalog has this release's format, views and macros."""
     return value(db, "SELECT definitions FROM warehouse.meta.format") == digest()
 
 
-def stored_tables() -> list[str]:
-    return [name for name in read("schemas") if name != "catalog"]
-
-
-def summary(text: str) -> str:
-    """A file's opening comment."""
-    return text.partition("\n")[0].removeprefix("-- ")
-
-
 def create(db: Connection) -> None:
-    db.execute(read("schemas")["catalog"])
+    db.execute(parse(read("schemas")["catalog"]).create)
     db.execute(f"INSERT INTO meta.format VALUES ({FORMAT_VERSION}, NULL, [], uuid(), 0)")
 
 
@@ -139,26 +114,15 @@ def install(db: Connection) -> bool:
     installed = value(db, "SELECT definitions FROM meta.format")
     if installed == digest() and _has_every_view(db):
         return False
+    schemas = definitions_in("schemas")
     for table in stored_tables():
-        db.execute(read("schemas")[table].replace("CREATE TABLE", "CREATE OR REPLACE TABLE"))
+        db.execute(schemas[table].create.replace("CREATE TABLE", "CREATE OR REPLACE TABLE"))
         list_parts(db, table)
-    comments = {
-        name: dict(_TABLE_COLUMN.findall(body))
-        for text in read("schemas").values()
-        for name, body in _TABLE.findall(text)
-    }
-    theirs = _users_objects(db) if installed else set()
-    files = read("sql/views") | read("sql/macros")
-    uses = {name: _names_in(text) & files.keys() - {name} for name, text in files.items()}
-    built_on_theirs = set(theirs)
-    for name in TopologicalSorter({name: sorted(used) for name, used in uses.items()}).static_order():
-        if name in theirs:
-            db.execute(f"DELETE FROM meta.builtins WHERE name = {literal(name)}")
-            continue
-        if uses[name] & built_on_theirs:
-            built_on_theirs.add(name)
-        with if_it_fits(db) if name in built_on_theirs else nullcontext():
-            _install_object(db, name, files, comments)
+    users_objects = _users_objects(db) if installed else set()
+    built_ins = _in_dependency_order(definitions_in("sql/views") | definitions_in("sql/macros"))
+    created = _create_built_ins(db, built_ins, users_objects)
+    _record_built_ins(db, created, users_objects)
+    _comment_on_columns(db, created, _column_comments(schemas, built_ins))
     db.execute(f"UPDATE meta.format SET definitions = {literal(digest())}")
     return installed not in (None, digest())
 
@@ -177,27 +141,58 @@ def _has_every_view(db: Connection) -> bool:
     return {name for name in read("sql/views") if "." not in name} <= set(map(str.lower, relation_names(db)))
 
 
-def _names_in(text: str) -> set[str]:
-    """What a definition selects from, or calls."""
-    code = re.sub(r"-- .*|'[^']*'", "", text)
-    return set(re.findall(r"(?:FROM|JOIN) ([\w.]+)", code) + re.findall(r"([\w.]+)\(", code))
+def _in_dependency_order(built_ins: dict[str, Definition]) -> dict[str, Definition]:
+    order = TopologicalSorter({name: definition.uses for name, definition in built_ins.items()}).static_order()
+    return {name: built_ins[name] for name in order if name in built_ins}
 
 
-def _install_object(db: Connection, name: str, files: dict[str, str], comments: dict[str, dict[str, str]]) -> None:
-    text = files[name]
-    kind = "VIEW" if name in read("sql/views") else "MACRO TABLE" if ") AS TABLE" in text else "MACRO"
-    db.execute(f"""{text}
-        COMMENT ON {kind} {name} IS {literal(summary(text))};
-        DELETE FROM meta.builtins WHERE name = {literal(name)};
-        INSERT INTO meta.builtins VALUES ({literal(name)}, {literal(summary(text))})""")
-    # A column keeps the comment that it has where it comes from, unless the view gives its own.
-    comments[name] = {}
-    for source in sorted(_names_in(text)):
-        comments[name] |= comments.get(source.replace("stored.", "shape."), {}) | comments.get(source, {})
-    comments[name] |= dict(_VIEW_COLUMN.findall(text))
-    if kind == "VIEW" and "." not in name:
-        described = [found for found in db.view(name).columns if found in comments[name]]
-        db.execute(";".join(f'COMMENT ON COLUMN {name}."{c}" IS {literal(comments[name][c])}' for c in described))
+def _create_built_ins(
+    db: Connection, built_ins: dict[str, Definition], users_objects: set[str]
+) -> dict[str, Definition]:
+    """Returns those that it created: all but the user's, and those that no longer fit one of the user's."""
+    created, built_on_users = {}, set(users_objects)
+    for name, definition in built_ins.items():
+        if name in users_objects:
+            continue
+        if built_on_users.intersection(definition.uses):
+            built_on_users.add(name)
+        with if_it_fits(db) if name in built_on_users else nullcontext():
+            db.execute(f"{definition.create}COMMENT ON {definition.kind} {name} IS {literal(definition.comment)}")
+            created[name] = definition
+    return created
+
+
+def _record_built_ins(db: Connection, created: dict[str, Definition], users_objects: set[str]) -> None:
+    """A later release tells a built-in from a user's replacement by the comment that is recorded here."""
+    db.execute(f"DELETE FROM meta.builtins WHERE name IN ({', '.join(map(literal, [*created, *users_objects]))})")
+    new_rows = (f"({literal(name)}, {literal(definition.comment)})" for name, definition in created.items())
+    db.execute(f"INSERT INTO meta.builtins VALUES {', '.join(new_rows)}")
+
+
+def _column_comments(schemas: dict[str, Definition], built_ins: dict[str, Definition]) -> dict[str, dict[str, str]]:
+    """By table, view or macro, then by column. `built_ins` is in dependency order.
+
+    A column without a comment of its own inherits that of its namesake in what the view uses: the last, if several.
+    """
+    comments = {
+        table.replace("shape.", "stored."): columns
+        for schema in schemas.values()
+        for table, columns in schema.column_comments.items()
+    }
+    for name, definition in built_ins.items():
+        inherited = {column: text for used in definition.uses for column, text in comments[used].items()}
+        comments[name] = inherited | definition.column_comments.get(name, {})
+    return comments
+
+
+def _comment_on_columns(db: Connection, views: Container[str], comments: dict[str, dict[str, str]]) -> None:
+    public = "FROM duckdb_columns() WHERE database_name = 'warehouse' AND schema_name = 'main'"
+    statements = [
+        f"COMMENT ON COLUMN {view}.{identifier(column)} IS {literal(comments[view][column])}"
+        for view, column in rows(db, f"SELECT table_name, column_name {public}")
+        if view in views and column in comments[view]
+    ]
+    db.execute(";".join(statements))
 
 
 def _users_objects(db: Connection) -> set[str]:

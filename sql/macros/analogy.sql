@@ -1,4 +1,5 @@
--- a is to b as c is to what? The k terms nearest to b - a + c, each at length 1.
+-- Usage: analogy(run_name, a, b, c, k := 10)
+-- Uses: stored.nearest, stored.unit_vector
 CREATE OR REPLACE MACRO analogy(run_name, a, b, c, k := 10) AS TABLE
 WITH
 of_a AS (FROM stored.unit_vector(run_name, a)),
@@ -17,3 +18,5 @@ target AS (
     FROM of_a, of_b, of_c
 )
 FROM stored.nearest(run_name, 'target', k);
+
+COMMENT ON MACRO TABLE analogy IS 'a is to b as c is to what? The k terms nearest to b - a + c, each at length 1.';

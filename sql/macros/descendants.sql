@@ -1,4 +1,5 @@
--- A concept and all below it by is_a; with parts := true, by part_of as well. Old identifiers are followed.
+-- Usage: descendants(concept, parts := false)
+-- Uses: concept_aliases, stored.concept_ancestors, stored.concept_edges, stored.ontology_terms, stored.refusal
 CREATE OR REPLACE MACRO descendants(concept, parts := false) AS TABLE
 WITH RECURSIVE top AS MATERIALIZED (
     SELECT coalesce(concept_id, wanted) AS concept_id
@@ -33,3 +34,6 @@ valid_concepts AS (
 )
 SELECT DISTINCT coalesce(concept_id, root) AS concept_id FROM reached, tally WHERE NOT is_unknown
 UNION ALL FROM stored.refusal('unknown_concepts', 'valid_concepts');
+
+COMMENT ON MACRO TABLE descendants IS
+    'A concept and all below it by is_a; with parts := true, by part_of as well. Old identifiers are followed.';

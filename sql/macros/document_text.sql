@@ -1,4 +1,5 @@
--- A document's whole text, to which every offset refers.
+-- Usage: document_text(document)
+-- Uses: documents, passages, stored.records, stored.refusal
 CREATE OR REPLACE MACRO document_text(document) AS (
     WITH given AS (SELECT document::VARCHAR AS wanted),
     joined AS MATERIALIZED (
@@ -26,3 +27,5 @@ CREATE OR REPLACE MACRO document_text(document) AS (
     FROM joined, (SELECT count(*) AS n_refusals FROM stored.refusal('unknown_documents', 'valid_documents'))
     WHERE n_refusals = 0
 );
+
+COMMENT ON MACRO document_text IS 'A document''s whole text, to which every offset refers.';

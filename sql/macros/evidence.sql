@@ -1,4 +1,6 @@
--- What drove one phenotype prediction, strongest first. The species is a tax id or a name.
+-- Usage: evidence(run_name, species_name, trait_name)
+-- Uses: phenotype_evidence, resolve_species, stored.phenotype_predictions, stored.refusal, stored.run_refusal
+-- Uses: stored.taxon_nodes
 CREATE OR REPLACE MACRO evidence(run_name, species_name, trait_name) AS TABLE
 WITH given AS (
     -- The arguments are named here first, or a caller's columns could be mistaken for those below.
@@ -52,3 +54,6 @@ FROM (
     UNION ALL SELECT refusal, refusal, refusal::FLOAT, refusal, refusal::INTEGER, refusal, NULL FROM refusals
 )
 ORDER BY support DESC, doc_id, sentence;
+
+COMMENT ON MACRO TABLE evidence IS
+    'What drove one phenotype prediction, strongest first. The species is a tax id or a name.';

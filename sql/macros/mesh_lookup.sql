@@ -1,4 +1,5 @@
--- What each MeSH name, entry term, identifier or tree number stands for. An unknown one is an error.
+-- Usage: mesh_lookup(terms)
+-- Uses: mesh_supplements, stored.mesh, stored.refusal
 CREATE OR REPLACE MACRO mesh_lookup(terms) AS TABLE
 WITH given AS (
     SELECT unnest([terms], recursive := true) AS term
@@ -24,3 +25,6 @@ refusals AS MATERIALIZED (FROM stored.refusal('unknown_terms', 'valid_terms'))
 -- The known terms wait for the check, or they might fill an outer LIMIT first.
 SELECT DISTINCT term, ui, name FROM found WHERE (SELECT count(*) FROM refusals) = 0
 UNION ALL SELECT refusal, refusal, refusal FROM refusals;
+
+COMMENT ON MACRO TABLE mesh_lookup IS
+    'What each MeSH name, entry term, identifier or tree number stands for. An unknown one is an error.';

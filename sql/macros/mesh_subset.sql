@@ -1,4 +1,5 @@
--- The articles of all_corpus under any of the MeSH terms or their descendants; n of them, if n is given.
+-- Usage: mesh_subset(terms, major_only := false, n := NULL, seed := 1)
+-- Uses: all_corpus, mesh_lookup, sample_corpus, stored.indexed_under
 CREATE OR REPLACE MACRO mesh_subset(terms, major_only := false, n := NULL, seed := 1) AS TABLE
 WITH chosen AS (
     -- As in stored.builtin_subset. With the roots outside the subquery, even a count would read every column.
@@ -8,3 +9,6 @@ WITH chosen AS (
     )) IS TRUE
 )
 FROM sample_corpus('chosen', n, seed);
+
+COMMENT ON MACRO TABLE mesh_subset IS
+    'The articles of all_corpus under any of the MeSH terms or their descendants; n of them, if n is given.';

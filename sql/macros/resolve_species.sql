@@ -1,4 +1,5 @@
--- As resolve_taxa, with each taxon raised to its species. Without a taxonomy, tax ids are taken as they are.
+-- Usage: resolve_species(queries)
+-- Uses: resolve_taxa, stored.taxon_key, stored.taxon_nodes
 CREATE OR REPLACE MACRO resolve_species(queries) AS TABLE
 SELECT
     query,
@@ -10,3 +11,6 @@ SELECT
     END AS status,
     candidates
 FROM resolve_taxa(queries) AS found, (SELECT EXISTS (FROM stored.taxon_nodes) AS is_loaded);
+
+COMMENT ON MACRO TABLE resolve_species IS
+    'As resolve_taxa, with each taxon raised to its species. Without a taxonomy, tax ids are taken as they are.';

@@ -1,4 +1,5 @@
--- One row per distinct name or tax id in a list: the taxon that it stands for, and how that was decided.
+-- Usage: resolve_taxa(queries)
+-- Uses: stored.current_taxa, stored.taxon_key, stored.taxon_keys
 CREATE OR REPLACE MACRO resolve_taxa(queries) AS TABLE
 WITH given AS MATERIALIZED (
     SELECT query, stored.taxon_key(query) AS key
@@ -45,3 +46,6 @@ SELECT
 FROM given
 LEFT JOIN best ON best.query = given.query
 LEFT JOIN stored.current_taxa AS taxon ON taxon.tax_id = CASE WHEN len(candidates) = 1 THEN candidates[1] END;
+
+COMMENT ON MACRO TABLE resolve_taxa IS
+    'One row per distinct name or tax id in a list: the taxon that it stands for, and how that was decided.';

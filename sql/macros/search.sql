@@ -1,4 +1,5 @@
--- The k passages that best match some keywords, by BM25 (k1 = 1.2, b = 0.75), ignoring case.
+-- Usage: search(query, k := 10)
+-- Uses: split_words, stored.passages, stored.refusal, stored.searched_passages
 CREATE OR REPLACE MACRO search(query, k := 10) AS TABLE
 WITH given AS (
     SELECT unnest(list_distinct(split_words(lower(query)))) AS term
@@ -42,3 +43,6 @@ FROM (
     FROM stored.refusal('wordless', 'no_suggestions')
 )
 ORDER BY round(score, 9) DESC, doc_id, passage;
+
+COMMENT ON MACRO TABLE search IS
+    'The k passages that best match some keywords, by BM25 (k1 = 1.2, b = 0.75), ignoring case.';

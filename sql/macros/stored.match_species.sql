@@ -1,4 +1,4 @@
--- As resolve_species, for labels and texts. An id that the taxonomy lacks may simply be newer than it, and is kept.
+-- Uses: resolve_species, stored.taxon_key
 CREATE OR REPLACE MACRO stored.match_species(queries) AS TABLE
 SELECT
     query AS taxon,
@@ -6,3 +6,6 @@ SELECT
     status,
     candidates
 FROM resolve_species(queries);
+
+COMMENT ON MACRO TABLE stored.match_species IS
+    'As resolve_species, for labels and texts. An id that the taxonomy lacks may simply be newer than it, and is kept.';

@@ -1,4 +1,4 @@
--- The k terms nearest to the one row (wanted, lacking, ranks, direction) of a relation, other than those in ranks.
+-- Uses: meta.parts, stored.embeddings, stored.refusal, stored.vectors_refusal
 CREATE OR REPLACE MACRO stored.nearest(run_name, target, k) AS TABLE
 WITH best AS (
     SELECT run, rank, list_cosine_similarity(vector, direction) AS similarity
@@ -22,3 +22,6 @@ UNION ALL
 SELECT refusal, refusal, refusal::FLOAT, refusal::BIGINT
 FROM (FROM stored.vectors_refusal(run_name) UNION ALL FROM stored.refusal('unknown_words', 'valid_words'))
 ORDER BY similarity DESC;
+
+COMMENT ON MACRO TABLE stored.nearest IS
+    'The k terms nearest to the one row (wanted, lacking, ranks, direction) of a relation, other than those in ranks.';

@@ -1,4 +1,3 @@
--- No row, but an error that names the nearest valid values, if a relation of unknown values has any row.
 CREATE OR REPLACE MACRO stored.refusal(unknown, valid) AS TABLE
 -- unknown has (what, wanted, complaint, remedy), and valid (what, label, shown). The remedy is for when none is valid.
 -- valid is read only if something is unknown, so long as it has no grouping of its own.
@@ -20,3 +19,6 @@ worded AS (
 -- Callers add this to their rows with every column made from refusal. The planner can then drop it neither for a
 -- count, since it is filtered on, nor for an outer condition, which a constant null would be seen to fail.
 FROM (SELECT CASE WHEN message IS NULL THEN '' ELSE error(message) END AS refusal FROM worded) WHERE refusal <> '';
+
+COMMENT ON MACRO TABLE stored.refusal IS
+    'No row, but an error that names the nearest valid values, if a relation of unknown values has any row.';

@@ -1,4 +1,4 @@
--- No row, but an error, unless a run has rows in a stored table. contents says what those are.
+-- Uses: meta.parts, meta.runs, stored.refusal
 CREATE OR REPLACE MACRO stored.run_refusal(run_name, stored_table, contents, how_to_make) AS TABLE
 WITH valid_runs AS NOT MATERIALIZED (
     SELECT 'run' AS what, substr(owner, 5) AS label, label AS shown FROM meta.parts WHERE table_name = stored_table
@@ -15,3 +15,6 @@ unknown_runs AS (
     WHERE wanted IS NOT NULL AND label IS NULL
 )
 FROM stored.refusal('unknown_runs', 'valid_runs');
+
+COMMENT ON MACRO TABLE stored.run_refusal IS
+    'No row, but an error, unless a run has rows in a stored table. contents says what those are.';

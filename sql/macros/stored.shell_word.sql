@@ -1,3 +1,4 @@
--- A text as one word of a shell command.
 CREATE OR REPLACE MACRO stored.shell_word(word) AS
 CASE WHEN regexp_full_match(word, '[\w./=,+-]+') THEN word ELSE '''' || replace(word, '''', '''\''''') || '''' END;
+
+COMMENT ON MACRO stored.shell_word IS 'A text as one word of a shell command.';

@@ -1,4 +1,4 @@
--- As run_terms, but an unknown run gives no row.
+-- Uses: meta.runs, split_words, stored.embeddings, unseen_stem
 CREATE OR REPLACE MACRO stored.terms_of(run_name, phrase) AS TABLE
 WITH given AS (
     -- The arguments are named here first, or a caller's columns could be mistaken for those below.
@@ -38,3 +38,5 @@ best AS (
 SELECT position, term.run AS run, term.rank AS rank, term.word AS word
 FROM best
 QUALIFY position = 0 OR min(position) OVER () > 0;
+
+COMMENT ON MACRO TABLE stored.terms_of IS 'As run_terms, but an unknown run gives no row.';

@@ -1,3 +1,5 @@
--- The value that a species' rows agree on, or null for a conflict. The winning side must have the share needed.
 CREATE OR REPLACE MACRO stored.verdict(n_yes, n_no, needed) AS
 CASE WHEN n_yes <> n_no AND greatest(n_yes, n_no) / (n_yes + n_no) >= needed THEN n_yes > n_no END;
+
+COMMENT ON MACRO stored.verdict IS
+    'The value that a species'' rows agree on, or null for a conflict. The winning side must have the share needed.';

@@ -1,3 +1,5 @@
--- One row per gold mention and concept. Mentions may overlap, and have gaps.
+-- Uses: stored.annotations
 CREATE OR REPLACE VIEW annotations AS
 FROM stored.annotations;
+
+COMMENT ON VIEW annotations IS 'One row per gold mention and concept. Mentions may overlap, and have gaps.';

@@ -1,4 +1,4 @@
--- One row per paper, however many records describe it. Its doc_id is that of its fullest text.
+-- Uses: stored.current_records, stored.linked_texts
 CREATE OR REPLACE VIEW articles AS
 SELECT
     coalesce(t.doc_id, c.doc_id) AS doc_id,
@@ -27,3 +27,6 @@ SELECT
     authors, publication_types, keywords, language, copyright, other_abstracts
 FROM stored.linked_texts
 WHERE citation_record IS NULL;
+
+COMMENT ON VIEW articles IS
+    'One row per paper, however many records describe it. Its doc_id is that of its fullest text.';

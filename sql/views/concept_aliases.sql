@@ -1,4 +1,4 @@
--- One row per identifier that a concept has taken over, by a merge or as an obsolete term's replacement.
+-- Uses: concepts
 CREATE OR REPLACE VIEW concept_aliases AS
 WITH RECURSIVE steps AS (
     SELECT unnest(alt_ids) AS old, concept_id AS new FROM concepts
@@ -8,8 +8,13 @@ reached (alias, concept_id) AS (
     FROM steps UNION SELECT alias, new FROM reached JOIN steps ON old = concept_id
 )
 SELECT
-    alias,  -- The old identifier.
-    min(concept_id) AS concept_id  -- The current one.
+    alias,
+    min(concept_id) AS concept_id
 FROM reached
 WHERE concept_id NOT IN (SELECT old FROM steps)
 GROUP BY alias;
+
+COMMENT ON VIEW concept_aliases IS
+    'One row per identifier that a concept has taken over, by a merge or as an obsolete term''s replacement.';
+COMMENT ON COLUMN concept_aliases.alias IS 'The old identifier.';
+COMMENT ON COLUMN concept_aliases.concept_id IS 'The current one.';

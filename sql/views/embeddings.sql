@@ -1,3 +1,5 @@
--- One row per run and term.
+-- Uses: stored.embeddings
 CREATE OR REPLACE VIEW embeddings AS
 FROM stored.embeddings;
+
+COMMENT ON VIEW embeddings IS 'One row per run and term.';

@@ -1,4 +1,4 @@
--- One row per species of the newest GTDB release loaded. No tax_id occurs twice, so joins never multiply.
+-- Uses: resolve_species, stored.gtdb_rows, stored.without_gtdb_suffixes
 CREATE OR REPLACE VIEW gtdb AS
 WITH listed AS MATERIALIZED (
     SELECT DISTINCT ON (species) *, stored.without_gtdb_suffixes(species) AS plain
@@ -19,9 +19,9 @@ matched AS (
     FROM listed JOIN resolve_species((SELECT list(plain) FROM listed)) AS found ON query = plain
 )
 SELECT
-    CASE WHEN is_first THEN nearest END AS tax_id,  -- The NCBI species; null unless this is its best match.
-    CASE WHEN is_first OR nearest IS NULL THEN how ELSE 'duplicate' END AS status,  -- How it matched, or why not.
-    nearest AS nearest_tax_id,  -- The NCBI species of that name, even if another row has taken it.
+    CASE WHEN is_first THEN nearest END AS tax_id,
+    CASE WHEN is_first OR nearest IS NULL THEN how ELSE 'duplicate' END AS status,
+    nearest AS nearest_tax_id,
     domain,
     phylum,
     class,
@@ -31,3 +31,9 @@ SELECT
     species,
     n_genomes
 FROM matched;
+
+COMMENT ON VIEW gtdb IS
+    'One row per species of the newest GTDB release loaded. No tax_id occurs twice, so joins never multiply.';
+COMMENT ON COLUMN gtdb.tax_id IS 'The NCBI species; null unless this is its best match.';
+COMMENT ON COLUMN gtdb.status IS 'How it matched, or why not.';
+COMMENT ON COLUMN gtdb.nearest_tax_id IS 'The NCBI species of that name, even if another row has taken it.';

@@ -1,4 +1,4 @@
--- What the latest load of each file did: a row per file or member, and one per record that failed.
+-- Uses: stored.current_records, stored.ingest_log
 CREATE OR REPLACE VIEW ingest_log AS
 WITH latest AS (
     FROM stored.ingest_log
@@ -18,7 +18,11 @@ SELECT
     n_records,
     n_deletions,
     CASE WHEN origin IS NOT NULL THEN n_records - n_deletions - coalesce(n_in_force, 0)
-    END AS n_superseded,  -- Its articles and citations that another record has replaced or deleted.
+    END AS n_superseded,
     replaced,
     n_files
 FROM latest LEFT JOIN in_force USING (origin);
+
+COMMENT ON VIEW ingest_log IS
+    'What the latest load of each file did: a row per file or member, and one per record that failed.';
+COMMENT ON COLUMN ingest_log.n_superseded IS 'Its articles and citations that another record has replaced or deleted.';

@@ -1,3 +1,5 @@
--- One row per run and predicted mention.
+-- Uses: stored.mentions
 CREATE OR REPLACE VIEW mentions AS
 FROM stored.mentions;
+
+COMMENT ON VIEW mentions IS 'One row per run and predicted mention.';

@@ -1,4 +1,4 @@
--- One row per file, and name that holds it, from which a newer reader would get more than is stored.
+-- Uses: stored.ingest_log, stored.outdated_readings, stored.outdated_records, stored.reader_changes, stored.shell_word
 CREATE OR REPLACE VIEW outdated_files AS
 WITH origins AS (
     -- By the records in force, so that a file leaves the list whichever file brings its records again.
@@ -37,9 +37,9 @@ SELECT
     path,
     member,
     kind,
-    substr(owner, strpos(owner, ':') + 1) AS name,  -- The table, set or run that holds its rows, if any.
-    reader_version,  -- Version of the reader that read it.
-    gain,  -- What today's reader would add or mend.
+    substr(owner, strpos(owner, ':') + 1) AS name,
+    reader_version,
+    gain,
     CASE
         WHEN fetched_as = 'obo-go' THEN 'biowarehouse fetch go'
         WHEN fetched_as <> '' THEN 'biowarehouse fetch ' || regexp_replace(fetched_as, '^obo-', 'obo --ontology ')
@@ -51,5 +51,13 @@ SELECT
             '--name ' || stored.shell_word(given_name),
             options
         )
-    END AS command  -- What reads it again. A fetch, or a load by 0.2.0, also needs the options that it had.
+    END AS command
 FROM files JOIN gains USING (kind, reader_version);
+
+COMMENT ON VIEW outdated_files IS
+    'One row per file, and name that holds it, from which a newer reader would get more than is stored.';
+COMMENT ON COLUMN outdated_files.name IS 'The table, set or run that holds its rows, if any.';
+COMMENT ON COLUMN outdated_files.reader_version IS 'Version of the reader that read it.';
+COMMENT ON COLUMN outdated_files.gain IS 'What today''s reader would add or mend.';
+COMMENT ON COLUMN outdated_files.command IS
+    'What reads it again. A fetch, or a load by 0.2.0, also needs the options that it had.';

@@ -1,4 +1,4 @@
--- One row per prediction and reason for it: up to three sentences, and its relatives if they played a part.
+-- Uses: stored.phenotype_drivers, stored.phenotype_predictions, stored.phenotype_quotes
 CREATE OR REPLACE VIEW phenotype_evidence AS
 WITH predictions AS NOT MATERIALIZED (
     -- Two lines of a list may name one species.
@@ -28,11 +28,19 @@ SELECT
     run,
     tax_id,
     trait,
-    rests_on,  -- Which did more for the prediction: its own text, or relatives.
-    kind,  -- sentence or relatives.
-    weight,  -- How far it moved the score: up for the trait, down against it.
-    direction * weight AS support,  -- The weight, positive where it agrees with the prediction.
+    rests_on,
+    kind,
+    weight,
+    direction * weight AS support,
     doc_id,
     sentence,
-    text  -- The sentence, or a summary of the nearest labelled relatives.
+    text
 FROM reasons;
+
+COMMENT ON VIEW phenotype_evidence IS
+    'One row per prediction and reason for it: up to three sentences, and its relatives if they played a part.';
+COMMENT ON COLUMN phenotype_evidence.rests_on IS 'Which did more for the prediction: its own text, or relatives.';
+COMMENT ON COLUMN phenotype_evidence.kind IS 'sentence or relatives.';
+COMMENT ON COLUMN phenotype_evidence.weight IS 'How far it moved the score: up for the trait, down against it.';
+COMMENT ON COLUMN phenotype_evidence.support IS 'The weight, positive where it agrees with the prediction.';
+COMMENT ON COLUMN phenotype_evidence.text IS 'The sentence, or a summary of the nearest labelled relatives.';

@@ -1,4 +1,4 @@
--- One row per is_a or part_of link, with the parent by its current identifier.
+-- Uses: concept_aliases, concepts
 CREATE OR REPLACE VIEW stored.concept_edges AS
 SELECT child, coalesce(concept_id, parent) AS parent, is_part
 FROM (
@@ -6,3 +6,5 @@ FROM (
     UNION ALL SELECT concept_id, unnest(part_of), true FROM concepts
 )
 LEFT JOIN concept_aliases ON alias = parent;
+
+COMMENT ON VIEW stored.concept_edges IS 'One row per is_a or part_of link, with the parent by its current identifier.';

@@ -1,4 +1,4 @@
--- One row per file that a table, set or imported run holds, and that an older reader read.
+-- Uses: meta.parts, stored.ingest_log, stored.reader_changes, stored.readings
 CREATE OR REPLACE VIEW stored.outdated_readings AS
 WITH held AS (
     SELECT owner, source, list(table_name) AS tables
@@ -47,3 +47,6 @@ every_reading AS (
 )
 FROM every_reading
 SEMI JOIN stored.reader_changes AS changes ON changes.kind = every_reading.kind AND version > reader_version;
+
+COMMENT ON VIEW stored.outdated_readings IS
+    'One row per file that a table, set or imported run holds, and that an older reader read.';

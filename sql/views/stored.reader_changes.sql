@@ -1,4 +1,3 @@
--- One row per kind of file and version of its reader after the first. A kind without a row is at version 1.
 CREATE OR REPLACE VIEW stored.reader_changes AS
 -- When a reader gives other rows for the same file, add its next version here, with what a user gains.
 FROM (VALUES
@@ -15,3 +14,6 @@ FROM (VALUES
     ('documents', 2, 'quotation marks read rightly, better sentence ends'),
     ('vectors', 2, 'the words around a blank one')
 ) AS changes (kind, version, gain);
+
+COMMENT ON VIEW stored.reader_changes IS
+    'One row per kind of file and version of its reader after the first. A kind without a row is at version 1.';

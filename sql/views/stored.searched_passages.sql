@@ -1,4 +1,4 @@
--- One row per passage, with each paper only in its fullest text, and not again in texts about species.
+-- Uses: meta.runs, stored.current_passages, stored.current_records, stored.papers, stored.records
 CREATE OR REPLACE VIEW stored.searched_passages AS
 FROM stored.current_passages
 ANTI JOIN (
@@ -8,3 +8,6 @@ ANTI JOIN (
     UNION ALL
     SELECT record FROM stored.records WHERE source IN (SELECT run FROM meta.runs WHERE model = 'taxon-finder')
 ) USING (record);
+
+COMMENT ON VIEW stored.searched_passages IS
+    'One row per passage, with each paper only in its fullest text, and not again in texts about species.';

@@ -1,9 +1,8 @@
--- One row per built-in subset and defining MeSH descriptor, after Baćac (2017), sections 3.2 and 7.2.
 CREATE OR REPLACE VIEW subset_descriptors AS
 SELECT
-    unnest(subsets) || '_corpus' AS subset,  -- The view's name.
-    ui,  -- The descriptor's identifier.
-    name  -- Its name in MeSH 2017.
+    unnest(subsets) || '_corpus' AS subset,
+    ui,
+    name
 FROM (VALUES
     (['specific', 'middle'], 'D001105', 'Archaea'),
     (['specific', 'middle'], 'D001419', 'Bacteria'),
@@ -28,3 +27,9 @@ FROM (VALUES
     (['respiration'], 'D000693', 'Anaerobiosis'),
     (['respiration'], 'D000332', 'Aerobiosis')
 ) AS listed (subsets, ui, name);
+
+COMMENT ON VIEW subset_descriptors IS
+    'One row per built-in subset and defining MeSH descriptor, after Baćac (2017), sections 3.2 and 7.2.';
+COMMENT ON COLUMN subset_descriptors.subset IS 'The view''s name.';
+COMMENT ON COLUMN subset_descriptors.ui IS 'The descriptor''s identifier.';
+COMMENT ON COLUMN subset_descriptors.name IS 'Its name in MeSH 2017.';
