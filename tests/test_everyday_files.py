@@ -101,7 +101,7 @@ def test_taxonomies_and_labels_saved_again_on_windows(warehouse, tmp_path):
 
 
 def test_labels_are_read_by_the_whole_of_a_long_table(warehouse, load, monkeypatch):
-    monkeypatch.setattr("biowarehouse.ingest.species._CELLS_A_BATCH", 1)
+    monkeypatch.setattr("biowarehouse.ingest.species._CELLS_PER_BATCH", 1)
     load({"l.csv": "tax_id,trait,value\n1,SHAPE,rod\n2,Shape,coccus\n2,Shape,\n3,motile,yes\n"})
     assert rows(warehouse, "SELECT taxon, trait FROM stored.label_rows WHERE NOT value ORDER BY 1") == [
         *(("1", "Shape=coccus"), ("2", "Shape=rod"))

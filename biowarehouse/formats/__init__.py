@@ -1,1 +1,1 @@
-"""One module a file format, to and from Arrow."""
+"""Readers and writers of file formats. None of them uses the database."""

@@ -4,7 +4,7 @@ from collections import Counter
 
 
 class Account:
-    """Counts of one unit, such as rows or cells, worded for a note."""
+    """Counts the used and the unused rows, cells or other `unit`. As a string, it is a note for the user."""
 
     def __init__(self, unit: str) -> None:
         self._unit, self.n_used = unit, 0
@@ -17,8 +17,8 @@ class Account:
             self._unused[reason] += count
             self._examples.setdefault(reason, example)
 
-    def take_back(self, reason: str, count: int, example: str = "") -> None:
-        """Leave out some that were counted as used."""
+    def mark_unused(self, reason: str, count: int, example: str = "") -> None:
+        """Move some that were counted as used to the unused."""
         self.n_used -= count
         self.leave_out(reason, count, example)
 

@@ -62,6 +62,8 @@ class Relation(NamedTuple):
 
 @dataclass
 class Annotated:
+    """One document with its annotations, and an account of those that were left out."""
+
     doc_id: str
     text: str
     mentions: list[Mention] = field(default_factory=list)
@@ -86,8 +88,8 @@ class Annotated:
         return True
 
     @property
-    def misfit(self) -> tuple[int, int]:
-        """For choosing among readings of one file's offsets. One that is off by a space or a bracket still matches."""
+    def offset_errors(self) -> tuple[int, int]:
+        """The counts of mismatched and of inexact mentions, for choosing among ways to interpret a file's offsets."""
         return len(self.mismatches), self.n_inexact
 
     def keep(self, mention: Mention, mention_type: str | None) -> None:
@@ -100,7 +102,7 @@ class Annotated:
             types.append(mention_type)
 
     def reject(self, what: str, problem: str) -> None:
-        """Account for something that cannot be read. `what` is its description in the plural."""
+        """Record something that cannot be read. `what` is its description in the plural."""
         self.unused[what] += 1
         self.problems.append(problem)
 
@@ -110,7 +112,7 @@ class Annotated:
             return False
         if quoted is None or quoted == self.covered(spans):
             return True
-        return _skeleton(quoted) in (_skeleton(self.covered(s)) for s in (spans, tuple(sorted(spans))))
+        return _alphanumerics(quoted) in (_alphanumerics(self.covered(s)) for s in (spans, tuple(sorted(spans))))
 
     def covered(self, spans: Spans) -> str:
         """The text of a mention. Its fragments are joined by `GAP`."""
@@ -132,7 +134,7 @@ class Annotated:
         return {entity: number for number, entity in enumerate(sorted(entities, key=lambda e: e.spans), 1)}
 
 
-def _skeleton(text: str) -> str:
+def _alphanumerics(text: str) -> str:
     return re.sub("[^a-z0-9]", "", anyascii(text).lower())
 
 

@@ -51,7 +51,7 @@ def _json_documents(member: Member) -> Iterator[Json]:
     """Each object that has passages, however it is wrapped, without holding those before it."""
     import ijson
 
-    stream, after = _MeteredJson(member), "at the start"
+    stream, after = _SizeLimitedJson(member), "at the start"
     opened: list[list[Any]] = [[[], None]]  # Each unfinished list or object, with its latest key.
     try:
         for event, value in ijson.basic_parse(stream, multiple_values=True, use_float=True):
@@ -78,7 +78,7 @@ def _json_documents(member: Member) -> Iterator[Json]:
         raise FormatError(f"{after}: {error}") from None
 
 
-class _MeteredJson:
+class _SizeLimitedJson:
     """A file as UTF-8, with a count of the bytes since the last document."""
 
     def __init__(self, member: Member) -> None:
@@ -110,13 +110,13 @@ def _from_xml(node: XMLNode) -> Json:
 
 def _document(fields: Json) -> Annotated:
     try:
-        readings = [_assemble(fields, encode) for encode in (str, str.encode)]
+        candidates = [_assemble(fields, encode) for encode in (str, str.encode)]
         if _IN_BYTES.items() <= (fields.get("infons") or {}).items():  # Of two that fit, the first is taken.
-            readings.reverse()
+            candidates.reverse()
     except _MALFORMED as error:
         name = fields.get("id") if isinstance(fields, dict) else None
         raise FormatError(f"document {name}: a BioC field is missing or malformed ({error}); repair it") from error
-    return min(readings, key=lambda document: document.misfit)
+    return min(candidates, key=lambda document: document.offset_errors)
 
 
 def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
@@ -134,17 +134,19 @@ def _assemble(fields: Json, encode: Callable[[str], str | bytes]) -> Annotated:
         offset, text = int(block["offset"]), block.get("text") or ""
         gap = min(offset - end, _MAX_GAP if n_gaps < _MAX_GAPS else 1) if offset >= end else 1
         units = encode(text)
-        inner = [] if isinstance(units, str) else [found.start() for found in _CONTINUATION.finditer(units)]
+        continuation_bytes = (
+            [] if isinstance(units, str) else [match.start() for match in _CONTINUATION.finditer(units)]
+        )
         pieces += "\n" * gap, text
-        placed.append((offset, size + gap, inner))
+        placed.append((offset, size + gap, continuation_bytes))
         end, size, n_gaps = offset + len(units), size + gap + len(text), n_gaps + gap
     lowest = list(accumulate((start for start, _, _ in reversed(placed)), min))[::-1]  # Blocks may be out of order.
 
     def position(offset: int, is_end: bool) -> int:
-        """By the last block that starts before the offset."""
+        """The position in the assembled text, counted from the last block that starts before the offset."""
         count = bisect_right(lowest, offset - is_end)
-        start, shift, inner = placed[count - 1] if count else (0, 0, [])
-        return shift + offset - start - bisect_left(inner, offset - start)
+        start, shift, continuation_bytes = placed[count - 1] if count else (0, 0, [])
+        return shift + offset - start - bisect_left(continuation_bytes, offset - start)
 
     return _standoff(fields, position).annotate(str(fields["id"]).strip(), "".join(pieces))
 
@@ -240,11 +242,13 @@ def write_xml(documents: Iterable[Annotated]) -> Iterator[str]:
         yield from infons(document)
         for passage in document["passages"]:
             yield f"<passage><offset>{passage['offset']}</offset><text>{text(passage['text'])}</text>\n"
-            for found in passage["annotations"]:
-                yield f'<annotation id="{found["id"]}">'
-                yield from infons(found)
-                yield from (f'<location offset="{at["offset"]}" length="{at["length"]}"/>' for at in found["locations"])
-                yield f"<text>{text(found['text'])}</text></annotation>\n"
+            for annotation in passage["annotations"]:
+                yield f'<annotation id="{annotation["id"]}">'
+                yield from infons(annotation)
+                yield from (
+                    f'<location offset="{at["offset"]}" length="{at["length"]}"/>' for at in annotation["locations"]
+                )
+                yield f"<text>{text(annotation['text'])}</text></annotation>\n"
             yield "</passage>\n"
         for relation in document["relations"]:
             yield f'<relation id="{relation["id"]}">'

@@ -8,7 +8,7 @@ from biowarehouse.formats.annotated import Entity, Relation
 from biowarehouse.formats.concept_ids import concept_ids
 from biowarehouse.formats.standoff import Key, StatedRelation
 
-# The surest come first: PubTator gives a gene's homology group and species beside its own identifier.
+# The most reliable keys come first: PubTator gives a gene's homology group and species beside its own identifier.
 _CONCEPT_KEYS = (
     re.compile(r"(?i)identifier|concept(_?id)?"),
     re.compile(r"(?i)cui|mesh|omim|ncbi[ _]?gene(_?id)?|gene_?id|goterm"),

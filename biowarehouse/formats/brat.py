@@ -52,9 +52,9 @@ class _Reader:
         words, kind = rest.partition("\t")[0].split(), line[0]
         pairs = [(role, Key(scope, target)) for role, _, target in (word.rpartition(":") for word in words)]
         roles = dict(word.split(":", 1) for word in words if ":" in word)
-        if found := _MENTION.fullmatch(line):
-            spans = tuple((int(start), int(end)) for start, end in re.findall(r"(\d+) (\d+)", found[3]))
-            self.standoff.mentions.append(StatedMention(Key(scope, name), (), found[2], spans, found[4]))
+        if match := _MENTION.fullmatch(line):
+            spans = tuple((int(start), int(end)) for start, end in re.findall(r"(\d+) (\d+)", match[3]))
+            self.standoff.mentions.append(StatedMention(Key(scope, name), (), match[2], spans, match[4]))
         elif kind == "#":
             self.standoff.unused["comments"] += 1
         elif kind == "N" and {"Annotation", "Referent"} <= roles.keys():
@@ -130,7 +130,7 @@ class Writer:
 
     def annotations(self, document: Annotated) -> str:
         entities, self._numbers = document.numbered_entities(), count(1)
-        relations = without_dangling({n: r for n, r in document.relations.items() if _can_hold(r)})
+        relations = without_dangling({n: r for n, r in document.relations.items() if _is_writable(r)})
         self._losses["relations: not between two mentions"] += len(document.relations) - len(relations)
         ids: dict[Entity | int, str] = {entity: f"T{number}" for entity, number in entities.items()}
         ids |= {n: f"{'E' if relation.kind == 'event' else 'R'}{n}" for n, relation in relations.items()}
@@ -183,7 +183,7 @@ class Writer:
         return "".join(f"{line}\n" for name, lines in sections.items() for line in (f"[{name}]", *sorted(lines)))
 
 
-def _can_hold(relation: Relation) -> bool:
+def _is_writable(relation: Relation) -> bool:
     n_arguments = len(relation.arguments)
     fits = {"event": True, "equivalence": n_arguments >= 2, "relation": n_arguments == 2}[relation.kind]
     return fits and all(entity.spans for entity in relation.entities)

@@ -1,4 +1,4 @@
-"""Take citation markers out of prose, with the brackets, commas and author names that only served them.
+"""Take citation markers out of prose, with the brackets, commas and author names that belong to them.
 
 While a paragraph is assembled, `mark` stands in for each citation, using characters that XML cannot hold.
 """
@@ -13,8 +13,8 @@ _NAMED = re.compile("\2([^\2\3]*)\3")
 _IS_YEAR = re.compile(r"(?:1[89]|20)\d\d[a-z]?").fullmatch
 _HAS_AUTHOR = re.compile(r"(?!Refs?\b)[^\W\d_]{2}").match
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*+[)\]]")
-_REACH = 1000  # How far from a citation its brackets are looked for.
-_CLOSE_UP = tuple(space + mark for space in ("", " ") for mark in ".,;)")
+_SEARCH_CHARS = 1000  # How far from a citation its brackets are looked for.
+_CLOSING_PUNCTUATION = tuple(space + mark for space in ("", " ") for mark in ".,;)")
 _NAME = r"(?:(?:v[ao]n|de[lnr]?|d[aiou]s?|l[ae]|te[nr]) ){0,2}[^\W\da-z_][\w'’.‐-]{0,30}+"
 _NAMES = rf"{_NAME}(?: {_NAME}){{0,3}}"
 _AUTHORS = re.compile(rf"{_NAMES}(?:(?:, {_NAME}){{0,6}},? (?:and|&) {_NAMES}|,? et\.? al\.?)?[, ]*\x01")
@@ -40,7 +40,7 @@ def only_marks(text: str) -> bool:
 
 def remove(text: str) -> str:
     if "\2" in text:
-        text = _NAMED.sub(_named, text)
+        text = _NAMED.sub(_authors_or_mark, text)
     if MARK not in text and _YEAR not in text:
         return text
     first, *rest = _without_brackets(text).split(MARK)
@@ -49,7 +49,7 @@ def remove(text: str) -> str:
         if number and len(piece) < 8 and piece.strip(" ,;–−-") in ("", "and"):
             continue
         piece = piece.rstrip()
-        if piece.startswith(_CLOSE_UP):
+        if piece.startswith(_CLOSING_PUNCTUATION):
             kept[-1], piece = kept[-1].rstrip(",;"), piece.lstrip()
             if kept[-1].endswith("("):  # The citation had brackets of its own inside these.
                 piece = piece.lstrip(",; ")
@@ -66,9 +66,9 @@ def _without_brackets(text: str) -> str:
     marked, kept, done = text.replace(_YEAR, MARK), list[str](), 0
     at = marked.find(MARK)
     while at >= 0:
-        low = max(done, at - _REACH)
+        low = max(done, at - _SEARCH_CHARS)
         start = max(text.rfind("(", low, at), text.rfind("[", low, at))
-        if start >= 0 and (group := _BRACKETS.match(text, start, at + _REACH)) and group.end() > at:
+        if start >= 0 and (group := _BRACKETS.match(text, start, at + _SEARCH_CHARS)) and group.end() > at:
             kept += marked[done:start], _bracketed(group[0])
             at = done = group.end()
         else:
@@ -77,12 +77,12 @@ def _without_brackets(text: str) -> str:
     return "".join(kept) + marked[done:]
 
 
-def _named(found: re.Match[str]) -> str:
+def _authors_or_mark(match: re.Match[str]) -> str:
     """Authors outside brackets are part of the sentence ("Tsai et al. observed"), so they stay."""
-    before = found.string[max(0, found.start() - _REACH) : found.start()]
+    before = match.string[max(0, match.start() - _SEARCH_CHARS) : match.start()]
     if max(before.rfind("("), before.rfind("[")) > max(before.rfind(")"), before.rfind("]")):
         return MARK
-    return re.sub(r"\s*(?:\([^()]*\)|\[[^][]*\])$", "", found[1])
+    return re.sub(r"\s*(?:\([^()]*\)|\[[^][]*\])$", "", match[1])
 
 
 @lru_cache(maxsize=4096)

@@ -45,9 +45,8 @@ def _parts(field: str) -> Iterable[str]:
         return _NEXT_VARIANT.split(field)
     parts: list[str] = []
     for part in map(str.strip, re.split("[|;]", _SPECIES_OF_GENE.sub("", field))):
-        pieces = re.split(
-            r"[,+\s]+", part.strip(", ")
-        )  # A name may hold these, so only identifiers are parted by them.
+        # A name may contain commas and spaces, so these separate only identifiers.
+        pieces = re.split(r"[,+\s]+", part.strip(", "))
         parts += pieces if all(map(_IS_IDENTIFIER, pieces)) else [part]
     return parts
 
@@ -64,8 +63,8 @@ def _known_prefix(name: str) -> str | None:
 
 def from_iri(concept_id: str) -> str:
     """An OBO Foundry address as the identifier that the ontology's OBO file has. Anything else stays as it is."""
-    found = _OBO_IRI.fullmatch(concept_id)
-    return f"{found[1]}:{found[2]}" if found else concept_id
+    match = _OBO_IRI.fullmatch(concept_id)
+    return f"{match[1]}:{match[2]}" if match else concept_id
 
 
 def as_word(name: str) -> str:
@@ -99,9 +98,9 @@ class Spellings:
 
 def _split(concept_id: str) -> tuple[str, str]:
     """The prefix, which may be empty, and the part that identifies the concept within its database."""
-    if found := re.search(r"RS#:(\d+)", concept_id):
-        return "", f"rs{found[1]}"
-    if found := re.search(r"HGVS:([^;]+)", concept_id):
-        return "", found[1]
+    if match := re.search(r"RS#:(\d+)", concept_id):
+        return "", f"rs{match[1]}"
+    if match := re.search(r"HGVS:([^;]+)", concept_id):
+        return "", match[1]
     prefix, _, accession = concept_id.rpartition(":")
     return prefix, accession

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any
@@ -22,48 +22,42 @@ Passage = tuple[str, str | None, str | None, str]
 MAX_PASSAGE_CHARS = 20_000  # Longer paragraphs of plain text are cut, after a sentence if possible.
 PASSAGE_GAP = 2  # A document's text is its passages with a blank line between them.
 
-_TEXTS = pa.list_(pa.string())
 _PASSAGE = pa.struct([(name, pa.string()) for name in ("kind", "section", "section_type", "text")])
-_HEADING = [("ui", pa.string()), ("name", pa.string()), ("major", pa.bool_()), ("qualifiers", _TEXTS)]
-
-
-def _column(kind: pa.DataType, default: Any = None) -> Any:
-    return field(default=default, metadata={"type": kind})
 
 
 @dataclass(slots=True)
 class Record:
     """One description of a document, or a deletion. `schemas/records.sql` says what each field means."""
 
-    doc_id: str = _column(pa.string())
-    source: str = _column(pa.string())
-    kind: str = _column(pa.string())
-    pmid: int | None = _column(pa.int64())
-    pmcid: str | None = _column(pa.string())
-    doi: str | None = _column(pa.string())
-    version: int = _column(pa.int32(), 1)
-    sequence: int = _column(pa.int32(), 0)
-    revised: str | None = _column(pa.string())
-    title: str | None = _column(pa.string())
-    abstract: str | None = _column(pa.string())
-    other_abstracts: Sequence[str] = _column(_TEXTS, ())
-    journal: str | None = _column(pa.string())
-    year: int | None = _column(pa.int32())
-    published: str | None = _column(pa.string())
-    language: str | None = _column(pa.string())
-    license: str | None = _column(pa.string())
-    copyright: str | None = _column(pa.string())
-    authors: Sequence[str] = _column(_TEXTS, ())
-    publication_types: Sequence[str] = _column(_TEXTS, ())
-    keywords: Sequence[str] = _column(_TEXTS, ())
-    headings: Sequence[tuple[str | None, str, bool, Sequence[str]]] = _column(pa.list_(pa.struct(_HEADING)), ())
-    supplements: Sequence[str] = _column(_TEXTS, ())
-    retracted: bool = _column(pa.bool_(), False)
-    retracts: Sequence[str] = _column(_TEXTS, ())
-    has_full_text: bool = _column(pa.bool_(), False)
-    origin: str = _column(pa.string(), "")
-    position: int = _column(pa.int64(), 0)
-    reader_version: int | None = _column(pa.int32())
+    doc_id: str = ""
+    source: str = ""
+    kind: str = ""
+    pmid: int | None = None
+    pmcid: str | None = None
+    doi: str | None = None
+    version: int = 1
+    sequence: int = 0
+    revised: str | None = None
+    title: str | None = None
+    abstract: str | None = None
+    other_abstracts: Sequence[str] = ()
+    journal: str | None = None
+    year: int | None = None
+    published: str | None = None
+    language: str | None = None
+    license: str | None = None
+    copyright: str | None = None
+    authors: Sequence[str] = ()
+    publication_types: Sequence[str] = ()
+    keywords: Sequence[str] = ()
+    headings: Sequence[tuple[str | None, str, bool, Sequence[str]]] = ()
+    supplements: Sequence[str] = ()
+    retracted: bool = False
+    retracts: Sequence[str] = ()
+    has_full_text: bool = False
+    origin: str = ""
+    position: int = 0
+    reader_version: int | None = None
     passages: Sequence[Passage] = ()
     starts: Sequence[int] = ()  # Given only for text that is kept verbatim, where the gaps vary.
 
@@ -72,14 +66,14 @@ def verbatim(doc_id: str, text: str, title: str | None = None, *, breaks: str = 
     """A document whose offsets are those of `text`, after its title and a blank line if it has a title."""
     passages: list[Passage] = [("title", None, "title", title)] if title else []
     starts = [0] * len(passages)
-    shift = len(title) + PASSAGE_GAP if title else 0
-    cuts = [0, *(found.end() for found in re.finditer(breaks, text)), len(text)]
+    text_start = len(title) + PASSAGE_GAP if title else 0
+    cuts = [0, *(match.end() for match in re.finditer(breaks, text)), len(text)]
     for start, end in pairwise(cuts):
         while start < end:
             stop = end if end - start <= MAX_PASSAGE_CHARS else _last_break(text, start)
             if piece := text[start:stop].rstrip("\n"):
                 passages.append(("paragraph", None, "other", piece))
-                starts.append(shift + start)
+                starts.append(text_start + start)
             start = stop
     return Record(doc_id, doc_id.partition(":")[0], "text", title=title, passages=passages, starts=starts)
 
@@ -90,51 +84,51 @@ def _last_break(text: str, start: int) -> int:
     return next(ends, limit)
 
 
-def to_tables(records: Sequence[Record]) -> dict[str, pa.Table]:
-    """Tokenise the records. Both tables are sorted by `doc_id`."""
+def to_tables(records: Sequence[Record], record_schema: pa.Schema) -> dict[str, pa.Table]:
+    """Tokenise the records, and return the tables `records` and `passages`, both sorted by `doc_id`."""
     records = sorted(records, key=attrgetter("doc_id"))
     columns = {
-        name: pa.array(list(map(attrgetter(name), records)), column.metadata["type"])
-        for name, column in Record.__dataclass_fields__.items()
-        if column.metadata
+        column.name: pa.array(list(map(attrgetter(column.name), records)), column.type)
+        for column in record_schema
+        if column.name in Record.__dataclass_fields__
     }
     columns["record"] = pa.array(np.arange(len(records)) + secrets.randbits(62))
     counts = np.array([len(record.passages) for record in records], np.intp)
     bounds = np.concatenate([[0], np.cumsum(counts)])
-    owner = np.repeat(np.arange(len(records)), counts)
+    record_of_passage = np.repeat(np.arange(len(records)), counts)
     rows = [passage for record in records for passage in record.passages]
     kinds, sections, types, texts = pa.array(rows, _PASSAGE).flatten()
     sentences = split_sentences(texts)
 
-    def running(sizes: Any) -> Any:
+    def sum_before(sizes: Any) -> Any:
         """For each passage, the sum of `sizes` over the passages before it in its document."""
         total = np.concatenate([[0], np.cumsum(sizes)])
-        return (total[:-1] - total[bounds[owner]]).astype(np.int32)
+        return (total[:-1] - total[bounds[record_of_passage]]).astype(np.int32)
 
-    starts = running(pc.utf8_length(texts).to_numpy() + PASSAGE_GAP)
+    starts = sum_before(pc.utf8_length(texts).to_numpy() + PASSAGE_GAP)
     for record, first in zip(records, bounds, strict=False):
         if record.starts:
             starts[first : first + len(record.starts)] = record.starts
     first_words = sentences.words.values.offsets.to_numpy()[sentences.words.offsets.to_numpy()]
     passages = {
-        "record": columns["record"].take(owner),
-        "doc_id": columns["doc_id"].take(owner),
-        "passage": running(np.ones(len(rows), np.intp)),
+        "record": columns["record"].take(record_of_passage),
+        "doc_id": columns["doc_id"].take(record_of_passage),
+        "passage": sum_before(np.ones(len(rows), np.intp)),
         "start_char": starts,
         "kind": kinds,
         "section": sections,
         "section_type": types,
         "text": texts,
         "n_words": np.diff(first_words),
-        "first_sentence": running(pc.list_value_length(sentences.words).to_numpy()),
+        "first_sentence": sum_before(pc.list_value_length(sentences.words).to_numpy()),
         "sentence_starts": sentences.starts,
         "sentence_ends": sentences.ends,
         "words": sentences.words,
     }
     columns["n_words"] = np.diff(first_words[bounds]).astype(np.int32)
     columns["digest"] = _digests(records, texts, bounds)
-    columns["reader_version"] = columns.pop("reader_version")  # Last, as in the schema.
-    return {"records": pa.table(columns), "passages": pa.table(passages)}
+    in_schema_order = {name: columns[name] for name in record_schema.names if name in columns}
+    return {"records": pa.table(in_schema_order), "passages": pa.table(passages)}
 
 
 def _digests(records: Sequence[Record], texts: pa.StringArray, bounds: Any) -> pa.Array:

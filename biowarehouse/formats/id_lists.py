@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import identifiers
+from biowarehouse.formats.arrow_rows import table_from_tuples
 from biowarehouse.formats.tables import LINE, column_key
 
 
@@ -11,15 +12,15 @@ def is_id_list(header: set[str]) -> bool:
     return {"pmcid", "pmid", "journaltitle"} <= header or {"accessionid", "pmid", "articlecitation"} <= header
 
 
-def read_links(batch: pa.Table) -> tuple[pa.Table, list[str]]:
-    """The links in a batch of text columns, and a reason for each row that gives none."""
+def read_links(batch: pa.Table, schema: pa.Schema) -> tuple[pa.Table, list[str]]:
+    """The rows of `id_links` in a batch of text columns, and a reason for each row that gives none."""
     columns = dict(zip(map(column_key, batch.column_names), batch.columns, strict=True))
     if not columns.keys() & {"pmcid", "accessionid"} or not columns.keys() & {"pmid", "doi"}:
         raise FormatError("a list of identifiers needs a PMCID column, and a PMID or DOI column")
 
     def cells(*names: str) -> list[str]:
-        found = next((columns[name].to_pylist() for name in names if name in columns), [None] * len(batch))
-        return [cell or "" for cell in found]
+        values = next((columns[name].to_pylist() for name in names if name in columns), [None] * len(batch))
+        return [cell or "" for cell in values]
 
     links, problems = [], []
     for line, pmcid, pmid, doi, retracted in zip(
@@ -35,5 +36,4 @@ def read_links(batch: pa.Table) -> tuple[pa.Table, list[str]]:
             problems.append(f"line {line}: {pmcid!r} and {pmid!r} are not a PMCID and a PMID; correct the row")
         else:
             links.append(link)
-    fields = [("pmid", pa.int64()), ("pmcid", pa.string()), ("doi", pa.string()), ("retracted", pa.bool_())]
-    return pa.Table.from_struct_array(pa.array(links, pa.struct(fields))), problems
+    return table_from_tuples(links, schema), problems

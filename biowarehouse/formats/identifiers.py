@@ -9,16 +9,16 @@ _DOI = re.compile(r"10\.[0-9.]+/\S+")
 
 
 def pmid(text: str) -> int | None:
-    found = _PMID.fullmatch(text)
-    return int(found[1]) if found else None
+    match = _PMID.fullmatch(text)
+    return int(match[1]) if match else None
 
 
 def pmcid(text: str) -> str | None:
-    found = _PMCID.fullmatch(text)
-    return f"PMC{found[1]}" if found else None
+    match = _PMCID.fullmatch(text)
+    return f"PMC{match[1]}" if match else None
 
 
 def doi(text: str) -> str | None:
     """DOIs ignore case, so they are kept in lower case, without a resolver's address."""
-    found = _DOI.search(unquote(text) if text.startswith("http") else text)
-    return found[0].lower() if found else None
+    match = _DOI.search(unquote(text) if text.startswith("http") else text)
+    return match[0].lower() if match else None

@@ -25,13 +25,13 @@ def read_authors(meta: XMLNode) -> list[str]:
 
 def _author(contrib: XMLNode) -> str:
     """Of a name's alternatives, the first in Latin letters."""
-    names = [name for name in map(_spelled, _names(contrib)) if name]
+    names = [name for name in map(_formatted_name, _names(contrib)) if name]
     if not names:
         return "Anonymous" if contrib.child("anonymous") else ""
     return next((name for name in names if re.search("[A-Za-z]", name)), names[0])
 
 
-def _spelled(name: XMLNode) -> str:
+def _formatted_name(name: XMLNode) -> str:
     if name.name == "name" or (name.child("surname") and name.child("given-names")):
         return _person(name).strip(", ") or tidy("".join(_pieces(name)))
     return tidy("".join(_pieces(name)))

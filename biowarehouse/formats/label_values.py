@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from biowarehouse.errors import FormatError
 from biowarehouse.formats.taxon_columns import UNKNOWN
 
-Reading = Callable[[str], bool | None]
-"""What a cell, in lower case, says of one trait."""
+CellParser = Callable[[str], bool | None]
+"""Turns a cell, in lower case, into yes, no or unknown (None) for one trait."""
 
 MAX_CLASSES = 30
 DASHES = frozenset("-−–—")
@@ -22,22 +22,22 @@ _CONJUNCTION = re.compile(r"\([^()]*\)|(?P<mark>\band/or\b|[/&]|(?<=\w) ?\+ ?(?=
 _ENDING = re.compile(r"(?<=\w{3})( ?shaped|us|um|i|a|s)$")
 
 
-def among(yes: Iterable[str], no: Iterable[str]) -> Reading:
+def parser_for(yes: Iterable[str], no: Iterable[str]) -> CellParser:
     return (dict.fromkeys(map(str.lower, no), False) | dict.fromkeys(map(str.lower, yes), True)).get
 
 
 def listed_classes(cell: str, known: Collection[str]) -> list[str]:
     """The classes that a cell lists. "A/B" or "A and B" may be one class, so it is cut only if A or B is `known`."""
     classes = []
-    for item in _cut(re.sub(r"^\[(.*)\]$|^\{(.*)\}$", r"\1\2", cell), _LIST_MARK):
-        parts = _cut(item, _CONJUNCTION)
+    for item in _split(re.sub(r"^\[(.*)\]$|^\{(.*)\}$", r"\1\2", cell), _LIST_MARK):
+        parts = _split(item, _CONJUNCTION)
         is_list = any(part in known or _class_key(part) in known for part in parts)
         classes += parts if is_list and item not in UNKNOWN else [item]
     return classes
 
 
-def _cut(text: str, marks: re.Pattern[str]) -> list[str]:
-    parts = marks.sub(lambda found: "\0" if found["mark"] else found[0], text).split("\0")
+def _split(text: str, marks: re.Pattern[str]) -> list[str]:
+    parts = marks.sub(lambda match: "\0" if match["mark"] else match[0], text).split("\0")
     return [trimmed for part in parts if (trimmed := part.strip(" \t\r'\".").removeprefix("and "))]
 
 
@@ -61,26 +61,26 @@ class Vocabulary:
 
     @classmethod
     def extended(cls, yes: Iterable[str], no: Iterable[str], unknown: Iterable[str]) -> "Vocabulary":
-        """The usual words, after a user's own."""
+        """The default words with a user's own, which take priority."""
         yes, no, unknown = ({value.lower() for value in given} for given in (yes, no, unknown))
         return cls(yes | _YES - no - unknown, no | _NO - yes - unknown, unknown | UNKNOWN - yes - no)
 
-    def readings(self, name: str, lines: Mapping[str, int], notes: list[str]) -> dict[str, Reading]:
+    def parsers(self, name: str, lines: Mapping[str, int], notes: list[str]) -> dict[str, CellParser]:
         """The traits of a column, none if it holds numbers or free text. `lines` has the first line of each value."""
         stated = lines.keys() - self.unknown
         yes, no = (_with_decimal_forms(words, stated - self.yes - self.no) for words in (self.yes, self.no))
         others = stated - yes - no
         if not others:
-            return {name: among(yes, no)}
+            return {name: parser_for(yes, no)}
         words = stated - DASHES
         if words & others and all(map(_NUMBER.fullmatch, words)):
             return {}
         classes = self._classes(words)
         if len(classes) > MAX_CLASSES:
             return {}
-        # Among "rod" and "coccus" a dash can only stand for a gap. Beside "motile" or "w" it may be a no.
-        has_open_dash = others & DASHES and sum(len(key) > 2 for key in classes) < 2
-        if has_open_dash or words - others:
+        # Among "rod" and "coccus" a dash can only be a missing value. Beside "motile" or "w" it may be a no.
+        has_ambiguous_dash = others & DASHES and sum(len(key) > 2 for key in classes) < 2
+        if has_ambiguous_dash or words - others:
             odd = min(others, key=lambda value: (value not in DASHES, value))
             raise FormatError(
                 f"line {lines[odd]}: {odd!r} under {name!r} could mean yes, no or unknown; "
@@ -89,11 +89,11 @@ class Vocabulary:
         if classes:
             notes.append(f"{name!r} becomes a trait for each of {', '.join(classes)}")
         listed = {cell for cells in classes.values() for cell in cells}
-        return {f"{name}={key}": among(cells, listed) for key, cells in classes.items()}
+        return {f"{name}={key}": parser_for(cells, listed) for key, cells in classes.items()}
 
     def _classes(self, cells: set[str]) -> dict[str, list[str]]:
         """Each class, in its first spelling by the alphabet, with the cells that list it."""
-        cells = {cell for cell in cells if not cell.endswith("?")}  # A doubt is no label.
+        cells = {cell for cell in cells if not cell.endswith("?")}  # "rod?" gives no label.
         known = {_class_key(part) for cell in cells for part in listed_classes(cell, ())}
         listing = sorted(
             (part, cell) for cell in cells for part in set(listed_classes(cell, known)) - self.unknown - DASHES

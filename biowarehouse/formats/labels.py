@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import odd_rows
 from biowarehouse.formats.accounts import Account
-from biowarehouse.formats.label_values import DASHES, Reading, Vocabulary
+from biowarehouse.formats.label_values import DASHES, CellParser, Vocabulary
 from biowarehouse.formats.recipes import Recipe, fitting_recipe
 from biowarehouse.formats.tables import LINE, column_key
 from biowarehouse.formats.taxon_columns import GENUS_COLUMNS, TAXON_COLUMNS, TaxonColumns
@@ -27,8 +27,8 @@ _DESCRIPTIVE = {
     *("origin", "datasource", "id", "strainid", "strainname", "accession", "doi", "pmid"),
     *(word + plural for word in ("note", "remark", "comment", "reference") for plural in ("", "s")),
 }
-_MAX_SURVEYED = 1000  # Values of a group. With this many, it holds numbers or free text.
-_VERDICT = pa.struct([("trait", pa.string()), ("value", pa.bool_())])
+_MAX_DISTINCT_VALUES = 1000  # Values of a group. With this many, it holds numbers or free text.
+_LABEL = pa.struct([("trait", pa.string()), ("value", pa.bool_())])
 _FROM_PROTRAITS = "that may be ProTraits' predictions from text"
 
 
@@ -42,11 +42,11 @@ class _Cells:
     """One column of a batch."""
 
     pairs: list[tuple[str, str]]  # Its distinct groups and values.
-    which: NDArray[np.int32]  # The pair of each row.
+    pair_of_row: NDArray[np.int32]  # The pair of each row.
 
 
 class LabelTable:
-    """A table of text cells, with line numbers, read by a recipe: first `survey` all of it, then take its `labels`.
+    """A table of text cells with line numbers, read by a recipe in two passes: `infer_traits`, then `labels`.
 
     A group is a column of a wide table, or a trait of a long one.
     """
@@ -58,7 +58,7 @@ class LabelTable:
         self._recipe, self._columns = recipe, list(columns)
         self._vocabulary = Vocabulary.extended(recipe.yes, recipe.no, recipe.unknown)
         self._names = {column_key(name): name for name in reversed(columns)}
-        self._readings: dict[str, dict[str, Reading]] = {}  # By group, then by trait.
+        self._parsers: dict[str, dict[str, CellParser]] = {}  # By group, then by trait.
         self._last_line = 0
         self._trait_column = None
         if recipe.trait or {"trait", "value"} <= self._names.keys():
@@ -96,7 +96,7 @@ class LabelTable:
             batch = batch.filter(is_wanted)
         taxa = self._taxa(batch)
         is_summary = _mask(pc.match_substring_regex(taxa, f"^(?:{odd_rows.SUMMARY})$"))
-        is_summary &= ~_mask(pc.match_substring_regex(taxa, r"^[A-Z]\. ?[a-z]{3}"))  # N. meningitidis is no count.
+        is_summary &= ~_mask(pc.match_substring_regex(taxa, r"^[A-Z]\. ?[a-z]{3}"))  # Not N. meningitidis.
         _leave_out(account, "of totals", batch, is_summary, taxa)
         return batch.filter(~is_summary), taxa.filter(~is_summary)
 
@@ -110,11 +110,11 @@ class LabelTable:
 
     def _cells(self, batch: pa.RecordBatch) -> Iterator[_Cells]:
         for name in self._cell_columns:
-            groups = _folded(batch[self._trait_column]) if self._trait_column else name
-            pairs = pc.binary_join_element_wise(groups, _folded(batch[name]), "\0").dictionary_encode()
+            groups = _normalised(batch[self._trait_column]) if self._trait_column else name
+            pairs = pc.binary_join_element_wise(groups, _normalised(batch[name]), "\0").dictionary_encode()
             yield _Cells([pair.partition("\0")[::2] for pair in pairs.dictionary.to_pylist()], pairs.indices.to_numpy())
 
-    def survey(self, batches: Iterable[pa.RecordBatch]) -> None:
+    def infer_traits(self, batches: Iterable[pa.RecordBatch]) -> None:
         """Decide how to read each group, from the values that it has."""
         seen: dict[str, dict[str, int]] = defaultdict(dict)  # Each value with its first line.
         spelled = Counter[tuple[str, str]]()
@@ -126,26 +126,26 @@ class LabelTable:
             self._last_line = max(self._last_line, lines.max(initial=0))
             has_curated |= not self._from_protraits(batch)[1].all()
             for cells in self._cells(batch):
-                first_rows = np.unique(cells.which, return_index=True)[1]
+                first_rows = np.unique(cells.pair_of_row, return_index=True)[1]
                 for (group, value), line in zip(cells.pairs, lines[first_rows].tolist(), strict=True):
-                    if len(seen[group]) < _MAX_SURVEYED or value in DASHES:
+                    if len(seen[group]) < _MAX_DISTINCT_VALUES or value in DASHES:
                         seen[group].setdefault(value, line)
             if self._trait_column:
                 names, counts = pc.value_counts(batch[self._trait_column].drop_null()).flatten()
-                spellings = zip(_folded(names).to_pylist(), names.to_pylist(), strict=True)
+                spellings = zip(_normalised(names).to_pylist(), names.to_pylist(), strict=True)
                 spelled.update(dict(zip(spellings, counts.to_pylist(), strict=True)))
         self.is_predicted |= not has_curated
         # Spellings of a trait that differ only in case or form are one trait, under the commonest.
         commonest = dict(sorted(filter(all, spelled), key=lambda pair: (spelled[pair], pair)))
         for group, name in sorted(commonest.items()) if self._trait_column else ((c, c) for c in self._cell_columns):
-            self._readings[group] = self._decide(name, seen[group])
+            self._parsers[group] = self._choose_parsers(name, seen[group])
 
-    def _decide(self, name: str, lines: dict[str, int]) -> dict[str, Reading]:
+    def _choose_parsers(self, name: str, lines: dict[str, int]) -> dict[str, CellParser]:
         if self._recipe.traits:
             mapped = [trait for trait in self._recipe.traits if column_key(trait.column) == column_key(name)]
-            return {key: read for trait in mapped for key, read in trait.readings().items()}
-        if len(lines) < _MAX_SURVEYED and (readings := self._vocabulary.readings(name, lines, self.notes)):
-            return readings
+            return {key: read for trait in mapped for key, read in trait.parsers().items()}
+        if len(lines) < _MAX_DISTINCT_VALUES and (parsers := self._vocabulary.parsers(name, lines, self.notes)):
+            return parsers
         self.notes.append(f"{name!r} is left out, as it holds numbers or free text; a recipe can map it")
         return {}
 
@@ -157,20 +157,22 @@ class LabelTable:
         _leave_out(self.rows, "without a species", batch, ~is_named)
         batch, taxa = batch.filter(is_named), taxa.filter(is_named)
 
-        found, owners = [pa.array([], _VERDICT)], [pa.array([], pa.int64())]
+        label_arrays, row_arrays = [pa.array([], _LABEL)], [pa.array([], pa.int64())]
         partly, wholly = self._from_protraits(batch)
         has_predictions = np.zeros(len(batch), bool)
         for cells in self._cells(batch):
-            verdicts = [self._verdicts(*pair) for pair in cells.pairs]
-            is_label = np.array([bool(given) for given in verdicts], bool)[cells.which]
-            is_open = np.array([self._is_open_to_protraits(group) for group, _ in cells.pairs], bool)[cells.which]
-            is_predicted = is_label & (wholly | partly & is_open) & (not self.is_predicted)
+            cell_labels = [self._labels_in(*pair) for pair in cells.pairs]
+            is_label = np.array([bool(given) for given in cell_labels], bool)[cells.pair_of_row]
+            may_be_protraits = np.array([self._protraits_can_fill(group) for group, _ in cells.pairs], bool)[
+                cells.pair_of_row
+            ]
+            is_predicted = is_label & (wholly | partly & may_be_protraits) & (not self.is_predicted)
             has_predictions |= is_predicted
-            self._count(cells, verdicts, int(is_predicted.sum()))
-            listed = pa.array(verdicts, pa.list_(_VERDICT)).take(pa.array(cells.which, mask=is_predicted))
-            found.append(listed.flatten())
-            owners.append(pc.list_parent_indices(listed))
-        (traits, values), rows = pa.concat_arrays(found).flatten(), pa.concat_arrays(owners)
+            self._count(cells, cell_labels, int(is_predicted.sum()))
+            listed = pa.array(cell_labels, pa.list_(_LABEL)).take(pa.array(cells.pair_of_row, mask=is_predicted))
+            label_arrays.append(listed.flatten())
+            row_arrays.append(pc.list_parent_indices(listed))
+        (traits, values), rows = pa.concat_arrays(label_arrays).flatten(), pa.concat_arrays(row_arrays)
 
         is_used = np.bincount(rows.to_numpy(), minlength=len(batch)) > 0
         self.rows.n_used += int(is_used.sum())
@@ -191,34 +193,34 @@ class LabelTable:
         )
 
     def _require_species(self, nameless: pa.RecordBatch) -> None:
-        """Below the last species, such a row holds totals. Above it, a user has left out a name."""
+        """Refuse a row with labels but no species, unless it lies below the last species, where it holds totals."""
         inside = nameless.filter(pc.less(nameless[LINE], self._last_line))
         has_label = np.zeros(len(inside), bool)
         for cells in self._cells(inside):
-            has_label |= np.array([bool(self._verdicts(*pair)) for pair in cells.pairs], bool)[cells.which]
+            has_label |= np.array([bool(self._labels_in(*pair)) for pair in cells.pairs], bool)[cells.pair_of_row]
         if has_label.any():
             raise FormatError(f"line {inside[LINE].filter(has_label)[0]}: a label without a species; add it")
 
-    def _is_open_to_protraits(self, group: str) -> bool:
+    def _protraits_can_fill(self, group: str) -> bool:
         columns = self._recipe.protraits_columns
         return not columns or column_key(group) in map(column_key, columns)
 
-    def _verdicts(self, group: str, value: str) -> list[tuple[str, bool]]:
-        readings = self._readings.get(group, {})
-        return [(trait, verdict) for trait, read in readings.items() if (verdict := read(value)) is not None]
+    def _labels_in(self, group: str, value: str) -> list[tuple[str, bool]]:
+        parsers = self._parsers.get(group, {})
+        return [(trait, answer) for trait, read in parsers.items() if (answer := read(value)) is not None]
 
-    def _count(self, cells: _Cells, verdicts: list[list[tuple[str, bool]]], n_predicted: int) -> None:
-        counts = np.bincount(cells.which, minlength=len(cells.pairs)).tolist()
-        for (group, value), given, count in zip(cells.pairs, verdicts, counts, strict=True):
+    def _count(self, cells: _Cells, cell_labels: list[list[tuple[str, bool]]], n_predicted: int) -> None:
+        counts = np.bincount(cells.pair_of_row, minlength=len(cells.pairs)).tolist()
+        for (group, value), given, count in zip(cells.pairs, cell_labels, counts, strict=True):
             if given:
                 self.cells.n_used += count
             elif value in self._vocabulary.unknown:
                 self.cells.leave_out("blank or unknown", count)
-            elif not self._readings.get(group):
+            elif not self._parsers.get(group):
                 self.cells.leave_out("of a trait that is not read", count, repr(group))
             else:
                 self.cells.leave_out("neither yes nor no", count, f"{value[:40]!r} under {group!r}")
-        self.cells.take_back(_FROM_PROTRAITS, n_predicted)
+        self.cells.mark_unused(_FROM_PROTRAITS, n_predicted)
 
 
 def _leave_out(account: Account, reason: str, batch: pa.RecordBatch, where: Mask, names: pa.Array = None) -> None:
@@ -232,6 +234,6 @@ def _mask(truths: pa.Array) -> Mask:
     return np.array(truths.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
-def _folded(cells: pa.Array) -> pa.Array:
+def _normalised(cells: pa.Array) -> pa.Array:
     folded = pc.utf8_lower(pc.utf8_normalize(cells.fill_null(""), "NFKC"))
     return pc.utf8_rtrim(pc.utf8_trim_whitespace(folded), ".")

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pygixml import XMLNode
 
 from biowarehouse.errors import FormatError
+from biowarehouse.formats.arrow_rows import table_from_tuples
 from biowarehouse.formats.tables import Row
 from biowarehouse.formats.xml import text_at, texts_at
 
@@ -35,8 +36,8 @@ class Entry(NamedTuple):
 
 def release_year(filename: str, head: str) -> int:
     """The year in the file's name, else in its DOCTYPE, else 0."""
-    found = re.search(r"(?<!\d)((?:19|20)\d\d)", filename) or re.search(r"<!DOCTYPE[^>]*?(20\d\d)\d{4}", head)
-    return int(found[1]) if found else 0
+    match = re.search(r"(?<!\d)((?:19|20)\d\d)", filename) or re.search(r"<!DOCTYPE[^>]*?(20\d\d)\d{4}", head)
+    return int(match[1]) if match else 0
 
 
 def read_entry(node: XMLNode) -> Entry:
@@ -59,7 +60,7 @@ def _tree_entry(cells: list[str]) -> tuple[str | None, str, str] | None:
 
 
 def is_tree(filename: str, top: list[list[str]]) -> bool:
-    """A user's list of a few terms must not pass for a release, so it has to start at the top or have NLM's name."""
+    """A tree file starts at A01 or has NLM's file name. A user's list of a few terms is not taken for a release."""
     entries = [entry for cells in top if len(cells) <= 3 and (entry := _tree_entry(cells))]
     if 2 * len(entries) <= len(top):
         return False
@@ -71,13 +72,13 @@ def read_tree(rows: Iterable[Row]) -> list[Entry]:
     """Read `name;tree number` rows, or rows of tree number, identifier and name."""
     numbers: dict[tuple[str | None, str], list[str]] = defaultdict(list)
     for line, cells in rows:
-        if found := _tree_entry(cells):
-            numbers[found[:2]].append(found[2])
+        if entry := _tree_entry(cells):
+            numbers[entry[:2]].append(entry[2])
         elif numbers:  # Before the first entry, it is a title or a header.
             raise FormatError(f"line {line}: {cells} is not a name and a tree number; fetch the file again")
     if not numbers:
         raise FormatError("it holds no MeSH tree numbers; check what the file is")
-    return [Entry(ui, name, found) for (ui, name), found in numbers.items()]
+    return [Entry(ui, name, tree_numbers) for (ui, name), tree_numbers in numbers.items()]
 
 
 def read_ascii(lines: Iterable[str]) -> list[Entry]:
@@ -96,8 +97,6 @@ def read_ascii(lines: Iterable[str]) -> list[Entry]:
     return [Entry(record["UI"][0], record["MH"][0], record["MN"], record["ENTRY"]) for record in records]
 
 
-def to_table(entries: Sequence[Entry], release: int) -> pa.Table:
-    texts = pa.list_(pa.string())
-    kinds = zip(Entry._fields, (pa.string(), pa.string(), texts, texts, texts), strict=True)
-    columns = {name: pa.array([getattr(entry, name) for entry in entries], kind) for name, kind in kinds}
-    return pa.table(columns | {"release": pa.array([release] * len(entries), pa.int32())})
+def to_table(entries: Sequence[Entry], release: int, schema: pa.Schema) -> pa.Table:
+    """Rows of `mesh_records`."""
+    return table_from_tuples([(*entry, release) for entry in entries], schema)

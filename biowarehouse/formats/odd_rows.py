@@ -1,4 +1,4 @@
-"""The wording of rows that are no data: totals, units and footnotes."""
+"""Recognise the wording of rows that are not data: totals, units and footnotes."""
 
 import re
 
@@ -14,7 +14,7 @@ _STATISTICS = {
 }
 _STATISTIC = "|".join(_STATISTICS.values())
 SUMMARY = rf"(?i)[*_\[( ]*({_STATISTIC})([ .:=(*_\])].*)?|.+[ -](sub)?total:?"
-"""For a whole cell, in Python or SQL. It is only a suspicion: "Total coliforms" fits too."""
+"""Matches a whole cell that may label a total, in Python or SQL. "Total coliforms" matches too, so check further."""
 
 _UNIT = (
     r"[pnµμumcdkg]?(g|m|l|s|mol|molar|bp|b|da|pa|v|hz|j|w|eq|u)|[°ºo] ?[cf]|c|k|°|%|‰|ph|ppm|ppb|ppt|psu|pfu|cfu"

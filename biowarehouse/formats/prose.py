@@ -1,4 +1,4 @@
-"""The running text of a JATS or PubMed element: inline markup read through, everything else left out."""
+"""The running text of a JATS or PubMed element: with the text of inline markup, but not tables or formulas."""
 
 import html
 import re
@@ -41,9 +41,9 @@ def finish(pieces: list[str]) -> str:
     return tidy(_ESCAPED.sub(_unescaped, text) if "&" in text else text)
 
 
-def _unescaped(found: re.Match[str]) -> str:
+def _unescaped(match: re.Match[str]) -> str:
     """Publishers escape some characters twice, as in P&amp;lt;0.05. "H&E;" only looks like that."""
-    return html.unescape(f"&{found[1]};") if found[1][0] == "#" or found[1] in _COMMON_ENTITIES else found[0]
+    return html.unescape(f"&{match[1]};") if match[1][0] == "#" or match[1] in _COMMON_ENTITIES else match[0]
 
 
 def collect(node: XMLNode, pieces: list[str], blocks: Blocks | None) -> None:
@@ -98,7 +98,7 @@ def _superscript(node: XMLNode, pieces: list[str]) -> None:
 
 
 def _formula(node: XMLNode, pieces: list[str]) -> None:
-    """A formula goes as a citation does, unless it is one symbol: that is a word, as in β-actin."""
+    """Remove a formula as a citation is removed. A single symbol stays, as it may be part of a word: β-actin."""
     require_shallow(node)
     symbols = _symbols(node)
     symbol = raw_text(symbols[0]).strip() if len(symbols) == 1 else ""

@@ -42,18 +42,18 @@ _retractions = nodes_at("CommentsCorrectionsList/*[@RefType='RetractionOf' or @R
 
 
 def file_sequence(filename: str) -> int:
-    """Where a file stands among NLM's numbered ones: pubmed26n1335 is 2601335. Any other file is 0."""
-    found = re.search(r"(?i)(?:pubmed|medline)(\d\d)n(\d{4})", filename)
-    return int(found[1]) * 100_000 + int(found[2]) if found else 0
+    """A file's sequence number among NLM's releases: pubmed26n1335 is 2601335. Any other file is 0."""
+    match = re.search(r"(?i)(?:pubmed|medline)(\d\d)n(\d{4})", filename)
+    return int(match[1]) * 100_000 + int(match[2]) if match else 0
 
 
 def read_records(node: XMLNode, sequence: int) -> list[Record]:
     """The record of a citation, or one for each PMID in a block of deletions."""
     if node.name in _DELETIONS:
-        return [_identified(pmid, "deletion", sequence) for pmid in node.children()]
+        return [_new_record(pmid, "deletion", sequence) for pmid in node.children()]
     citation = node.child("MedlineCitation") or node.child("BookDocument") or node
     article = citation.child("Article") or citation
-    record = _identified(citation.child("PMID"), "citation", sequence)
+    record = _new_record(citation.child("PMID"), "citation", sequence)
     record.pmcid = identifiers.pmcid(_pmcid(citation))
     record.doi = identifiers.doi(_doi(citation)) or identifiers.doi(_located_doi(article))
     record.revised = _revised(citation)
@@ -76,7 +76,7 @@ def read_records(node: XMLNode, sequence: int) -> list[Record]:
     return [record]
 
 
-def _identified(node: XMLNode, kind: str, sequence: int) -> Record:
+def _new_record(node: XMLNode, kind: str, sequence: int) -> Record:
     pmid = identifiers.pmid(raw_text(node)) if node else None
     if pmid is None:
         raise FormatError("the record has no valid PMID; add it, or remove the record")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from biowarehouse.errors import SettingError, unknown
-from biowarehouse.formats.label_values import Reading, among, listed_classes
+from biowarehouse.formats.label_values import CellParser, listed_classes, parser_for
 from biowarehouse.formats.tables import column_key, decode
 
 T = TypeVar("T")
@@ -25,32 +25,32 @@ class Trait:
     name: str
     yes: Sequence[str] = ()
     no: Sequence[str] = ()
-    classes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each is set against the rest.
+    classes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each gives a one-versus-rest trait.
     yes_range: Sequence[float] = ()
     no_range: Sequence[float] = ()
 
-    def readings(self) -> dict[str, Reading]:
+    def parsers(self) -> dict[str, CellParser]:
         if self.classes:
             return {f"{self.name}={key}": self._by_class(values) for key, values in self.classes.items()}
-        return {self.name: self._by_range if self.yes_range else among(self.yes, self.no)}
+        return {self.name: self._by_range if self.yes_range else parser_for(self.yes, self.no)}
 
-    def _by_class(self, own: Sequence[str]) -> Reading:
+    def _by_class(self, own: Sequence[str]) -> CellParser:
         known = {value.lower() for values in self.classes.values() for value in values}
-        read = among(own, known)
+        read = parser_for(own, known)
 
-        def reading(cell: str) -> bool | None:
-            verdicts = {read(part) for part in ([cell] if cell in known else listed_classes(cell, known))}
-            return True if True in verdicts else False if verdicts == {False} else None
+        def parse(cell: str) -> bool | None:
+            answers = {read(part) for part in ([cell] if cell in known else listed_classes(cell, known))}
+            return True if True in answers else False if answers == {False} else None
 
-        return reading
+        return parse
 
     def _by_range(self, cell: str) -> bool | None:
         """A range, such as 25-30, counts only if both of its ends lie on one side."""
-        found = re.fullmatch(rf"{_NUMBER}(?: ?[-–] ?{_NUMBER})? ?%?", cell)
-        ends = [float(end) for end in found.groups() if end] if found else []
-        for verdict, (low, high) in ((True, self.yes_range), (False, self.no_range)):
+        match = re.fullmatch(rf"{_NUMBER}(?: ?[-–] ?{_NUMBER})? ?%?", cell)
+        ends = [float(end) for end in match.groups() if end] if match else []
+        for answer, (low, high) in ((True, self.yes_range), (False, self.no_range)):
             if ends and all(low <= end <= high for end in ends):
-                return verdict
+                return answer
         return None
 
 
@@ -73,8 +73,8 @@ class Recipe:
     traits: Sequence[Trait] = ()
 
 
-def _built(kind: type[T], given: Mapping[str, Any]) -> T:
-    valid = [found.name for found in fields(kind)]  # type: ignore[arg-type]
+def _from_toml(kind: type[T], given: Mapping[str, Any]) -> T:
+    valid = [declared.name for declared in fields(kind)]  # type: ignore[arg-type]
     for key in given.keys() - valid:
         raise unknown("key in the recipe", key, valid)
     listed = {"signature", "taxon", "columns", "yes", "no", "unknown", "protraits_columns"}
@@ -89,7 +89,7 @@ def load_recipe(name: str) -> Recipe:
         raise unknown("recipe", name, [*bundled, "or the path of a TOML file"])
     try:
         given = tomllib.loads(decode(file.read_bytes()))
-        return _built(Recipe, given | {"traits": [_built(Trait, trait) for trait in given.get("traits", [])]})
+        return _from_toml(Recipe, given | {"traits": [_from_toml(Trait, trait) for trait in given.get("traits", [])]})
     except (tomllib.TOMLDecodeError, TypeError, AttributeError, RecursionError) as error:
         raise SettingError(f"The recipe {file} is not valid: {error}") from error
 
@@ -97,7 +97,7 @@ def load_recipe(name: str) -> Recipe:
 def fitting_recipe(header: set[str]) -> Recipe:
     """The bundled recipe for a table with these columns, or else the plain one."""
     bundled = (load_recipe(file.stem) for file in sorted(_BUNDLED.glob("*.toml")))
-    return next((found for found in bundled if set(map(column_key, found.signature)) <= header), Recipe())
+    return next((recipe for recipe in bundled if set(map(column_key, recipe.signature)) <= header), Recipe())
 
 
 def recipe_for(header: set[str], filename: str, options: Mapping[str, str]) -> Recipe:

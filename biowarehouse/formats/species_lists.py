@@ -47,14 +47,14 @@ def read_species(path: Path, notes: list[str] | None = None) -> list[str]:
                 raise member
             listed = [row for row in tables.rows(member, notes) if not _is_comment(row[1])]
         account = Account("rows")
-        found = _species(listed, account) if listed else []
-        if not found:
+        species = _species(listed, account) if listed else []
+        if not species:
             raise FormatError("it lists no species; give a name or tax id a line")
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from error
     if notes is not None and account.n_unused:
         notes.append(str(account))
-    return found
+    return species
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -71,17 +71,17 @@ def _species(listed: list[Row], account: Account) -> list[str]:
         raise FormatError("past the limit of 50,000,000 cells for a list; keep only its column of species")
     listed = [(line, [*map(_cleaned, cells), *[""] * (width - len(cells))]) for line, cells in listed]
     columns, start = _by_header(listed) or _by_content(listed)
-    found = []
+    species = []
     for line, cells in listed[start:]:
         taxon = columns.taxon(cells[i] for i in columns.positions)
         if any(odd_rows.statistic_named(cells[i]) for i in (0, *columns.positions)) and not _is_name(taxon or ""):
             account.leave_out("of totals", example=quote_row(line, cells))
         elif taxon:
-            found.append(taxon)
+            species.append(taxon)
         else:
             account.leave_out("without a species", example=quote_row(line, cells))
-    account.n_used = len(found)
-    return found
+    account.n_used = len(species)
+    return species
 
 
 def _cleaned(cell: str) -> str:
@@ -89,7 +89,7 @@ def _cleaned(cell: str) -> str:
 
 
 def _by_header(listed: list[Row]) -> tuple[TaxonColumns, int] | None:
-    """The columns that a header names, and the first row below it. A `name` of samples yields to one of species."""
+    """The species columns that a header names, and the first row below it. A column of sample names is passed over."""
     for at, (_, header) in enumerate(listed[:10]):
         if any(map(_is_name, header)):
             break
@@ -103,7 +103,7 @@ def _by_header(listed: list[Row]) -> tuple[TaxonColumns, int] | None:
 
 
 def _by_content(listed: list[Row]) -> tuple[TaxonColumns, int]:
-    """The columns whose cells look like species, and the first row that is no header."""
+    """The columns whose cells look like species, and the first row below any header."""
     top = tables.find_header([cells for _, cells in listed[:50]])
     line, first = listed[top]
     body = listed[top + 1 :] or listed[top:]
@@ -114,21 +114,21 @@ def _by_content(listed: list[Row]) -> tuple[TaxonColumns, int]:
     ids = [i for i in _columns_of(body, _TAX_ID.fullmatch) if i in unnumbered]
     genera, epithets = (_columns_of(body, re.compile(part).fullmatch) for part in (_GENUS, _EPITHET))
     split = [[i, i + 1] for i in genera if i + 1 in epithets]
-    is_headless = any(map(_is_name, first)) or any(_TAX_ID.fullmatch(first[i]) for i in ids)
-    if len(names or ids) > 1 and not is_headless:
+    lacks_header = any(map(_is_name, first)) or any(_TAX_ID.fullmatch(first[i]) for i in ids)
+    if len(names or ids) > 1 and not lacks_header:
         listing = " and ".join(repr(first[i]) for i in names or ids)
         raise FormatError(f"line {line}: {listing} could each hold the species; name one of them species or tax_id")
     if not unnumbered:
         raise FormatError("it has only the numbers of its rows; give a name or tax id a line")
     chosen = names[:1] or (split[0] if split else unnumbered[:1])
-    if not names and chosen[0] in ids and len(filled) > 1 and not is_headless:
+    if not names and chosen[0] in ids and len(filled) > 1 and not lacks_header:
         raise FormatError(f"line {line}: {first[chosen[0]]!r} may not hold tax ids; name a column species or tax_id")
     # A first row that may be a taxon stays, and is reported as unmatched if it is none.
     is_over_numbers = any(not odd_rows.is_value(first[i]) for i in _columns_of(body, odd_rows.is_value))
-    is_header = (is_over_numbers or any(map(_HEADING.fullmatch, first))) and not is_headless
+    is_header = (is_over_numbers or any(map(_HEADING.fullmatch, first))) and not lacks_header
     start = top + bool(is_header)
     if any(_is_name(cells[chosen[0]]) or _TAX_ID.fullmatch(cells[chosen[0]]) for _, cells in listed[:top]):
-        start = 0  # Short rows at the top were no title.
+        start = 0  # The short rows at the top were species, and not a title.
     return TaxonColumns([""] * len(first), chosen), start
 
 
@@ -144,6 +144,6 @@ def _columns_of(body: list[Row], fits: Callable[[str], object]) -> list[int]:
 
 def _is_numbering(cells: list[str]) -> bool:
     """Whether it counts the rows from near 1, perhaps with gaps where some were deleted."""
-    numbers = [int(found[1]) for cell in cells if (found := re.fullmatch(r"#?(\d{1,9})\.?0?", cell))]
+    numbers = [int(match[1]) for cell in cells if (match := re.fullmatch(r"#?(\d{1,9})\.?0?", cell))]
     is_rising = all(0 < after - before <= 5 for before, after in pairwise(numbers))
     return 2 * len(numbers) > len(cells) and numbers[0] <= 5 and is_rising

@@ -44,16 +44,15 @@ class StatedRelation(NamedTuple):
 class Standoff:
     mentions: list[StatedMention] = field(default_factory=list)
     relations: list[StatedRelation] = field(default_factory=list)
-    unplaced: dict[Key, Entity] = field(
-        default_factory=dict
-    )  # Concepts of the whole document, which relations may join.
+    unplaced: dict[Key, Entity] = field(default_factory=dict)  # Concepts without offsets, which relations may join.
     problems: list[str] = field(default_factory=list)  # One for each line or element that could not be read.
     unused: Counter[str] = field(default_factory=Counter)
 
     def drop_layout(self, scope: int | None = None) -> None:
-        """BioNLP's files mark titles and paragraphs as they do mentions.
+        """Remove the marks of titles and paragraphs, which BioNLP's files write like mentions.
 
-        Elsewhere a title may be a book's or a person's, so such marks go only from `scope`, or beside a paragraph's.
+        In other corpora a Title may be a real mention. So unless the document marks paragraphs too, only the marks in
+        `scope` are removed.
         """
         marks = {m for m in self.mentions if not m.concept_ids and (m.type or "").lower() in _LAYOUT_TYPES}
         if not any((mark.type or "").lower() == "paragraph" for mark in marks):
@@ -72,16 +71,16 @@ class Standoff:
     def annotate(self, doc_id: str, *texts: str) -> Annotated:
         """Check each mention against the text, and join each relation to its arguments.
 
-        Several `texts` are spellings of one, of which the offsets may have counted any. That which fits best is kept.
+        `texts` are variants of one text, such as with other line ends. The one that fits the offsets best is kept.
         """
-        readings = []
+        candidates = []
         for text in dict.fromkeys(texts):
-            readings.append(document := self._reading(doc_id, text))
-            if not any(document.misfit):
+            candidates.append(document := self._annotate_one(doc_id, text))
+            if not any(document.offset_errors):
                 break
-        return min(readings, key=lambda document: document.misfit)
+        return min(candidates, key=lambda document: document.offset_errors)
 
-    def _reading(self, doc_id: str, text: str) -> Annotated:
+    def _annotate_one(self, doc_id: str, text: str) -> Annotated:
         document = self.start(doc_id, text)
         targets: dict[Key | str, Entity | int | None] = {}
 
@@ -98,7 +97,7 @@ class Standoff:
         for number, relation in enumerate(self.relations, 1):
             define(relation.key, number)
         if self.relations:
-            document.relations = without_dangling(dict(self._joined(document, targets)))
+            document.relations = without_dangling(dict(self._resolved_relations(document, targets)))
         for number, relation in enumerate(self.relations, 1):
             if number not in document.relations:
                 document.reject(
@@ -107,17 +106,17 @@ class Standoff:
                 )
         return document
 
-    def _joined(
+    def _resolved_relations(
         self, document: Annotated, targets: dict[Key | str, Entity | int | None]
     ) -> Iterator[tuple[int, Relation]]:
         concepts = _MentionedConcepts(self.mentions)
         for number, stated in enumerate(self.relations, 1):
-            found = [
+            resolved = [
                 (role, concepts.find(named) if isinstance(named, str) else targets.get(named, targets.get(named.id)))
                 for role, named in stated.arguments
             ]
-            arguments = tuple(Argument(role, target) for role, target in found if target)
-            if arguments and len(arguments) == len(found):
+            arguments = tuple(Argument(role, target) for role, target in resolved if target)
+            if arguments and len(arguments) == len(resolved):
                 yield number, Relation(stated.type, arguments, tuple(stated.attributes))
 
 

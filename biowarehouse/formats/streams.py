@@ -113,7 +113,7 @@ class _Raw(io.RawIOBase):
         return len(data)
 
 
-Found = tuple[str, Member | FormatError]
+NamedMember = tuple[str, Member | FormatError]
 
 
 def printable(name: str) -> str:
@@ -121,8 +121,8 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
-def members(path: Path, stream: Readable, *, is_on_disk: bool = True) -> Iterator[Found]:
-    """Yield each file within `stream`, which is the file at `path`, by name; or the error that keeps it shut.
+def members(path: Path, stream: Readable, *, is_on_disk: bool = True) -> Iterator[NamedMember]:
+    """Yield each file within `stream`, which is the file at `path`, by name; or the error in opening it.
 
     Damage to the outermost archive raises FormatError, possibly after some members have been yielded.
     `is_on_disk` says whether `path` can be opened again.
@@ -131,7 +131,7 @@ def members(path: Path, stream: Readable, *, is_on_disk: bool = True) -> Iterato
     return _members(Path(shown), stream, "", 0, is_on_disk and shown == str(path))
 
 
-def _members(path: Path, stream: Readable, name: str, depth: int, is_on_disk: bool = False) -> Iterator[Found]:
+def _members(path: Path, stream: Readable, name: str, depth: int, is_on_disk: bool = False) -> Iterator[NamedMember]:
     if depth > MAX_NESTING:
         raise FormatError(f"packed past the limit of {MAX_NESTING} levels deep; unpack it first")
     member = Member(path, name, stream)
@@ -158,7 +158,7 @@ def _members(path: Path, stream: Readable, name: str, depth: int, is_on_disk: bo
 
 
 class _TarStream:
-    """tarfile holds a long name or an extended header in memory, whatever size it claims."""
+    """Limits the size of a tar header, which tarfile would read into memory however large it claims to be."""
 
     def __init__(self, member: Member) -> None:
         self._stream, self._position = member.buffered(), 0

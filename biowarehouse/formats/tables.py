@@ -46,8 +46,8 @@ def _encoding(sample: bytes) -> str:
     whole = sample[: sample.rfind(b"\n") // 2 * 2] if len(sample) >= HEAD_BYTES and b"\n" in sample else sample
     if re.search(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]", whole) and b"\0" not in whole:
         return "utf_8"  # With a stray byte, it would otherwise pass for Windows-1252, and be garbled in silence.
-    found = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    return next((name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in found)), "utf_8")
+    matches = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    return next((name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in matches)), "utf_8")
 
 
 def lines(member: Member) -> Iterator[str]:
@@ -77,14 +77,14 @@ def whole_text(member: Member) -> str:
 
 def first_rows(member: Member) -> list[list[str]]:
     """The first rows with anything in them, for telling what a file holds. Nothing is consumed."""
-    found: list[list[str]] = []
+    top: list[list[str]] = []
     with suppress(FormatError):
         if is_spreadsheet(member):
             source = sheet_rows(member.peek(MAX_WHOLE_BYTES), member.sheet, [])
         else:
             source = _delimited_rows(_head_lines(member), [])
-        found.extend(cells for _, cells in islice(source, 50))
-    return found
+        top.extend(cells for _, cells in islice(source, 50))
+    return top
 
 
 def rows(member: Member, notes: list[str] | None = None) -> Iterator[Row]:
@@ -103,9 +103,9 @@ def _delimited_rows(source: Iterable[str], notes: list[str]) -> Iterator[Row]:
     for number, cells in records:
         if any(cells := [cell.strip() for cell in cells]) and not (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
             yield number, cells
-    if records.first_literal:
+    if records.first_stray_quote_line:
         notes.append(
-            f"quotation marks that enclose no whole cell, as on line {records.first_literal}, are kept as text"
+            f"quotation marks that enclose no whole cell, as on line {records.first_stray_quote_line}, are kept as text"
         )
 
 
@@ -116,14 +116,14 @@ class _Records:
         self._source, self._separator, self._width = source, separator, width
         self._row: list[str] = []  # The lines of the row that is being read.
         self._unread = deque[str]()
-        self.first_literal = 0
+        self.first_stray_quote_line = 0
 
     def __iter__(self) -> Iterator[Row]:
         number = 1
         while True:
             try:
                 for cells in csv.reader(self._lines(), strict=True, delimiter=self._separator, skipinitialspace=True):
-                    if len(self._row) > 1 and self._is_run_of_full_rows():
+                    if len(self._row) > 1 and self._has_swallowed_full_rows():
                         break
                     yield number, cells
                     number += len(self._row)
@@ -134,7 +134,7 @@ class _Records:
                 if not self._has_stray_quote(error):
                     raise FormatError(f"line {number}: {error}; check the quotation marks from there on") from error
             yield number, self._row[0].split(self._separator)
-            self.first_literal = self.first_literal or number
+            self.first_stray_quote_line = self.first_stray_quote_line or number
             number += 1
             self._unread.extendleft(reversed(self._row[1:]))
             self._row.clear()
@@ -148,25 +148,27 @@ class _Records:
             self._row.append(line)
             if size > MAX_LINE_CHARS or n_separators > MAX_SEPARATORS:
                 raise csv.Error(f"past the limit of {MAX_LINE_CHARS:,} characters or {MAX_SEPARATORS:,} separators")
-            if len(self._row) == _MAX_SWALLOWED_ROWS and self._is_run_of_rows():
+            if len(self._row) == _MAX_SWALLOWED_ROWS and self._has_swallowed_rows():
                 raise csv.Error("a quotation mark is not closed")
             yield line
 
-    def _is_run_of_rows(self) -> bool:
+    def _has_swallowed_rows(self) -> bool:
         """Whether an open quotation mark has taken in other rows. Tabs are rare inside a cell, but commas are not."""
         filled = [line for line in self._row if line.strip()]
         return self._separator == "\t" and len(filled) > 1 and 10 * sum("\t" in f for f in filled) > 9 * len(filled)
 
-    def _is_run_of_full_rows(self) -> bool:
-        return self._is_run_of_rows() and all(line.count("\t") + 1 == self._width for line in self._row if line.strip())
+    def _has_swallowed_full_rows(self) -> bool:
+        return self._has_swallowed_rows() and all(
+            line.count("\t") + 1 == self._width for line in self._row if line.strip()
+        )
 
     def _has_stray_quote(self, error: csv.Error) -> bool:
-        """Otherwise the file is damaged or cut short."""
+        """Whether the error comes from a quotation mark that is plain text. If not, the file is damaged."""
         if "limit" in str(error):
             return False
         is_one_line = not any(map(str.strip, self._row[1:]))
         if self._separator == "\t":
-            return is_one_line or self._width == 1 or self._is_run_of_rows()
+            return is_one_line or self._width == 1 or self._has_swallowed_rows()
         return is_one_line and "end of data" not in str(error) and self._row[0].count(self._separator) < self._width
 
 
@@ -187,7 +189,7 @@ def _layout(sample: list[str]) -> tuple[str, int]:
     choices = [("\t", unquoted), *((mark, _widths(starts, mark)) for mark in "\t;,|")]
     fits = []
     for mark, widths in choices:
-        width, count = max(Counter(widths).items(), key=lambda found: found[::-1], default=(1, 0))
+        width, count = max(Counter(widths).items(), key=lambda item: item[::-1], default=(1, 0))
         fits.append(((width > 1, count / max(len(widths), 1)), mark, width))
     return max(fits, key=lambda fit: fit[0])[1:]
 

@@ -13,6 +13,7 @@ from pyarrow import csv
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables
 from biowarehouse.formats.accounts import Account
+from biowarehouse.formats.arrow_rows import table_from_tuples
 from biowarehouse.formats.streams import Member
 
 RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
@@ -21,11 +22,11 @@ _GTDB = re.compile(";\\s*".join(f'{rank[0]}__([^;\t"]{{0,200}})' for rank in RAN
 _NOT_NAMES = pa.array(["type material", "in-part", "blast name"])
 _MAX_DEPTH = 200
 _BLOCK_BYTES = 1 << 24
-_ROWS_A_GROUP = 1 << 18
+_ROWS_PER_GROUP = 1 << 18
 
 
 def _batches(member: Member, *kinds: pa.DataType | None) -> Iterator[list[pa.Array]]:
-    """Some leading fields of a .dmp file; None skips one. Fields lie between tab, bar, tab; quotes are literal."""
+    """The first fields of a .dmp file, with these types; None skips a field. The separator is tab, bar, tab."""
     wanted = {f"f{2 * i}": kind for i, kind in enumerate(kinds) if kind}
     stream, first_line, rest = tables.as_utf8(member), 1, b""
     try:
@@ -78,9 +79,11 @@ class Taxdump:
         for named, labels, classes in _batches(names, pa.int64(), pa.string(), None, pa.string()):
             rows, scientific = self._rows(named), pc.equal(classes, "scientific name")
             self._scientific.append((rows.filter(scientific), labels.filter(scientific)))
-            found = pa.table({"label": labels, "tax_id": named, "name_class": classes})
-            cited = found.filter(pc.and_(pc.equal(classes, "authority"), pc.equal(self._ranks.take(rows), "species")))
-            yield pa.concat_tables([found.filter(pc.invert(pc.is_in(classes, _NOT_NAMES))), _binomials(cited)])
+            all_names = pa.table({"label": labels, "tax_id": named, "name_class": classes})
+            cited = all_names.filter(
+                pc.and_(pc.equal(classes, "authority"), pc.equal(self._ranks.take(rows), "species"))
+            )
+            yield pa.concat_tables([all_names.filter(pc.invert(pc.is_in(classes, _NOT_NAMES))), _binomials(cited)])
         for old, new in _batches(merged, pa.int64(), pa.int64()) if merged else ():
             yield _retired(old, new, "merged")
         for (old,) in _batches(deleted, pa.int64()) if deleted else ():
@@ -88,22 +91,22 @@ class Taxdump:
 
     def nodes(self) -> Iterator[pa.Table]:
         """Rows of `taxon_nodes`."""
-        names = self._own_names()
-        above = _ancestors(self._rows(self._parent_ids), self._ranks)
-        for at in range(0, self.size, _ROWS_A_GROUP):
-            group = slice(at, at + _ROWS_A_GROUP)
+        names = self._scientific_names()
+        ancestors = _ancestors(self._rows(self._parent_ids), self._ranks)
+        for at in range(0, self.size, _ROWS_PER_GROUP):
+            group = slice(at, at + _ROWS_PER_GROUP)
             ids, parent_ids = self._ids[group], self._parent_ids[group]
             columns = {"release": pa.repeat(self.release, len(ids)), "tax_id": ids, "name": names[group]}
             columns |= {
                 "rank": self._ranks[group],
                 "parent_id": pc.if_else(pc.equal(ids, parent_ids), None, parent_ids),
             }
-            columns |= {rank: names.take(above[rank][group]) for rank in RANKS}
+            columns |= {rank: names.take(ancestors[rank][group]) for rank in RANKS}
             yield pa.table(
-                columns | {f"{rank}_id": self._ids.take(above[rank][group]) for rank in ("genus", "species")}
+                columns | {f"{rank}_id": self._ids.take(ancestors[rank][group]) for rank in ("genus", "species")}
             )
 
-    def _own_names(self) -> pa.Array:
+    def _scientific_names(self) -> pa.Array:
         """Each node's first scientific name."""
         if not self._scientific:
             raise FormatError("names.dmp is empty; fetch the dump again")
@@ -116,7 +119,7 @@ class Taxdump:
         return labels.take(first[:-1])
 
     def _rows(self, ids: pa.Array) -> pa.Array:
-        """Where some tax ids stand among the nodes; null where they do not."""
+        """The row of each tax id among the nodes, or null if no node has it."""
         at = np.searchsorted(self._sorted, ids.to_numpy()).clip(max=self.size - 1)
         return pa.array(self._order[at].astype(np.int32), mask=self._sorted[at] != ids.to_numpy())
 
@@ -127,34 +130,34 @@ def _retired(old: pa.Array, new: pa.Array, kind: str) -> pa.Table:
 
 def _binomials(authorities: pa.Table) -> pa.Table:
     """Many former names survive only with their authors: "Bacillus coli" Migula 1895."""
-    found = pc.extract_regex(authorities["label"], r"""^["']?(?P<name>[A-Z][a-z]+ [a-z]{3,})["']? [(A-Z]""")
-    return authorities.set_column(0, "label", pc.struct_field(found, "name")).drop_null()
+    matches = pc.extract_regex(authorities["label"], r"""^["']?(?P<name>[A-Z][a-z]+ [a-z]{3,})["']? [(A-Z]""")
+    return authorities.set_column(0, "label", pc.struct_field(matches, "name")).drop_null()
 
 
 def _ancestors(parent_rows: pa.Array, ranks: pa.Array) -> dict[str, pa.Array]:
-    """For each rank, the row of every node's ancestor there, by doubling the reach of each step."""
+    """For each rank, the row of every node's ancestor there, found by pointer jumping."""
     rows = np.arange(len(ranks), dtype=np.int32)
     parents = pc.coalesce(parent_rows, pa.array(rows)).to_numpy()  # The root is its own parent.
-    above = {}
+    ancestors = {}
     for rank in RANKS:
         has_rank = pc.equal(ranks, rank).to_numpy(zero_copy_only=False)
-        reach = np.where(has_rank, rows, parents)
+        ancestor = np.where(has_rank, rows, parents)
         for _ in range(_MAX_DEPTH.bit_length()):
-            reach = reach[reach]
-        above[rank] = pa.array(reach, mask=~has_rank[reach])
-    return above
+            ancestor = ancestor[ancestor]
+        ancestors[rank] = pa.array(ancestor, mask=~has_rank[ancestor])
+    return ancestors
 
 
 def is_gtdb(head: str) -> bool:
     return any(re.search(f'(^|[\t,;"]){_GTDB.pattern}', line) for line in head.splitlines()[:5])
 
 
-def read_gtdb(lines: Iterable[str], filename: str, account: Account) -> pa.Table:
+def read_gtdb(lines: Iterable[str], filename: str, account: Account, schema: pa.Schema) -> pa.Table:
     """One row a species, from a file with one row a genome. GTDB's lineage is the first on each line."""
     genomes: Counter[tuple[str, ...]] = Counter()
     for number, line in enumerate(lines, 1):
-        if found := _GTDB.search(line):
-            genomes[tuple(" ".join(name.split()) for name in found.groups())] += 1
+        if match := _GTDB.search(line):
+            genomes[tuple(" ".join(name.split()) for name in match.groups())] += 1
         elif line.strip(" \t\r\n,;"):
             if genomes:
                 raise FormatError(f"line {number}: no lineage of the form d__...;s__...; repair or remove the line")
@@ -162,11 +165,12 @@ def read_gtdb(lines: Iterable[str], filename: str, account: Account) -> pa.Table
     if not genomes:
         raise FormatError("no line has a lineage of the form d__...;s__...; give a taxonomy or metadata file of GTDB")
     release = re.search(r"(?i)(?<![a-z])r(\d{2,4})", filename)
-    listed = [(lineage, count) for lineage, count in genomes.items() if lineage[-1]]
     account.n_used = genomes.total()
-    account.take_back("without a species", sum(count for lineage, count in genomes.items() if not lineage[-1]))
-    columns: dict[str, Any] = {"release": pa.array([int(release[1]) if release else 0] * len(listed), pa.int32())}
-    columns |= {
-        rank: pa.array([lineage[i] or None for lineage, _ in listed], pa.string()) for i, rank in enumerate(RANKS)
-    }
-    return pa.table(columns | {"n_genomes": pa.array([count for _, count in listed], pa.int64())})
+    account.mark_unused("without a species", sum(count for lineage, count in genomes.items() if not lineage[-1]))
+    release_number = int(release[1]) if release else 0
+    species = [
+        (release_number, *(name or None for name in lineage), count)
+        for lineage, count in genomes.items()
+        if lineage[-1]
+    ]
+    return table_from_tuples(species, schema)

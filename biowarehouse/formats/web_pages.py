@@ -18,7 +18,7 @@ def page_text(page: bytes) -> str:
     """Its paragraphs and its tables' rows, with blank lines between them, without menus, references or scripts."""
     soup = BeautifulSoup(page, "html.parser")
     candidates = map(soup.select, ("#mw-content-text", "main", "article", "body"))
-    content = next((found[0] for found in candidates if len(found) == 1), soup)
+    content = next((elements[0] for elements in candidates if len(elements) == 1), soup)
     for element in content.select(_NOT_PROSE):
         if not (element.name == "form" and element.find("p")):  # Some sites wrap the whole page in one.
             element.extract()

@@ -53,28 +53,28 @@ def read_pairs(rows: Iterable[Row], name: str, notes: list[str]) -> pa.Table:
     account = Account("rows")
     body = _body(rows, account)
     header = [column_key(cell) for cell in body[0][1]]
-    where = [0, 1, 2]
+    columns = [0, 1, 2]
     if _names_pairs(header):
-        where[:2] = [next(i for i, key in enumerate(header) if key in (f"word{n}", f"term{n}")) for n in "12"]
-        others = [i for i in range(len(header)) if i not in where[:2]]
-        where[2] = next((header.index(key) for key in _SCORE_COLUMNS if key in header), min(others, default=2))
+        columns[:2] = [next(i for i, key in enumerate(header) if key in (f"word{n}", f"term{n}")) for n in "12"]
+        others = [i for i in range(len(header)) if i not in columns[:2]]
+        columns[2] = next((header.index(key) for key in _SCORE_COLUMNS if key in header), min(others, default=2))
     if not _is_pair(body[0][1]) and (_names_pairs(header) or not any(map(_number, body[0][1]))):
         if not _names_pairs(header):
             account.leave_out("taken as the header", example=quote_row(*body[0]))
         body = body[1:]
     pairs, seen = [], set()
     for line, cells in body:
-        first, second, score = ([*cells, *[""] * max(where)][i] for i in where)
+        first, second, score = ([*cells, *[""] * max(columns)][i] for i in columns)
         if not first or not second or _number(score) is None:
             raise FormatError(f"line {line}: expected two words and a score, found {cells}; correct the row")
         pairs.append({"pair_set": name, "word1": first, "word2": second, "score": _number(score)})
         seen.add((first, second))
     if len(seen) < len(pairs):  # Published sets have such repeats, and published scores count them.
         notes.append(f"rows that repeat an earlier pair are kept: {len(pairs) - len(seen):,}")
-    return _accounted(pairs, account, notes)
+    return _to_table(pairs, account, notes)
 
 
-def _accounted(used: list[dict[str, Any]], account: Account, notes: list[str]) -> pa.Table:
+def _to_table(used: list[dict[str, Any]], account: Account, notes: list[str]) -> pa.Table:
     account.n_used = len(used)
     if account.n_unused:
         notes.append(str(account))
@@ -97,4 +97,4 @@ def read_groups(rows: Iterable[Row], name: str, notes: list[str]) -> pa.Table:
         if (key := (row["group"], row[member])) in members:
             account.leave_out("repeated", example=quote_row(line, cells))
         members[key] = {"group_set": name, "group_name": key[0], "word": key[1], "is_stem": member == "stem"}
-    return _accounted(list(members.values()), account, notes)
+    return _to_table(list(members.values()), account, notes)

@@ -93,12 +93,12 @@ class Slice:
     def _spans(self) -> Iterator[tuple[int, int, str]]:
         opening = re.compile(rf"<(?:!--.*?(?:-->|\Z)|((\w+:)?(?:{'|'.join(self.tags)}))[\s>])".encode(), re.S)
         end = 0
-        while found := opening.search(self.data, end):
-            end = found.end()
-            if found[1]:
-                closing = self.data.find(b"</%b>" % found[1], end)
-                end = closing + len(found[1]) + 3 if closing >= 0 else len(self.data)
-                yield found.start(), end, (found[2] or b"").decode()
+        while match := opening.search(self.data, end):
+            end = match.end()
+            if match[1]:
+                closing = self.data.find(b"</%b>" % match[1], end)
+                end = closing + len(match[1]) + 3 if closing >= 0 else len(self.data)
+                yield match.start(), end, (match[2] or b"").decode()
 
     def _text(self, record: bytes, prefix: str) -> str:
         if len(record) > MAX_TAGS and record.count(b"<") > MAX_TAGS:
@@ -112,10 +112,10 @@ class Slice:
             text = _ENTITY_OR_CDATA.sub(self._expand, text)
         return text
 
-    def _expand(self, found: re.Match[str]) -> str:
+    def _expand(self, match: re.Match[str]) -> str:
         """Entities expand once, to text, so they cannot multiply. Unknown ones stay as written."""
-        text = self.entities.get(found[1], _ENTITIES.get(found[1]))
-        return found[0] if text is None else html.escape(text)
+        text = self.entities.get(match[1], _ENTITIES.get(match[1]))
+        return match[0] if text is None else html.escape(text)
 
     def _diagnose(self, error: Exception, record: bytes) -> tuple[int, str]:
         if isinstance(error, UnicodeError):
@@ -128,9 +128,9 @@ class Slice:
             parser.UseForeignDTD(True)
             try:
                 parser.Parse(record.decode(self.encoding, "replace"), True)
-            except expat.ExpatError as found:
-                cause = f"{expat.ErrorString(found.code)} at column {found.offset + 1}"
-                return found.lineno - 1, f"not well-formed XML ({cause}); repair or fetch the record again"
+            except expat.ExpatError as expat_error:
+                cause = f"{expat.ErrorString(expat_error.code)} at column {expat_error.offset + 1}"
+                return expat_error.lineno - 1, f"not well-formed XML ({cause}); repair or fetch the record again"
         return 0, str(error)
 
 
@@ -181,7 +181,7 @@ def _require_end(tail: bytes, root: str, is_empty: bool, line: int) -> None:
 
 
 def require_shallow(node: XMLNode) -> None:
-    """For an element that is searched and not walked."""
+    """Apply the limit on nesting to an element that is searched by XPath, where recursion would not reach it."""
     if _is_too_deep(node):
         raise RecursionError
 
@@ -211,10 +211,10 @@ def text_at(path: str) -> Callable[[XMLNode], str]:
 def nodes_at(path: str) -> Callable[[XMLNode], list[XMLNode]]:
     """A function that gives the elements matching an XPath."""
     select = XPathQuery(path).evaluate_node_set
-    return lambda node: [match.node for match in found] if len(found := select(node)) else []
+    return lambda node: [match.node for match in matches] if len(matches := select(node)) else []
 
 
 def texts_at(path: str) -> Callable[[XMLNode], list[str]]:
     """A function that gives the distinct texts of the elements matching an XPath, in order."""
     select = XPathQuery(path).evaluate_node_set
-    return lambda node: list(dict.fromkeys([text for found in select(node) if (text := tidy(raw_text(found.node)))]))
+    return lambda node: list(dict.fromkeys([text for match in select(node) if (text := tidy(raw_text(match.node)))]))

@@ -1,4 +1,4 @@
-"""The account that a load of annotations gives: so many used, so many not, and why."""
+"""Count the documents and annotations that a load uses, and those that it leaves out, by reason."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ _SHOWN = 5
 
 
 class AnnotationCounts:
-    """Faults go to the load's problems as they are met. `finish` adds the totals to its notes."""
+    """Errors are added to the load's problems at once. `finish` adds the totals to its notes."""
 
     def __init__(self, load: Load) -> None:
         self._load = load

@@ -12,15 +12,16 @@ from biowarehouse.formats import bioc, brat, obo, pubtator, tables
 from biowarehouse.formats.annotated import Annotated
 from biowarehouse.ingest.annotation_counts import AnnotationCounts
 from biowarehouse.ingest.brat_files import TEXT, BratDocument, beside, by_document
-from biowarehouse.ingest.bundles import Gathered
-from biowarehouse.ingest.gold import EVERY_LINE, UNWRAPPED_LINES, parse_gold
+from biowarehouse.ingest.bundles import SpooledFile
+from biowarehouse.ingest.gold import EVERY_LINE, GOLD_TABLES, UNWRAPPED_LINES, parse_gold
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
 from biowarehouse.store.parts import USER_PREFIX
+from biowarehouse.store.schema import arrow_schema
 
 
 def read_obo(load: Load) -> None:
-    ontology = obo.read_terms(tables.lines(load.member), load.claim_set("ontology"))
+    ontology = obo.read_terms(tables.lines(load.member), load.claim_set("ontology"), arrow_schema("ontology_terms"))
     load.write("ontology_terms", [ontology.terms])
     load.problems += ontology.problems
     if ontology.unused:
@@ -29,11 +30,11 @@ def read_obo(load: Load) -> None:
 
 
 def read_bioc(load: Load) -> Iterator[Piece]:
-    return _as_set(load, bioc.read(load.member), AnnotationCounts(load))
+    return _store_as_set(load, bioc.read(load.member), AnnotationCounts(load))
 
 
 def read_pubtator(load: Load) -> Iterator[Piece]:
-    return _as_set(load, pubtator.read(tables.lines(load.member)), AnnotationCounts(load))
+    return _store_as_set(load, pubtator.read(tables.lines(load.member)), AnnotationCounts(load))
 
 
 def is_brat(load: Load) -> bool:
@@ -44,11 +45,11 @@ def is_brat(load: Load) -> bool:
 
 
 def may_be_brat(load: Load) -> bool:
-    """In an archive, a text may come before its annotations, so it is set aside in case they follow."""
+    """In an archive, a text may come before its annotations, so it is spooled in case they follow."""
     return bool(load.member.name) and load.member.filename.lower().endswith(TEXT)
 
 
-def stray_texts(files: list[Gathered]) -> set[Gathered]:
+def unannotated_texts(files: list[SpooledFile]) -> set[SpooledFile]:
     """An archive's texts that turned out to have no annotations beside them."""
     stems = {file.place.with_suffix("") for file in files if file.place.suffix.lower() in brat.SUFFIXES}
     return {file for file in files if file.name and file.place.with_suffix("") not in stems}
@@ -76,54 +77,56 @@ def read_brat(load: Load) -> Iterator[Piece]:
         except FormatError as error:
             return FormatError(f"{document.place.name}, {error}")
 
-    return _as_set(load, map(read, documents), counts, unanswered, UNWRAPPED_LINES)
+    return _store_as_set(load, map(read, documents), counts, unanswered, UNWRAPPED_LINES)
 
 
 def _unanswered(documents: list[BratDocument]) -> set[str]:
-    """The documents whose answers are withheld, as in a shared task's test part. They are not free of mentions.
+    """The documents whose answers are withheld, as in a shared task's test set. They must not count as negatives.
 
-    Those have only an .a1 file, with no mention in it. But in a folder that keeps its mentions in .a1 files alone,
-    such a document truly has none.
+    Such a document has only an .a1 file, with no mention in it. The exception is a folder that keeps all its mentions
+    in .a1 files: there, an empty one means that the document has no mentions.
     """
     given_only = [document for document in documents if document.annotation_suffixes == [brat.GIVEN]]
     empty = {document.doc_id for document in given_only if not document.standoff().mentions}
     return set() if len(empty) < len(given_only) == len(documents) else empty
 
 
-def _as_set(
+def _store_as_set(
     load: Load,
     documents: Iterable[Annotated | FormatError],
     counts: AnnotationCounts,
     unanswered: Container[str] = (),
     breaks: str = EVERY_LINE,
 ) -> Iterator[Piece]:
-    """The name is that of the annotation set, of its documents' source, and of a view that lists them.
+    """Store documents as an annotation set. Its name is also their source, and that of a view that lists them.
 
     The set keeps its own copy of each text, so that its offsets hold whatever becomes of the article.
     """
     name = load.claim_collection()
     elsewhere, digests, repeats = _from_other_files(load, name), dict[str, str](), []
+    schemas = {table: arrow_schema(table) for table in GOLD_TABLES}
     for document in documents:
         if isinstance(document, FormatError):
             counts.reject("documents that cannot be read", str(document))
             continue
-        own_id, digest = document.doc_id, _digest(document)
-        document.doc_id = doc_id = f"{name}:{own_id}"
+        id_in_file, digest = document.doc_id, _digest(document)
+        document.doc_id = doc_id = f"{name}:{id_in_file}"
         if digest in (digests.get(doc_id), elsewhere.get(doc_id)):
-            repeats.append(own_id)
+            repeats.append(id_in_file)
         elif doc_id in digests or doc_id in elsewhere:
             where = "occurs twice" if doc_id in digests else f"came to {name!r} from another file too"
             counts.reject(
                 "documents that differ from an earlier one with their id",
-                f"document {own_id} {where}, with other text or annotations, and the first is kept; "
+                f"document {id_in_file} {where}, with other text or annotations, and the first is kept; "
                 "remove one, or give it another id",
             )
         else:
             digests[doc_id] = digest
             counts.used["documents"] += 1
             counts.add(document, name)
-            sets = {} if own_id in unanswered else {name: document}
-            yield Piece(partial(parse_gold, doc_id, document.text, sets, {}, breaks=breaks), 20 * len(document.text))
+            sets = {} if id_in_file in unanswered else {name: document}
+            parse = partial(parse_gold, schemas, doc_id, document.text, sets, {}, breaks=breaks)
+            yield Piece(parse, 20 * len(document.text))
     if not digests and not repeats:
         raise FormatError(load.problems[0] if load.problems else "it holds no document")
     counts.leave_out("documents that repeat an earlier one exactly", repeats)
@@ -141,9 +144,9 @@ def _digest(document: Annotated) -> str:
 def _from_other_files(load: Load, name: str) -> dict[str, str | None]:
     """The documents that other files have given the collection, each with its digest if it has one."""
     known: dict[str, str | None] = {}
-    for file in load.joined_files(USER_PREFIX + name):
+    for file in load.parts_from_other_files(USER_PREFIX + name):
         stored = pq.ParquetFile(file).read(["doc_id"])
         known |= dict.fromkeys(stored["doc_id"].to_pylist() if stored.num_columns else ())
-    for file in load.joined_files("annotation_digests") if known else ():
+    for file in load.parts_from_other_files("annotation_digests") if known else ():
         known |= {row["doc_id"]: row["digest"] for row in pq.ParquetFile(file).read().to_pylist()}
     return known

@@ -1,20 +1,21 @@
-"""Gather pieces into tasks, while keeping apart the work that may yet have to be thrown away."""
+"""Group pieces into tasks for the workers, and keep each file's work separate until the file has been read."""
 
 from concurrent.futures import Future
 from pathlib import Path
 
-from biowarehouse.ingest.bundles import Gathered
+from biowarehouse.ingest.bundles import SpooledFile
 from biowarehouse.ingest.report import Entry
 from biowarehouse.ingest.tasks import Piece, Written, write_pieces
 from biowarehouse.parallel.workers import Workers
 from biowarehouse.store.changes import Change
+from biowarehouse.store.schema import arrow_schema
 
 
 class Batch:
     """Work that is kept or dropped as a whole.
 
-    A member's batch is absorbed by its file's when the member has been read to its end, and a file's by the
-    command's. A batch that is never absorbed is never committed, so a file that breaks off leaves nothing.
+    An archive member's batch is merged into its file's once the member has been read to its end, and a file's into
+    the command's. A batch that is never merged is never committed, so a truncated file leaves no rows.
     """
 
     def __init__(self, workers: Workers, workspace: Path, task_bytes: int) -> None:
@@ -25,14 +26,14 @@ class Batch:
         self.change = Change()
         self.entries: list[Entry] = []
         self.records: list[range] = []  # The values of `record` that the finished tasks gave out.
-        self.gathered: dict[str, list[tuple[str, Gathered]]] = {}  # By kind, each file with its root.
+        self.spooled: dict[str, list[tuple[str, SpooledFile]]] = {}  # By kind, each file with its root.
         self._tags: dict[str, str] = {}
 
     def child(self) -> "Batch":
         return Batch(self._workers, self._workspace, self._task_bytes)
 
     def tag(self, tags: dict[str, str]) -> None:
-        """Give the next pieces an owner. Owned rows need parts of their own."""
+        """Set the owner and source of the next pieces. Rows with different tags cannot share a part."""
         if tags != self._tags:
             self._submit()
             self._tags = tags
@@ -43,7 +44,7 @@ class Batch:
         if self._waiting_bytes >= self._task_bytes:
             self._submit()
 
-    def absorb(self, other: "Batch") -> None:
+    def merge(self, other: "Batch") -> None:
         other.tag({})
         self._tasks += other._tasks
         self.change.extend(other.change)
@@ -55,7 +56,8 @@ class Batch:
     def _submit(self) -> None:
         if self._waiting:
             pieces, entries = zip(*self._waiting, strict=True)
-            future = self._workers.submit(write_pieces, list(pieces), self._workspace, self._tags)
+            record_schema = arrow_schema("records")
+            future = self._workers.submit(write_pieces, list(pieces), self._workspace, self._tags, record_schema)
             self._tasks.append((future, list(entries)))
             self._waiting, self._waiting_bytes = [], 0
 
@@ -74,7 +76,7 @@ class Batch:
         self._tasks = []
 
     def fail(self, entry: Entry, problems: list[str]) -> None:
-        """Log the records of a file that could not be read, while the rest could."""
+        """Log each unreadable record of a file that was otherwise loaded."""
         self.entries += [entry.failure(problem) for problem in problems]
         entry.has_failures |= bool(problems)
 

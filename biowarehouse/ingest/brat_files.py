@@ -10,17 +10,17 @@ from biowarehouse.errors import FormatError
 from biowarehouse.formats import brat, tables
 from biowarehouse.formats.standoff import Standoff
 from biowarehouse.formats.streams import Member
-from biowarehouse.ingest.bundles import Gathered
+from biowarehouse.ingest.bundles import SpooledFile
 
 TEXT = ".txt"
 
 
 @dataclass
 class BratDocument:
-    """The files that differ only in their suffix."""
+    """One document's files, whose paths differ only in their suffix."""
 
-    place: PurePath  # That of any of them.
-    files: dict[str, Gathered] = field(default_factory=dict)  # By suffix, in lower case.
+    place: PurePath  # The path of one of its annotation files.
+    files: dict[str, SpooledFile] = field(default_factory=dict)  # By suffix, in lower case.
 
     @property
     def doc_id(self) -> str:
@@ -58,9 +58,9 @@ def beside(place: PurePath, suffix: str) -> Path | None:
     return next(filter(os.path.isfile, map(Path(place).with_suffix, (suffix, suffix.upper()))), None)
 
 
-def by_document(files: list[Gathered]) -> tuple[list[BratDocument], list[str]]:
+def by_document(files: list[SpooledFile]) -> tuple[list[BratDocument], list[str]]:
     """The documents that have annotation files, in order; and the names of the files that belong to none."""
-    grouped: dict[PurePath, dict[str, Gathered]] = defaultdict(dict)
+    grouped: dict[PurePath, dict[str, SpooledFile]] = defaultdict(dict)
     for file in sorted(files, key=lambda file: file.place):
         grouped[file.place.with_suffix("")][file.place.suffix.lower()] = file
     documents, others = [], []

@@ -1,4 +1,4 @@
-"""Files that only make sense together, such as a CRAFT release. They are set aside, and read once all have come."""
+"""Files that only make sense together, such as a CRAFT release. They are spooled, and read at the end."""
 
 import os
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from biowarehouse.formats.streams import MAX_COPIED_BYTES, Member
 
 
 @dataclass(frozen=True)
-class Gathered:
-    """A file that has been set aside."""
+class SpooledFile:
+    """A file that has been copied to the spool, to be read with the rest of its bundle."""
 
     path: Path  # As in `Member`.
     name: str
@@ -53,19 +53,21 @@ class _Section:
 
 
 class Spool:
-    """Where files are set aside. Flush `file` before any is read."""
+    """One temporary file that holds copies of many. Flush `file` before any of them is read."""
 
     def __init__(self, file: BinaryIO) -> None:
         self.file, self._path, self._size = file, Path(file.name), 0
 
-    def set_aside(self, member: Member, was_named: bool) -> Gathered:
+    def add(self, member: Member, was_named: bool) -> SpooledFile:
         start, digest = self._size, xxh3_128()
         for block in member.blocks(MAX_COPIED_BYTES):
             self._size += self.file.write(block)
             digest.update(block)
-        return Gathered(member.path, member.name, was_named, self._path, start, self._size - start, digest.hexdigest())
+        return SpooledFile(
+            member.path, member.name, was_named, self._path, start, self._size - start, digest.hexdigest()
+        )
 
 
-def digest_of(files: list[Gathered]) -> str:
-    """Of their names and content, wherever they lie and however they are packed."""
+def digest_of(files: list[SpooledFile]) -> str:
+    """A digest of the files' names and content, which does not depend on their folder or their archive."""
     return xxh3_128("".join(map(ascii, sorted((file.place.name, file.digest) for file in files))).encode()).hexdigest()

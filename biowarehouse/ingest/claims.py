@@ -13,45 +13,49 @@ from biowarehouse.store.parts import file_digest
 
 
 class AlreadyLoadedError(Exception):
-    """The name holds a copy of this very file, so it is skipped."""
+    """The name already holds the rows of an identical file, so it is skipped."""
 
 
 @dataclass(frozen=True)
 class Claim:
+    """A new reading of a name, and the earlier readings that it replaces."""
+
     reading: Reading
     replaced: list[Reading]
-    others: list[Reading] = field(default_factory=list)  # What the name holds beside it.
+    others: list[Reading] = field(default_factory=list)  # The name's other readings, which stay.
     notes: list[str] = field(default_factory=list)
 
 
-def claim(new: Reading, held: Sequence[Reading], workbook: Workbook | None, is_shared: bool) -> Claim:
-    """`held` is what the name has. `is_shared` says that two files with the same bytes may both add their rows."""
+def make_claim(new: Reading, held: Sequence[Reading], workbook: Workbook | None, is_shared: bool) -> Claim:
+    """`held` are the name's readings so far. With `is_shared`, two files with the same bytes may both add rows."""
     if held and all(other.owner != new.owner for other in held):
         new = replace(new, owner=held[0].owner)  # A name keeps its first letter case.
     held = [other for other in held if other.owner == new.owner]
-    new = _told_apart(new, {other.place for other in held if other.is_new})
+    new = _with_unique_place(new, {other.place for other in held if other.is_new})
 
     def has_same_sheet(other: Reading) -> bool:
-        return workbook is None or workbook.gave(other)
+        return workbook is None or workbook.is_same_sheet(other)
 
     replaced = [other for other in held if other.place == new.place and has_same_sheet(other)]
-    twins = [] if replaced else [other for other in held if other.digest == new.digest and has_same_sheet(other)]
+    identical = [] if replaced else [other for other in held if other.digest == new.digest and has_same_sheet(other)]
     notes = []
-    if moved := next((twin for twin in twins if not twin.is_new and not _is_in_place(twin)), None):
+    if moved := next(
+        (earlier for earlier in identical if not earlier.is_new and not _is_unchanged_on_disk(earlier)), None
+    ):
         replaced = [moved]
-    elif copies := [twin for twin in twins if not is_shared or _is_copy(new, twin)]:
+    elif copies := [earlier for earlier in identical if not is_shared or _is_copy(new, earlier)]:
         original = copies[0]
         if original.is_new or (original.reader_version == new.reader_version and original.options == new.options):
             # The rows stay the original's, so that a later edit of the copy cannot take them away.
             raise AlreadyLoadedError(f"the same as {original.source}, which {new.name!r} holds")
         replaced = [original]
-    elif twins:
-        notes.append(f"it has the same bytes as {twins[0].source}, and {new.name!r} now holds the rows of both")
+    elif identical:
+        notes.append(f"it has the same bytes as {identical[0].source}, and {new.name!r} now holds the rows of both")
     return Claim(new, replaced, [other for other in held if other not in replaced], notes)
 
 
-def _told_apart(new: Reading, taken: set[str | None]) -> Reading:
-    """An archive may have several members of one name. Each is a file of its own."""
+def _with_unique_place(new: Reading, taken: set[str | None]) -> Reading:
+    """Number an archive's members that share one name, so that none replaces another."""
     if new.place not in taken:
         return new
     mark = next(f" #{number}" for number in count(2) if f"{new.place} #{number}" not in taken)
@@ -59,10 +63,13 @@ def _told_apart(new: Reading, taken: set[str | None]) -> Reading:
     return Reading.new(new.owner, place, digest, new.sheet, new.options or {}, new.reader_version)
 
 
-def _is_copy(new: Reading, twin: Reading) -> bool:
-    """Under another file name, or given in the same command, the same bytes may well be another sample's."""
+def _is_copy(new: Reading, earlier: Reading) -> bool:
+    """Whether a file is a copy of an identical earlier one, and not another sample that has the same values.
+
+    It is taken for another sample if it has another file name, or is given in the same command.
+    """
     place = Path(new.place or "")
-    return not twin.is_new and (place.name == Path(twin.place or "").name or not _on_disk(place))
+    return not earlier.is_new and (place.name == Path(earlier.place or "").name or not _on_disk(place))
 
 
 def _on_disk(place: Path) -> Path | None:
@@ -70,11 +77,11 @@ def _on_disk(place: Path) -> Path | None:
     return next((path for path in (place, *place.parents) if path.is_file() and not is_read_once(path)), None)
 
 
-def _is_in_place(reading: Reading) -> bool:
+def _is_unchanged_on_disk(reading: Reading) -> bool:
     """Whether its file is still where it was, and as it was."""
     place = Path(reading.place or "")
-    file_was, is_one_file, _ = (reading.digest or "").partition(" ")
+    earlier_digest, is_one_file, _ = (reading.digest or "").partition(" ")
     with suppress(OSError):
         file = _on_disk(place)
-        return bool(file and file_digest(file) == file_was) if is_one_file else bool(file) or place.is_dir()
+        return bool(file and file_digest(file) == earlier_digest) if is_one_file else bool(file) or place.is_dir()
     return False

@@ -10,14 +10,15 @@ from pathlib import Path
 import pyarrow as pa
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats import craft, obo, tables
+from biowarehouse.formats import craft, tables
 from biowarehouse.formats.annotated import Annotated
 from biowarehouse.formats.streams import members
 from biowarehouse.ingest.annotation_counts import AnnotationCounts
-from biowarehouse.ingest.bundles import Gathered
-from biowarehouse.ingest.gold import parse_gold
+from biowarehouse.ingest.bundles import SpooledFile
+from biowarehouse.ingest.gold import GOLD_TABLES, parse_gold, parse_ontology
 from biowarehouse.ingest.load import Load
-from biowarehouse.ingest.tasks import Parsed, Piece
+from biowarehouse.ingest.tasks import Piece
+from biowarehouse.store.schema import arrow_schema
 
 _CONCEPT_FOLDERS = ("concept-annotation", "ontology-concepts")  # The second is release 3.0's.
 _SET = rf"/(?:{'|'.join(_CONCEPT_FOLDERS)})/[^/]+/([^/]+)/"
@@ -31,29 +32,29 @@ _CONCEPTS = re.compile(rf"{_SET}(?:.*/)?knowtator[^/]*/(?:.*/)?(\d+)(?:\.txt)?(?
 _ONTOLOGY = re.compile(rf"{_SET}.*\.obo$")
 _CONLLU = re.compile(r"/conllu/(\d+)\.conllu$")
 
-Matches = dict[tuple[str, ...], Gathered]
+Matches = dict[tuple[str, ...], SpooledFile]
 
 
 def root_of(load: Load) -> str:
-    """The folder of the release that a file lies in, or an empty text. Others have folders called articles too."""
+    """The top folder of the release that a file lies in, or "". A folder called articles is not enough of a sign."""
     member = load.member
     if release := _RELEASE_FOLDER.search(member.name):  # As GitHub packs it, with folders that vary by release.
         return f"{member.path}/{member.name[: release.end()]}"
-    found = _INSIDE.search(load.source)
-    if not found:
+    match = _INSIDE.search(load.source)
+    if not match:
         return ""
-    root = Path(load.source[: found.start()])
+    root = Path(load.source[: match.start()])
     is_craft = (
         load.request.kind == "craft"
         or "craft" in f"{root.name} {member.path.name if member.name else ''}".lower()
         or any((root / folder).is_dir() for folder in _CONCEPT_FOLDERS)
-        or (member.name and _packs_concepts(member.path, load.digest))
+        or (member.name and _has_concept_files(member.path, load.digest))
     )
     return str(root) if is_craft else ""
 
 
 @lru_cache(maxsize=1)
-def _packs_concepts(archive: Path, digest: str) -> bool:
+def _has_concept_files(archive: Path, digest: str) -> bool:
     """Look ahead in an archive whose name says nothing, since its texts may come before their annotations."""
     with suppress(OSError, FormatError), archive.open("rb") as file:
         return any(_CONCEPTS.search(f"/{name}") for name, _ in members(archive, file))
@@ -72,7 +73,7 @@ def read_craft(load: Load) -> Iterator[Piece]:
     load.notes.append(f"sets {', '.join(sets)}")
     _write_splits(load, sorted(pmid for (pmid,) in texts), splits)
 
-    annotations: dict[str, dict[str, Gathered]] = defaultdict(dict)
+    annotations: dict[str, dict[str, SpooledFile]] = defaultdict(dict)
     for (name, pmid), file in sorted(concepts.items()):
         annotations[pmid][name] = file
         if (pmid,) not in texts:
@@ -81,11 +82,13 @@ def read_craft(load: Load) -> Iterator[Piece]:
             )
     ontologies = {name: f"craft_{name}" for (name,) in ontology_files}
     for (name,), file in sorted(ontology_files.items()):  # First, so that the workers parse them meanwhile.
-        yield Piece(partial(_parse_ontology, file, ontologies[name]), file.size)
+        yield Piece(partial(parse_ontology, file, ontologies[name], arrow_schema("ontology_terms")), file.size)
+    schemas = {table: arrow_schema(table) for table in GOLD_TABLES}
     for (pmid,), file in sorted(texts.items()):
         doc_id, text = f"craft:{pmid}", tables.decode(file.read())
         annotated = _read_sets(doc_id, text, annotations[pmid], counts)
-        yield Piece(partial(_parse_article, doc_id, text, annotated, ontologies, conllu.get((pmid,))), 20 * file.size)
+        parse = partial(parse_gold, schemas, doc_id, text, annotated, ontologies, conllu.get((pmid,)))
+        yield Piece(parse, 20 * file.size)
         counts.used["documents"] += 1
 
     read = {file for matched in matches for file in matched.values()}
@@ -94,13 +97,13 @@ def read_craft(load: Load) -> Iterator[Piece]:
     counts.finish()
 
 
-def _matching(pattern: re.Pattern[str], files: list[Gathered]) -> Matches:
-    """By the pattern's groups. Of several forms of one thing, that with the shortest path is the plain one."""
+def _matching(pattern: re.Pattern[str], files: list[SpooledFile]) -> Matches:
+    """The files that match, keyed by the pattern's groups. Of several with one key, the shortest path wins."""
     ordered = sorted(files, key=lambda file: (-len(str(file.place)), file.place))
-    return {found.groups(): file for file in ordered if (found := pattern.search(str(file.place)))}
+    return {match.groups(): file for file in ordered if (match := pattern.search(str(file.place)))}
 
 
-def _describe(file: Gathered, root: str) -> str:
+def _describe(file: SpooledFile, root: str) -> str:
     """Where an unread file lies. A set's lists of classes are counted together, and its other files by set."""
     folders = str(file.place).removeprefix(root).strip("/").split("/")[:-1] or ["the top folder"]
     if folders[0] in _CONCEPT_FOLDERS:
@@ -121,7 +124,9 @@ def _write_splits(load: Load, pmids: list[str], files: Matches) -> None:
         load.notes.append(f"{len(unlisted):,} articles are in no split file, and are put in craft_train")
 
 
-def _read_sets(doc_id: str, text: str, files: Mapping[str, Gathered], counts: AnnotationCounts) -> dict[str, Annotated]:
+def _read_sets(
+    doc_id: str, text: str, files: Mapping[str, SpooledFile], counts: AnnotationCounts
+) -> dict[str, Annotated]:
     sets = {}
     for name, file in files.items():
         try:
@@ -132,15 +137,3 @@ def _read_sets(doc_id: str, text: str, files: Mapping[str, Gathered], counts: An
             counts.add(annotated, name)
             sets[name] = annotated
     return sets
-
-
-def _parse_ontology(file: Gathered, name: str) -> Parsed:
-    ontology = obo.read_terms(tables.lines(file.member()), name)
-    problems = [f"{file.place.name}, {problem}" for problem in ontology.problems]
-    return Parsed(tables={"ontology_terms": ontology.terms}, problems=problems)
-
-
-def _parse_article(
-    doc_id: str, text: str, sets: Mapping[str, Annotated], ontologies: Mapping[str, str], conllu: Gathered | None
-) -> Parsed:
-    return parse_gold(doc_id, text, sets, ontologies, tables.decode(conllu.read()) if conllu else "")

@@ -1,4 +1,4 @@
-"""One annotated document as rows: its text, its mentions and relations, and their IOB tags."""
+"""The workers' part of reading gold annotations: a document's text, mentions, relations and IOB tags as rows."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -6,12 +6,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from biowarehouse.formats import craft
+from biowarehouse.formats import craft, obo, tables
 from biowarehouse.formats.annotated import Annotated, Argument
+from biowarehouse.formats.arrow_rows import table_from_tuples
 from biowarehouse.formats.documents import verbatim
+from biowarehouse.ingest.bundles import SpooledFile
 from biowarehouse.ingest.tasks import Parsed
 from biowarehouse.models.tagging.arrays import iob
-from biowarehouse.store.schema import arrow_schema
+
+GOLD_TABLES = ("annotations", "annotated_relations", "annotated_documents", "inside_tags", "pos_tags")
 
 EVERY_LINE = r"\n+"
 UNWRAPPED_LINES = r"""(?x) \n (?: [ \r]*+ \n )+  # A blank line,
@@ -21,14 +24,19 @@ UNWRAPPED_LINES = r"""(?x) \n (?: [ \r]*+ \n )+  # A blank line,
 
 
 def parse_gold(
+    schemas: Mapping[str, pa.Schema],
     doc_id: str,
     text: str,
     sets: Mapping[str, Annotated],
     ontologies: Mapping[str, str],
-    conllu: str = "",
+    conllu: SpooledFile | None = None,
     breaks: str = EVERY_LINE,
 ) -> Parsed:
-    """`sets` holds the document's annotations by their set's name. `breaks` is the pattern that ends a passage."""
+    """The document's record, and its rows of each of `GOLD_TABLES`, whose `schemas` the driver gives.
+
+    `sets` holds its annotations by their set's name, and `ontologies` names each set's ontology. `conllu` is its file
+    of parts of speech, and `breaks` the pattern that ends a passage.
+    """
     record = verbatim(doc_id, text, breaks=breaks)
     (tokens,) = iob.tokenise([([passage[3] for passage in record.passages], record.starts)])
     places = [(number, i) for number, (first, last) in enumerate(tokens.sentences()) for i in range(last - first)]
@@ -49,13 +57,16 @@ def parse_gold(
             )
         rows["annotated_documents"].append((name, doc_id, ontologies.get(name), len(annotated.mentions), *losses))
         rows["inside_tags"] += [(name, doc_id, *places[i], tag) for i, tag in enumerate(tags) if tag != iob.OUTSIDE]
-    rows["pos_tags"] = [(doc_id, *token) for token in craft.read_pos_tags(conllu, text)]
-    tables = {
-        name: pa.Table.from_struct_array(pa.array(listed, pa.struct(arrow_schema(name))))
-        for name, listed in rows.items()
-        if listed
-    }
-    return Parsed([record], tables)
+    if conllu:
+        rows["pos_tags"] = [(doc_id, *token) for token in craft.read_pos_tags(tables.decode(conllu.read()), text)]
+    return Parsed([record], {name: table_from_tuples(values, schemas[name]) for name, values in rows.items() if values})
+
+
+def parse_ontology(file: SpooledFile, name: str, schema: pa.Schema) -> Parsed:
+    """One of the ontologies that come with a CRAFT release."""
+    ontology = obo.read_terms(tables.lines(file.member()), name, schema)
+    problems = [f"{file.place.name}, {problem}" for problem in ontology.problems]
+    return Parsed(tables={"ontology_terms": ontology.terms}, problems=problems)
 
 
 def _argument_row(annotated: Annotated, argument: Argument) -> tuple[Any, ...]:

@@ -37,11 +37,11 @@ def is_read_once(path: Path) -> bool:
 
 def find_inputs(paths: Iterable[Path], warehouse: Path) -> list[Input]:
     """Each file once. Folders are searched in order of name, without hidden folders or the warehouse."""
-    found: dict[Path, Input] = {}
+    inputs: dict[Path, Input] = {}
     for given in paths:
         path = Path(os.path.abspath(given.expanduser()))  # noqa: PTH100  A link keeps its name, which may count.
         if path.is_file() or path.is_fifo():
-            found[path] = Input(path, path.stat().st_size if path.is_file() else _PIPE_BYTES, True, is_read_once(path))
+            inputs[path] = Input(path, path.stat().st_size if path.is_file() else _PIPE_BYTES, True, is_read_once(path))
         elif not path.exists():
             raise SettingError(f"There is no file or folder {given}. Check the path.")
         elif not path.is_dir():
@@ -50,8 +50,8 @@ def find_inputs(paths: Iterable[Path], warehouse: Path) -> list[Input]:
             inside = {file.path: file for file in _walk(path, warehouse)}
             if all(file.skipped for file in inside.values()):
                 raise SettingError(f"The folder {given} has no files. Check the path.")
-            found = inside | {path: file for path, file in found.items() if not (file.skipped and path in inside)}
-    return list(found.values())
+            inputs = inside | {path: file for path, file in inputs.items() if not (file.skipped and path in inside)}
+    return list(inputs.values())
 
 
 def _walk(folder: Path, warehouse: Path) -> Iterator[Input]:
@@ -72,19 +72,19 @@ def _walk(folder: Path, warehouse: Path) -> Iterator[Input]:
 
 
 @contextmanager
-def opened(found: Input, workspace: Path) -> Iterator[tuple[Input, BinaryIO, str]]:
+def opened(given: Input, workspace: Path) -> Iterator[tuple[Input, BinaryIO, str]]:
     """An input, its bytes and their digest. What can be read only once is copied first.
 
     One pipe's path serves for any data, so its digest joins its path: /dev/<1a2b3c4d>/stdin.
     """
-    if not found.is_read_once:
-        with found.path.open("rb") as file:
-            yield found, file, file_digest(found.path)
+    if not given.is_read_once:
+        with given.path.open("rb") as file:
+            yield given, file, file_digest(given.path)
         return
     with (copy := workspace / "piped").open("w+b") as file:
-        with found.path.open("rb") as pipe:
+        with given.path.open("rb") as pipe:
             shutil.copyfileobj(pipe, file, BLOCK_BYTES)
         file.seek(0)
         digest = file_digest(copy)
         copy.unlink()
-        yield replace(found, path=found.path.parent / f"<{digest[:8]}>" / found.path.name), file, digest
+        yield replace(given, path=given.path.parent / f"<{digest[:8]}>" / given.path.name), file, digest

@@ -22,25 +22,27 @@ from biowarehouse.formats import (
     word_sets,
 )
 from biowarehouse.ingest import annotations, craft, literature, predictions, species, user_data, words
-from biowarehouse.ingest.bundles import Gathered
+from biowarehouse.ingest.bundles import SpooledFile
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
 
 
 @dataclass(frozen=True)
 class Kind:
+    """One kind of file, by its reader."""
+
     read: Callable[[Load], Iterator[Piece] | None]
-    """Writes through the load. It may also yield pieces for the workers, who then count the records."""
+    """Writes rows with `load.write`. It may also yield pieces for the workers, which then count the records."""
     recognises: Callable[[Load], bool] = lambda _: False
     named: bool = False
     """Whether its rows belong to a name, and replace those of the file's earlier version."""
     options: tuple[str, ...] = ()
     bundle: Callable[[Load], str] | None = None
     """For files that are read together: the root that this one shares with the rest, or empty to skip it."""
-    strays: Callable[[list[Gathered]], set[Gathered]] = lambda _: set()
-    """Of the files that one archive gave for bundles, those that its end shows to be of no kind."""
-    guesses: Callable[[Load], bool] = lambda _: False
-    """A weaker sign, for a file that no kind recognises."""
+    unbundled: Callable[[list[SpooledFile]], set[SpooledFile]] = lambda _: set()
+    """Given the files that were spooled from one archive, returns those that belong to no bundle after all."""
+    may_be: Callable[[Load], bool] = lambda _: False
+    """A weaker test than `recognises`, which is tried only if no kind recognises a file."""
     rebuilds: bool = False
     """Whether it writes a name's earlier rows again beside the new, so that replacing them loses nothing."""
 
@@ -63,7 +65,7 @@ KINDS = {
         species.is_species_text,
         named=True,
         bundle=lambda _: "/",
-        guesses=species.is_named_for_species,
+        may_be=species.is_named_for_species,
         rebuilds=True,
     ),
     "brat": Kind(
@@ -71,8 +73,8 @@ KINDS = {
         annotations.is_brat,
         named=True,
         bundle=lambda load: load.folder,
-        strays=annotations.stray_texts,
-        guesses=annotations.may_be_brat,
+        unbundled=annotations.unannotated_texts,
+        may_be=annotations.may_be_brat,
     ),
     "bioc": Kind(annotations.read_bioc, lambda load: bioc.is_bioc(load.root, load.head), named=True),
     "pubtator": Kind(annotations.read_pubtator, lambda load: pubtator.is_pubtator(load.head), named=True),
@@ -105,7 +107,7 @@ def recognise(load: Load, was_named: bool) -> str | None:
     if not was_named and re.search(r"/PMC\d+(\.\d+)?$", load.folder) and not filename.endswith(".nxml"):
         return "jats" if KINDS["jats"].recognises(load) else None  # An article's supplements may look like anything.
     kind = next((name for name, kind in KINDS.items() if kind.recognises(load)), None)
-    kind = kind or next((name for name, kind in KINDS.items() if kind.guesses(load)), None)
+    kind = kind or next((name for name, kind in KINDS.items() if kind.may_be(load)), None)
     if kind is None and filename.endswith((".xml", ".nxml")):
         holds = f"its root is <{load.root}>" if load.root else "not XML" if load.member.head else "empty"
         raise FormatError(f"line 1: {holds}, where an article or NLM's records were expected; fetch it again")

@@ -1,4 +1,4 @@
-"""What a reader is given: one file to read, and somewhere to put what it finds."""
+"""What a reader is given: one file to read, and the means to name and store its rows."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -15,9 +15,9 @@ from xxhash import xxh3_64_hexdigest
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables, workbooks, xml
 from biowarehouse.formats.streams import Member
-from biowarehouse.ingest.bundles import Gathered
-from biowarehouse.ingest.claims import AlreadyLoadedError, Claim, claim
-from biowarehouse.ingest.readings import Holdings, Reading
+from biowarehouse.ingest.bundles import SpooledFile
+from biowarehouse.ingest.claims import AlreadyLoadedError, Claim, make_claim
+from biowarehouse.ingest.readings import Reading, ReadingsByOwner
 from biowarehouse.ingest.sheets import Workbook
 from biowarehouse.runs import run_table
 from biowarehouse.store import names
@@ -38,16 +38,18 @@ class Request:
     name: str | None
     options: Mapping[str, str]
     locks: ExitStack  # Held until the command ends.
-    holdings: Holdings
+    readings: ReadingsByOwner
 
 
 @dataclass
 class Load:
+    """One file, archive member or bundle while it is read. A reader claims a name for its rows, then writes them."""
+
     request: Request
     member: Member
     digest: str  # Of the file on disk.
     change: Change
-    files: list[Gathered] = field(default_factory=list)  # For a bundle; `member` then only names its root.
+    files: list[SpooledFile] = field(default_factory=list)  # For a bundle; `member` then only names its root.
     has_siblings: bool = False  # Whether the command has other bundles of this kind.
     problems: list[str] = field(default_factory=list)  # What could not be read, while the rest was.
     tags: dict[str, str] = field(default_factory=dict)
@@ -103,82 +105,87 @@ class Load:
 
     @cached_property
     def workbook(self) -> Workbook | None:
-        return Workbook(self.member, self.request.holdings.files) if workbooks.is_spreadsheet(self.member) else None
+        return Workbook(self.member, self.request.readings.files) if workbooks.is_spreadsheet(self.member) else None
 
     def _reading(self, owner: str) -> Reading:
-        """This load, as `owner` would hold it."""
+        """The record of this load, as a reading of `owner`."""
         place, digest = self.source, self.digest if self.files else f"{self.digest} {self.member.name}"
-        if any(file.was_named for file in self.files):  # A few files must not stand for their whole folder.
+        if any(file.was_named for file in self.files):  # Then they must not replace their whole folder's rows.
             listed = xxh3_64_hexdigest(ascii(sorted(str(file.place) for file in self.files)).encode())
             place += f"/{min(file.place.name for file in self.files)} and {len(self.files) - 1} more ({listed[:8]})"
         sheet = self.workbook.sheet if self.workbook else None
         return Reading.new(owner, place, digest, sheet, self.request.options, self.reader_version)
 
     def replace_all(self, owner: str) -> None:
-        """Put what is read under `owner`, in place of all that it has."""
-        earlier = [held for held in self.request.holdings.of(owner) if held.owner == owner]
+        """Give the rows that are written next to `owner`, in place of all the rows that it has."""
+        earlier = [held for held in self.request.readings.of(owner) if held.owner == owner]
         for held in earlier:
             if held.is_new and held.digest == self.digest:
                 raise AlreadyLoadedError(f"the same as {held.place}, which is loaded")
             if held.is_new:
                 raise FormatError(f"{held.place} is also {owner}, and one would replace the other; give only one")
-        self._take(Claim(replace(self._reading(owner), source=None, source_digest=None), earlier))
+        self._use_claim(Claim(replace(self._reading(owner), source=None, source_digest=None), earlier))
         self.change.drop.append(self.tags)
 
-    def _own(self, owner: str, *, is_shared: bool = False) -> Claim:
-        """Put what is read under `owner`, in place of what an earlier version of the file gave.
+    def _claim(self, owner: str, *, is_shared: bool = False) -> Claim:
+        """Give the rows that are written next to `owner`, in place of those from an earlier version of the file.
 
         `is_shared` says that the user means several files to fill it.
         """
-        found = claim(self._reading(owner), self.request.holdings.of(owner), self.workbook, is_shared)
-        self._take(found)
-        # Its own source too, which another ingest may be loading at this moment.
-        self.change.drop += [held.tags for held in found.replaced]
+        claim = make_claim(self._reading(owner), self.request.readings.of(owner), self.workbook, is_shared)
+        self._use_claim(claim)
+        # The new reading's source is dropped too, in case another ingest is loading the same file now.
+        self.change.drop += [held.tags for held in claim.replaced]
         self.change.drop.append({key: self.tags[key] for key in ("owner", "source")})
-        self.notes += found.notes
-        return found
+        self.notes += claim.notes
+        return claim
 
-    def _take(self, found: Claim) -> None:
-        self.claims.append(found)
-        self.tags = found.reading.tags
+    def _use_claim(self, claim: Claim) -> None:
+        self.claims.append(claim)
+        self.tags = claim.reading.tags
 
     def claim_set(self, kind: str) -> str:
-        """Name a set, which comes from one file."""
-        found = self._own(f"{kind}:{self._name(for_sql=False)}")
-        name = found.reading.name
-        if found.others:
+        """Claim and return the name of a set, such as an ontology or labels. A set comes from one file."""
+        claim = self._claim(f"{kind}:{self._name(for_sql=False)}")
+        name = claim.reading.name
+        if claim.others:
             raise FormatError(
-                f"the set {name!r} came from {found.others[0].source}; give another --name, or drop that one first"
+                f"the set {name!r} came from {claim.others[0].source}; give another --name, or drop that one first"
             )
         return name
 
     def claim_table(self, *, has_ids: bool = False) -> str:
-        """Name a view, which files share only if the user names it. Rows that have ids cannot be there twice."""
-        found = self._own(f"table:{self._name(for_sql=True)}", is_shared=bool(self.request.name) and not has_ids)
-        name = found.reading.name
-        if not self.request.snapshot.parts(USER_PREFIX + name) or is_replaced(self.db, USER_PREFIX + name):
+        """Claim and return a view's name. Several files fill one view only if the user gives its name.
+
+        With `has_ids`, a copy of a loaded file is always skipped, since it would repeat the ids.
+        """
+        claim = self._claim(f"table:{self._name(for_sql=True)}", is_shared=bool(self.request.name) and not has_ids)
+        name = claim.reading.name
+        # The views of runs and studies are stored in the same way, and ingested rows must never join theirs.
+        owners = {part.owner for part in self.request.snapshot.parts(USER_PREFIX + name)}
+        if owners != {claim.reading.owner} or is_replaced(self.db, USER_PREFIX + name):
             names.require_no_relation(self.db, name)
-        if found.others and not self.request.name:
+        if claim.others and not self.request.name:
             raise FormatError(
-                f"{name!r} already holds {found.others[0].source}; "
+                f"{name!r} already holds {claim.others[0].source}; "
                 f"give another --name, or --name {name} to add these rows to it, or drop it first"
             )
         return name
 
     def claim_collection(self) -> str:
-        """Name a view and the source of its documents."""
+        """Claim and return a name for both a view and the source of its documents."""
         name = self.claim_table(has_ids=True)
         if name.lower() in names.RESERVED_SOURCES or value(self.db, "FROM species_texts WHERE source = ?", name):
             raise FormatError(f"other documents have the source {name!r}; give these another with --name")
         return name
 
-    def joined_files(self, table: str) -> list[Path]:
+    def parts_from_other_files(self, table: str) -> list[Path]:
         """The parts that other files have given a table, and that this one's rows will join."""
-        return [file for held in self.claims[-1].others for file in self.request.holdings.files(held, table)]
+        return [file for held in self.claims[-1].others for file in self.request.readings.files(held, table)]
 
     def require_new_ids(self, name: str, doc_ids: pa.ChunkedArray | pa.Array) -> None:
         """Two files of one collection must not both have a document: one text would be lost."""
-        for file in self.joined_files(USER_PREFIX + name):
+        for file in self.parts_from_other_files(USER_PREFIX + name):
             stored = pq.ParquetFile(file).read(["doc_id"])
             if stored.num_columns and len(shared := doc_ids.filter(pc.is_in(doc_ids, stored["doc_id"]))):
                 raise FormatError(
@@ -187,12 +194,12 @@ class Load:
                 )
 
     def claim_run(self) -> str | None:
-        """Name a run. None if this very file has already made it, and would give the same again."""
-        found = self._own(run_key(self._name(for_sql=True)))
-        name, reading = found.reading.name, found.reading
-        if any(held.is_new for held in found.others):
+        """Claim and return a run's name; or None if the same file, read in the same way, has already made the run."""
+        claim = self._claim(run_key(self._name(for_sql=True)))
+        name, reading = claim.reading.name, claim.reading
+        if any(held.is_new for held in claim.others):
             raise FormatError(f"another file also makes a run named {name!r}; ingest them apart, each with a --name")
-        same = [held for held in found.replaced if held.digest == reading.digest and not held.differing(reading)]
+        same = [held for held in claim.replaced if held.digest == reading.digest and not held.changed_options(reading)]
         if not same:
             run_table.require_free(self.request.snapshot, name)
         elif same[0].reader_version == reading.reader_version:

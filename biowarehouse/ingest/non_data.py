@@ -1,4 +1,4 @@
-"""Find the rows of a user's table that are no data: totals, units, repeated headers and footnotes."""
+"""Find the rows of a user's table that are not data: totals, units, repeated headers and footnotes."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from biowarehouse import sql_files
 from biowarehouse.formats import odd_rows
 from biowarehouse.formats.accounts import Account, quote_row
 from biowarehouse.formats.tables import LINE, Row
@@ -22,27 +23,25 @@ _COLUMNS = 60  # The first ones are enough to judge a row by.
 _LABEL_COLUMNS = 3
 _EDGE_ROWS = 50
 _MAX_NOTES = 10
-_MAX_SUSPECTS = 10_000
+_MAX_CANDIDATES = 10_000
 _TRUE_SUM = "sum of several numbers other than 0"
-# A cell's number with a decimal point, and with a decimal comma.
-_SPELLINGS = ("replace({}, ',', '')", "translate({}, ',.', '.')")
 
 
 def without_non_data(load: Load, table: Staged, account: Account, *, of_labels: bool = False) -> Staged:
-    """The table without such rows, each of which `account` names. One that is only suspect stays, with a note.
+    """The table without such rows, each of which `account` names. A doubtful row stays, with a note.
 
     `of_labels` is for a table of species, where no real row can be the sum of the others.
     """
     if not table.is_text or load.request.options.get("rows") == "all":
         return table
-    finder = _Finder(load.db, table, of_labels)
-    found = dict(finder.find())
+    finder = _NonDataFinder(load.db, table, of_labels)
+    non_data = dict(finder.find())
     load.notes += finder.notes[:_MAX_NOTES]
-    for line, (reason, cells) in sorted(found.items()):
+    for line, (reason, cells) in sorted(non_data.items()):
         account.leave_out(reason, example=quote_row(line, cells))
-    if not found:
+    if not non_data:
         return table
-    return replace(table, source=f"(FROM {table.source} WHERE {LINE} NOT IN ({', '.join(map(str, found))}))")
+    return replace(table, source=f"(FROM {table.source} WHERE {LINE} NOT IN ({', '.join(map(str, non_data))}))")
 
 
 @dataclass
@@ -62,12 +61,12 @@ class _Evidence:
         return 2 * self.matches[statistic] + is_enough_at_half > self.n_numbers
 
 
-class _Finder:
+class _NonDataFinder:
     def __init__(self, db: Connection, table: Staged, of_labels: bool) -> None:
         self._of_labels, self.notes = of_labels, list[str]()
         self._db, self._source, self._header = db, table.source, table.columns[:_COLUMNS]
         self._names = list(map(identifier, self._header))
-        self._is_cut = len(table.columns) > _COLUMNS
+        self._has_more_columns = len(table.columns) > _COLUMNS
         self._top = self._rows(f"ORDER BY {LINE} LIMIT {_EDGE_ROWS}")
         self._bottom = self._rows(f"ORDER BY {LINE} DESC LIMIT {_EDGE_ROWS}")
 
@@ -76,8 +75,8 @@ class _Finder:
         lines = column(self._db, f"SELECT {LINE} FROM {self._source} {clause}")
         starts = ", ".join(f"coalesce(left({name}, 200), '')" for name in self._names)
         query = f"SELECT {LINE}, {starts} FROM {self._source} WHERE {LINE} IN ({', '.join(map(str, lines))})"
-        found = {line: cells for line, *cells in rows(self._db, query)} if lines else {}
-        return [(line, found[line]) for line in lines]
+        by_line = {line: cells for line, *cells in rows(self._db, query)} if lines else {}
+        return [(line, by_line[line]) for line in lines]
 
     def find(self) -> Iterator[tuple[int, tuple[str, list[str]]]]:
         """The line of each row to leave out, with the reason and its cells."""
@@ -89,27 +88,27 @@ class _Finder:
         holds_values = _holds_values(typical or [cells for _, cells in self._top[1:]])
         units = dict(self._units(holds_values))
         footnotes = dict(self._footnotes(holds_values))
-        for reason, found in (("of units", units), ("repeating the header", headers), ("of notes", footnotes)):
-            yield from ((line, (reason, cells)) for line, cells in found.items())
+        for reason, left_out in (("of units", units), ("repeating the header", headers), ("of notes", footnotes)):
+            yield from ((line, (reason, cells)) for line, cells in left_out.items())
 
-        aside = {*units, *headers, *footnotes}
-        named = {line: cells for line, cells in sorted(named.items()) if line not in aside}
-        for line, cells in self._totals(named, aside, holds_values):
+        excluded = {*units, *headers, *footnotes}
+        named = {line: cells for line, cells in sorted(named.items()) if line not in excluded}
+        for line, cells in self._totals(named, excluded, holds_values):
             yield line, ("of totals", cells)
 
-    def _totals(self, named: dict[int, list[str]], aside: set[int], holds_values: list[bool]) -> Iterator[Row]:
-        """Those of the rows named like a total that the numbers bear out, and a last row that is an unnamed one."""
-        last = next(((line, cells) for line, cells in self._bottom if line not in aside and line not in named), None)
+    def _totals(self, named: dict[int, list[str]], excluded: set[int], holds_values: list[bool]) -> Iterator[Row]:
+        """The rows labelled as totals whose numbers confirm it, and the last row if it is an unlabelled total."""
+        last = next(((line, cells) for line, cells in self._bottom if line not in excluded and line not in named), None)
         labels = {line: _label_column(cells) for line, cells in named.items()}
         statistics = {line: odd_rows.statistic_named(named[line][at]) for line, at in labels.items()}
-        evidence = self._evidence(statistics, last[0] if last else None, aside)
+        evidence = self._evidence(statistics, last[0] if last else None, excluded)
         for line, cells in named.items():
             seen, statistic, at = evidence[line], statistics[line], labels[line]
             is_at_end = not last or line > last[0]
             # "N", "SE" and "Max" are also an element, a country and a name.
-            is_borne_out = statistic and (is_at_end or statistic == "sum") and seen.supports(statistic)
+            is_confirmed = statistic and (is_at_end or statistic == "sum") and seen.supports(statistic)
             is_last_total = statistic == "sum" and is_at_end
-            if seen.is_sum or is_borne_out or (is_last_total and holds_values[at]):
+            if seen.is_sum or is_confirmed or (is_last_total and holds_values[at]):
                 yield line, cells
             elif statistic and is_at_end and not self._of_labels and not odd_rows.is_value(cells[at]):
                 self.notes.append(f"{quote_row(line, cells)} is kept as data, as it is not the {statistic} of the rest")
@@ -121,13 +120,13 @@ class _Finder:
                 self.notes.append(f"{quote_row(*last)} is kept as data, though it is the sum of the rows above it")
 
     def _named_like_totals(self) -> Iterator[Row]:
-        """The word stands in one of the first columns, or else is the row's only text."""
-        is_yes_no = _holds_values([cells for _, cells in self._top])  # There, "n" is no count.
+        """The rows with a word such as "Total" in one of their first columns, or as their only text."""
+        is_yes_no = _holds_values([cells for _, cells in self._top])  # In such a column, "n" means no.
         tests = (
             f"(length({name}) BETWEEN {1 + holds} AND 100 AND regexp_full_match({name}, {literal(odd_rows.SUMMARY)}))"
             for name, holds in zip(self._names, is_yes_no, strict=True)
         )
-        for line, cells in self._rows(f"WHERE {' OR '.join(tests)} ORDER BY {LINE} DESC LIMIT {_MAX_SUSPECTS}"):
+        for line, cells in self._rows(f"WHERE {' OR '.join(tests)} ORDER BY {LINE} DESC LIMIT {_MAX_CANDIDATES}"):
             texts = [cell for cell in cells if is_stated(cell) and not odd_rows.is_value(cell)]
             if _label_column(cells) < _LABEL_COLUMNS or len(texts) == 1:
                 yield line, cells
@@ -138,7 +137,7 @@ class _Finder:
             return []
         pairs = zip(self._names, self._header, strict=True)
         tests = (f"coalesce({name}, 'column{i}') = {literal(cell)}" for i, (name, cell) in enumerate(pairs, 1))
-        return self._rows(f"WHERE {' AND '.join(tests)} LIMIT {_MAX_SUSPECTS}")
+        return self._rows(f"WHERE {' AND '.join(tests)} LIMIT {_MAX_CANDIDATES}")
 
     def _units(self, holds_values: list[bool]) -> Iterator[Row]:
         for line, cells in self._top[:-1][:2]:
@@ -150,23 +149,27 @@ class _Finder:
 
     def _footnotes(self, holds_values: list[bool]) -> Iterator[Row]:
         """Last rows with only a first cell, which is marked as a note, or is a phrase below numbers or dates."""
-        for line, (first, *others) in self._bottom[:-1] if len(self._names) > 1 and not self._is_cut else ():
+        for line, (first, *others) in self._bottom[:-1] if len(self._names) > 1 and not self._has_more_columns else ():
             is_phrase = holds_values[0] and " " in first and not odd_rows.is_value(first)
             if any(others) or not (is_phrase or odd_rows.is_footnote(first)):
                 return
             yield line, [first, *others]
 
-    def _evidence(self, named: dict[int, str | None], last: int | None, aside: set[int]) -> dict[int, _Evidence]:
-        """Compare each suspect with all the other rows, and with those since the suspect before it."""
+    def _evidence(self, named: dict[int, str | None], last: int | None, excluded: set[int]) -> dict[int, _Evidence]:
+        """Compare each possible total with all the data rows, and, for subtotals, with those since the last total."""
         evidence = {line: _Evidence() for line in (*named, *([last] if last else []))}
-        bare = [line for line, statistic in named.items() if statistic]
+        only_statistic = [line for line, statistic in named.items() if statistic]
         for name in self._names:
             matches: dict[int, set[str]] = {}
             for lines, values, margins in self._numbers(name):
-                is_data = ~np.isin(lines, [*named, *aside])
+                is_data = ~np.isin(lines, [*named, *excluded])
                 data_lines, data, previous = lines[is_data], values[is_data], 0
                 # A row such as "Total coliforms" may be data, and so be part of the total.
-                overall = _statistics(data) + _statistics(values[~np.isin(lines, [*bare, *aside])]) if named else []
+                overall = (
+                    _statistics(data) + _statistics(values[~np.isin(lines, [*only_statistic, *excluded])])
+                    if named
+                    else []
+                )
                 for at in np.flatnonzero(np.isin(lines, list(evidence))):
                     line = int(lines[at])
                     end = int(np.searchsorted(data_lines, line))
@@ -182,17 +185,13 @@ class _Finder:
         return evidence
 
     def _numbers(self, name: str) -> Iterator[tuple[NDArray[np.int64], Numbers, Numbers]]:
-        """In each spelling, a column's numbers, with their lines and the most that rounding can have changed them."""
-        cells = f"SELECT {LINE}, {name} AS cell FROM {self._source} WHERE length({name}) < 40"
-        for spelling in _SPELLINGS:
-            text = spelling.format("translate(cell, '−% \xa0\u202f', '-')")
-            found = self._db.sql(
-                f"SELECT {LINE}, try_cast({text} AS DOUBLE) AS number, "
-                rf"length(regexp_extract({text}, '\.(\d*)', 1)) AS decimals FROM ({cells}) "
-                "WHERE abs(number) < 1e100 ORDER BY 1"
-            ).fetchnumpy()
-            values, decimals = np.asarray(found["number"]), np.asarray(found["decimals"])
-            yield np.asarray(found[LINE]), values, 0.5001 * 10.0**-decimals + 1e-12 * abs(values)
+        """A column's lines, numbers and largest rounding errors: with a decimal point, then with a decimal comma."""
+        query = sql_files.load(__file__, "numbers_in_column")
+        cells = f"SELECT {LINE} AS line, {name} AS cell FROM {self._source}"
+        for has_decimal_comma in (False, True):
+            numbers = self._db.execute(query, {"cells": cells, "has_decimal_comma": has_decimal_comma}).fetchnumpy()
+            values, decimals = np.asarray(numbers["number"]), np.asarray(numbers["decimals"])
+            yield np.asarray(numbers["line"]), values, 0.5001 * 10.0**-decimals + 1e-12 * abs(values)
 
 
 def _label_column(cells: list[str]) -> int:
@@ -200,16 +199,16 @@ def _label_column(cells: list[str]) -> int:
 
 
 def _statistics(values: Numbers) -> list[tuple[str, float]]:
-    """Under the names that `odd_rows` gives them."""
-    found = [("sum", values.sum())] if len(values) else []
+    """The values' sum, mean and so on, under the names that `odd_rows` gives them."""
+    statistics = [("sum", values.sum())] if len(values) else []
     if np.count_nonzero(values) > 1:
-        found.append((_TRUE_SUM, values.sum()))
+        statistics.append((_TRUE_SUM, values.sum()))
     if len(values) > 1:
         deviation = values.std(ddof=1)
-        found += [("mean", values.mean()), ("mean", 100 * values.mean()), ("median", np.median(values))]
-        found += [("minimum", values.min()), ("maximum", values.max()), ("count", np.float64(len(values)))]
-        found += [("spread", spread) for spread in (deviation, values.std(), deviation / len(values) ** 0.5)]
-    return [(name, float(value)) for name, value in found]
+        statistics += [("mean", values.mean()), ("mean", 100 * values.mean()), ("median", np.median(values))]
+        statistics += [("minimum", values.min()), ("maximum", values.max()), ("count", np.float64(len(values)))]
+        statistics += [("spread", spread) for spread in (deviation, values.std(), deviation / len(values) ** 0.5)]
+    return [(name, float(value)) for name, value in statistics]
 
 
 def _holds_values(sample: list[list[str]]) -> list[bool]:

@@ -17,14 +17,14 @@ from xxhash import xxh3_128_hexdigest
 from biowarehouse.errors import FormatError, SettingError, unknown
 from biowarehouse.formats.streams import Member, NotAFileError, members, printable
 from biowarehouse.ingest.batches import Batch
-from biowarehouse.ingest.bundles import Gathered, Spool, digest_of
+from biowarehouse.ingest.bundles import Spool, SpooledFile, digest_of
 from biowarehouse.ingest.claims import AlreadyLoadedError
 from biowarehouse.ingest.inputs import Input, opened
 from biowarehouse.ingest.kinds import KINDS, recognise
 from biowarehouse.ingest.load import Load, Request
 from biowarehouse.ingest.log import Log
-from biowarehouse.ingest.readings import Holdings
-from biowarehouse.ingest.replacing import settle
+from biowarehouse.ingest.readings import ReadingsByOwner
+from biowarehouse.ingest.replacing import record_readings
 from biowarehouse.ingest.report import Entry, IngestReport
 from biowarehouse.parallel.workers import Workers
 from biowarehouse.store.changes import Change, workspace
@@ -63,13 +63,13 @@ def ingest(
         snapshot, scratch = stack.enter_context(Snapshot(folder)), stack.enter_context(workspace(folder))
         spool = Spool(stack.enter_context((scratch / "spool").open("wb")))
         limit_memory(snapshot.db)
-        request = Request(snapshot, scratch, kind, name, options, stack, Holdings(snapshot, scratch))
+        request = Request(snapshot, scratch, kind, name, options, stack, ReadingsByOwner(snapshot, scratch))
         return _Ingest(request, workers, spool, progress).run(inputs)
 
 
 @contextmanager
 def _logged(entry: Entry, batch: Batch) -> Iterator[None]:
-    """An input's own fault ends that input only."""
+    """Log an input, and turn an error in reading it into its status, so that the other inputs are still loaded."""
     batch.entries.append(entry)
     try:
         yield
@@ -89,20 +89,20 @@ class _Ingest:
         self._records: list[range] = []
 
     def run(self, inputs: Sequence[Input]) -> IngestReport:
-        total, done = sum(found.size for found in inputs) or 1, 0
+        total, done = sum(given.size for given in inputs) or 1, 0
         # Enough tasks to keep every worker busy to the end, but no more parts than that needs.
         task_bytes = int(np.clip(total // (self._workers.count * 12), *_TASK_BYTES))
         batch = Batch(self._workers, self._request.workspace, task_bytes)
         due = time.monotonic() + _COMMIT_SECONDS
-        bundles: dict[tuple[str, str], list[Gathered]] = defaultdict(list)
-        for found in inputs:
-            read = self._read_file(found, batch, partial(self._on_read, done, total))
-            batch.absorb(read)
-            self._request.holdings.keep()
-            for kind, files in read.gathered.items():
+        bundles: dict[tuple[str, str], list[SpooledFile]] = defaultdict(list)
+        for given in inputs:
+            read = self._read_file(given, batch, partial(self._on_read, done, total))
+            batch.merge(read)
+            self._request.readings.keep()
+            for kind, files in read.spooled.items():
                 for root, file in files:
                     bundles[kind, root].append(file)
-            done += found.size
+            done += given.size
             if time.monotonic() > due:
                 spent = self._commit(batch)
                 batch, due = batch.child(), time.monotonic() + max(_COMMIT_SECONDS, 10 * spent)
@@ -117,54 +117,54 @@ class _Ingest:
     def _on_read(self, done: int, total: int, position: int) -> None:
         self._progress(min(1, (done + position) / total))
 
-    def _read_file(self, found: Input, parent: Batch, on_read: Callable[[int], None]) -> Batch:
+    def _read_file(self, given: Input, parent: Batch, on_read: Callable[[int], None]) -> Batch:
         batch = parent.child()
-        if found.skipped:
-            batch.entries.append(Entry(found.label, None, None, "skipped", found.skipped))
+        if given.skipped:
+            batch.entries.append(Entry(given.label, None, None, "skipped", given.skipped))
             return batch
         with ExitStack() as stack:
             try:
-                found, file, digest = stack.enter_context(opened(found, self._request.workspace))
+                given, file, digest = stack.enter_context(opened(given, self._request.workspace))
             except OSError as error:
-                batch.entries.append(Entry(found.label, None, None, "failed", f"cannot be read ({error.strerror})"))
+                batch.entries.append(Entry(given.label, None, None, "failed", f"cannot be read ({error.strerror})"))
                 return batch
-            # The name counts: it can give a PubMed file its place, or an article its PMCID.
-            key = xxh3_128_hexdigest(ascii((digest, found.path.name, self._request.kind)).encode())
+            # The file's name is in the key: it can give a PubMed file its sequence number, or an article its PMCID.
+            key = xxh3_128_hexdigest(ascii((digest, given.path.name, self._request.kind)).encode())
             if self._log.has(key):
                 self._report.failures += self._log.failures(key)
-                if self._log.has_at(key, found.label):
+                if self._log.has_at(key, given.label):
                     self._report.repeated += 1
                 else:
-                    batch.entries.append(Entry(found.label, None, None, "skipped", _REPEATED, key=key, is_repeat=True))
+                    batch.entries.append(Entry(given.label, None, None, "skipped", _REPEATED, key=key, is_repeat=True))
                 return batch
             try:
-                for name, member in members(found.path, file, is_on_disk=not found.is_read_once):
-                    entry = Entry(found.label, name or None, None, "loaded")
-                    self._read_member(member, found, digest, entry, batch, lambda: on_read(file.tell()))
+                for name, member in members(given.path, file, is_on_disk=not given.is_read_once):
+                    entry = Entry(given.label, name or None, None, "loaded")
+                    self._read_member(member, given, digest, entry, batch, lambda: on_read(file.tell()))
             except FormatError as error:
-                self._request.holdings.undo()
+                self._request.readings.undo()
                 batch = parent.child()
-                batch.entries.append(Entry(found.label, None, None, "failed", str(error)))
-        for kind, files in batch.gathered.items():
-            strays = KINDS[kind].strays([file for _, file in files])
-            files[:] = [(root, file) for root, file in files if file not in strays]
-            batch.entries += [Entry(found.label, file.name, None, "skipped", _SKIPPED) for file in strays]
+                batch.entries.append(Entry(given.label, None, None, "failed", str(error)))
+        for kind, files in batch.spooled.items():
+            unbundled = KINDS[kind].unbundled([file for _, file in files])
+            files[:] = [(root, file) for root, file in files if file not in unbundled]
+            batch.entries += [Entry(given.label, file.name, None, "skipped", _SKIPPED) for file in unbundled]
         kinds = {entry.kind for entry in batch.entries if entry.kind and entry.status == "loaded"}
-        if any(batch.gathered.values()):
+        if any(batch.spooled.values()):
             return batch
         if kinds and not any(KINDS[kind].named for kind in kinds):
             for entry in batch.entries:
                 entry.key = key
-        elif found.named and all(entry.status == "skipped" and not entry.is_repeat for entry in batch.entries):
-            batch.entries = [Entry(found.label, None, None, "failed", _UNKNOWN)]
+        elif given.named and all(entry.status == "skipped" and not entry.is_repeat for entry in batch.entries):
+            batch.entries = [Entry(given.label, None, None, "failed", _UNKNOWN)]
         elif not batch.entries:
-            batch.entries.append(Entry(found.label, None, None, "skipped", "an archive without any file"))
+            batch.entries.append(Entry(given.label, None, None, "skipped", "an archive without any file"))
         return batch
 
     def _read_member(
         self,
         member: Member | FormatError,
-        found: Input,
+        given: Input,
         digest: str,
         entry: Entry,
         batch: Batch,
@@ -175,50 +175,50 @@ class _Ingest:
                 raise member
             member.sheet = self._request.options.get("sheet")
             load = Load(self._request, member, digest, Change())
-            entry.kind = recognise(load, found.named and not member.name)
+            entry.kind = recognise(load, given.named and not member.name)
             bundle = KINDS[entry.kind].bundle if entry.kind else None
             if entry.kind and bundle and (root := bundle(load)):
-                file = self._spool.set_aside(member, found.named and not member.name)
-                batch.gathered.setdefault(entry.kind, []).append((root, file))
+                file = self._spool.add(member, given.named and not member.name)
+                batch.spooled.setdefault(entry.kind, []).append((root, file))
                 batch.entries.pop()  # The bundle is logged as a whole.
             elif entry.kind and not bundle:
-                self._read(load, entry, batch, on_piece)
+                self._run_reader(load, entry, batch, on_piece)
             else:
                 entry.status, entry.reason = "skipped", _SKIPPED
 
-    def _read_bundle(self, kind: str, root: Path, files: list[Gathered], has_siblings: bool, batch: Batch) -> None:
+    def _read_bundle(self, kind: str, root: Path, files: list[SpooledFile], has_siblings: bool, batch: Batch) -> None:
         on_disk = Path(os.path.commonpath({file.path for file in files}))
         inside = str(root.relative_to(on_disk)) if on_disk in root.parents else None
         entry = Entry(str(on_disk), inside, kind, "loaded", n_files=len(files))
         with _logged(entry, batch):
             load = Load(self._request, Member(root, "", io.BytesIO()), digest_of(files), Change(), files, has_siblings)
-            # A file that could not even be set aside is missing from the bundle.
+            # A file that could not even be spooled is missing from the bundle.
             failures = (row for row in (*self._report.failures, *batch.entries) if row.status == "failed")
             missing = [str(row) for row in failures if root in Path(row.path, row.member or "").parents]
-            self._read(load, entry, batch, lambda: None, missing)
+            self._run_reader(load, entry, batch, lambda: None, missing)
 
-    def _read(
+    def _run_reader(
         self, load: Load, entry: Entry, batch: Batch, on_piece: Callable[[], None], missing: Sequence[str] = ()
     ) -> None:
-        own, kind = batch.child(), KINDS[entry.kind or ""]
+        file_batch, kind = batch.child(), KINDS[entry.kind or ""]
         origin = ascii((load.member.filename, load.member.name, load.digest))
         load.reader_version = self._log.versions[entry.kind]
         pieces = kind.read(load)
         for number, piece in enumerate(pieces or ()):
-            own.tag(load.tags)
-            own.add(replace(piece, origin=origin, number=number, reader_version=load.reader_version), entry)
+            file_batch.tag(load.tags)
+            file_batch.add(replace(piece, origin=origin, number=number, reader_version=load.reader_version), entry)
             on_piece()
-        own.change.extend(load.change)
-        own.fail(entry, load.problems)
+        file_batch.change.extend(load.change)
+        file_batch.fail(entry, load.problems)
         entry.n_records = 0 if pieces else load.n_records
         entry.origin = origin if entry.kind in ("jats", "pubmed") else None
         entry.note(*load.notes)
         if load.claims:
-            settle(load, entry, own, missing, kind.rebuilds)
-        batch.absorb(own)
+            record_readings(load, entry, file_batch, missing, kind.rebuilds)
+        batch.merge(file_batch)
 
     def _commit(self, batch: Batch) -> float:
-        """Returns the seconds spent on the catalog."""
+        """Commit the batch, and return the seconds that committing took."""
         entries = batch.finish()
         if not entries:
             return 0

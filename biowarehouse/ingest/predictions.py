@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
+from biowarehouse import sql_files
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import bioc, brat, pubtator, tables
 from biowarehouse.formats.annotated import Annotated, Mention
@@ -14,23 +15,13 @@ from biowarehouse.formats.standoff import Standoff
 from biowarehouse.ingest.annotation_counts import AnnotationCounts
 from biowarehouse.ingest.brat_files import by_document
 from biowarehouse.ingest.load import Load
+from biowarehouse.models.tagging import IMPORTED
 from biowarehouse.models.tagging.annotation_data import load_texts, mention_table
 from biowarehouse.runs import run_table
 from biowarehouse.store.connection import rows
 from biowarehouse.store.quoting import literal
 
 _RELATIONS = "relations, which a run of mentions does not hold"
-# By its whole doc_id, else by what follows the source; annotated documents come first.
-_DOCUMENTS = """
-SELECT given, list(doc_id ORDER BY doc_id)
-FROM (
-    FROM (SELECT doc_id, source, unnest([doc_id, substr(doc_id, length(source) + 2)]) AS given FROM documents)
-    WHERE given IN (SELECT unnest($1)) AND source = coalesce($2, source)
-    QUALIFY dense_rank() OVER (
-        PARTITION BY given ORDER BY doc_id NOT IN (SELECT doc_id FROM annotated_documents), doc_id <> given
-    ) = 1
-)
-GROUP BY given"""
 
 
 @dataclass
@@ -54,7 +45,7 @@ def read_predictions(load: Load) -> None:
         return
     counts = AnnotationCounts(load)
     given = _by_stored_id(load, _read(load, counts), counts)
-    texts, found, inputs, n_misquoted = load_texts(load.db, _records(given)), [], [], 0
+    texts, mention_tables, inputs, n_misquoted = load_texts(load.db, _digests_query(given)), [], [], 0
     spellings = _GoldSpellings(load, list(given))
     for doc_id, predicted in given.items():
         if doc_id not in texts or not all(texts[doc_id][0].matches(m.spans, None) for m in predicted.quotes):
@@ -67,7 +58,7 @@ def read_predictions(load: Load) -> None:
         text, tokens = texts[doc_id]
         text.mentions = sorted({spellings.of(mention, predicted.document) for mention in predicted.quotes})
         n_misquoted += sum(not text.matches(mention.spans, quoted) for mention, quoted in predicted.quotes.items())
-        found.append(mention_table(name, text, tokens, [None] * len(text.mentions), None))
+        mention_tables.append(mention_table(name, text, tokens, [None] * len(text.mentions), None))
         inputs.append(doc_id)
         counts.add(predicted.document, name)
     if not inputs:
@@ -82,21 +73,21 @@ def read_predictions(load: Load) -> None:
         load.notes.append(f"{n_misquoted:,} mentions quote other text than their offsets cover; the offsets are scored")
     if spellings.changed:
         load.notes.append(f"{len(spellings.changed):,} concepts are stored as the gold annotations spell them")
-    documents = _records(inputs)
+    documents = _digests_query(inputs)
     load.write("run_inputs", [load.db.sql(f"SELECT {literal(name)} AS run, * FROM ({documents})").to_arrow_table()])
     load.n_records = 0
-    load.write("mentions", [pa.concat_tables(found)])
+    load.write("mentions", [pa.concat_tables(mention_tables)])
     settings = json.dumps({"annotations": load.request.options.get("annotations", "")})
     row = {"settings": settings, "status": "done", "n_documents": len(inputs)}
-    load.change.runs.append(run_table.new_row(name, "imported-mentions") | row)
+    load.change.runs.append(run_table.new_row(name, IMPORTED.name) | row)
 
 
-def _records(doc_ids: Iterable[str]) -> str:
+def _digests_query(doc_ids: Iterable[str]) -> str:
     return f"SELECT doc_id, digest FROM stored.current_records WHERE doc_id IN ({', '.join(map(literal, doc_ids))})"
 
 
 def _read(load: Load, counts: AnnotationCounts) -> dict[str, _Predicted]:
-    """By the file's own id for each document."""
+    """The predictions, keyed by the id that the file gives each document."""
     given: dict[str, _Predicted] = {}
     for predicted in _documents(load):
         if isinstance(predicted, FormatError):
@@ -146,7 +137,8 @@ def _without_text(doc_id: str, standoff: Standoff) -> _Predicted:
 
 
 def _by_stored_id(load: Load, given: Mapping[str, _Predicted], counts: AnnotationCounts) -> dict[str, _Predicted]:
-    matches = dict(rows(load.db, _DOCUMENTS, list(given), load.request.options.get("source")))
+    query = sql_files.load(__file__, "stored_ids")
+    matches = dict(rows(load.db, query, ids=list(given), source=load.request.options.get("source")))
     stored: dict[str, _Predicted] = {}
     for doc, predicted in given.items():
         if doc not in matches:
@@ -174,10 +166,10 @@ class _GoldSpellings:
 
     def of(self, mention: Mention, document: Annotated) -> Mention:
         concept, (mention_type, *_) = mention.concept_id, document.types[mention]
-        found = self._spellings.find(concept)
-        if not found and mention_type and mention_type not in self._types:
-            # A prefix that came from a type that the gold set does not use says nothing against a match.
-            found = self._spellings.find(concept.removeprefix(f"{as_word(mention_type)}:"))
-        if found and found != concept:
+        gold_id = self._spellings.find(concept)
+        if not gold_id and mention_type and mention_type not in self._types:
+            # A bare number takes its mention's type as a prefix. Ignore that if the gold set has no such type.
+            gold_id = self._spellings.find(concept.removeprefix(f"{as_word(mention_type)}:"))
+        if gold_id and gold_id != concept:
             self.changed.add(concept)
-        return Mention(found or concept, mention.spans)
+        return Mention(gold_id or concept, mention.spans)

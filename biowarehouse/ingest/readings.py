@@ -14,12 +14,12 @@ from biowarehouse.store.parts import USER_PREFIX, Part
 from biowarehouse.store.snapshot import Snapshot
 
 _TAGS = ("owner", "source", "source_digest")
-_ABOUT_THE_FILE = ("readings", "releases")
+_METADATA_TABLES = ("readings", "releases")
 _COUNTED_FIRST = ("records", "taxon_nodes")
 
 
 def reader_versions(db: Connection) -> dict[str | None, int]:
-    """The version of each kind's reader. What no reader takes is under None, which rises with any of them."""
+    """The version of each kind's reader. That for unrecognised files, under None, rises whenever another does."""
     changed = dict(rows(db, "SELECT kind, max(version) FROM stored.reader_changes GROUP BY kind"))
     return defaultdict(lambda: 1, changed | {None: 1 + sum(version - 1 for version in changed.values())})
 
@@ -33,13 +33,13 @@ def is_outdated(db: Connection, what: str) -> bool:
     return value(db, f"SELECT EXISTS (FROM ({held}) WHERE owner = ?)", what)
 
 
-def _sheet_mark(sheet: str | None) -> str:
+def _sheet_suffix(sheet: str | None) -> str:
     return "" if sheet is None else f" (sheet {sheet})"
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """What one file, sheet or bundle gave to one name. The first three fields are the tags of its parts."""
+    """The record of one file, sheet or bundle loaded under one name. The first three fields tag its parts."""
 
     owner: str
     source: str | None
@@ -57,7 +57,7 @@ class Reading:
         cls, owner: str, place: str, digest: str, sheet: str | None, options: Mapping[str, str], reader_version: int
     ) -> "Reading":
         return cls(
-            owner, place + _sheet_mark(sheet), digest, place, digest, sheet, options, reader_version, is_new=True
+            owner, place + _sheet_suffix(sheet), digest, place, digest, sheet, options, reader_version, is_new=True
         )
 
     @property
@@ -73,19 +73,19 @@ class Reading:
         """Rows, by stored table."""
         sizes = Counter[str]()
         for part in self.parts:
-            if part.table_name not in _ABOUT_THE_FILE:
+            if part.table_name not in _METADATA_TABLES:
                 sizes[part.table_name] += part.n_rows
         return sizes
 
     @property
     def n_rows(self) -> int:
-        """As a user would count them: rows of a table, documents, taxa, labels, terms."""
+        """Its size as a user would count it: rows of a table, documents, taxa, labels or terms."""
         sizes = self.sizes
         main = next((table for table in (USER_PREFIX + self.name, *_COUNTED_FIRST) if table in sizes), None)
         return sizes[main] if main else max(sizes.values(), default=0)
 
-    def differing(self, later: "Reading") -> set[str]:
-        """The options that a later reading is known to have otherwise."""
+    def changed_options(self, later: "Reading") -> set[str]:
+        """The options whose values differ in a later reading; none if either's options were not recorded."""
         if self.options is None or later.options is None:
             return set()
         return {name for name, _ in self.options.items() ^ later.options.items()}
@@ -97,7 +97,7 @@ class Reading:
         return {name: getattr(self, name) for name in names} | {"options": shlex.join(words) or None}
 
 
-class Holdings:
+class ReadingsByOwner:
     """The readings that each name will hold once this command's work so far is committed."""
 
     def __init__(self, snapshot: Snapshot, workspace: Path) -> None:
@@ -106,7 +106,7 @@ class Holdings:
         self._history: list[tuple[str, list[Reading]]] = []
 
     def of(self, owner: str) -> list[Reading]:
-        """Names that differ only in letter case are one name, as they are in SQL."""
+        """An owner's readings. Names that differ only in letter case are one name, as they are in SQL."""
         key = owner.lower()
         if key not in self._by_owner:
             by_tags: dict[tuple[Any, ...], list[Part]] = defaultdict(list)
@@ -125,7 +125,7 @@ class Holdings:
                 name: given for name, _, given in (w.partition("=") for w in shlex.split(row["options"] or "")[1::2])
             }
             # By the tag if there is one, since fetch changes that when the warehouse moves.
-            place = source.removesuffix(_sheet_mark(row["sheet"])) if source else row["place"]
+            place = source.removesuffix(_sheet_suffix(row["sheet"])) if source else row["place"]
             how = (place, row["digest"], row["sheet"], options, row["reader_version"])
             return Reading(owner, source, digest, *how, parts=parts)
         return unrecorded
@@ -142,7 +142,7 @@ class Holdings:
         self._by_owner[key] = [*(held for held in before if held not in replaced), reading]
 
     def keep(self) -> None:
-        """What has been put will be committed."""
+        """Accept the readings that have been put so far, so that `undo` leaves them."""
         self._history.clear()
 
     def undo(self) -> None:

@@ -1,4 +1,4 @@
-"""Once a file is read: refuse a replacement that would lose rows unasked, and describe any other."""
+"""Check and record what a file replaces, once it is read. A replacement that would lose rows is refused."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,43 +9,45 @@ import pyarrow.parquet as pq
 from biowarehouse.errors import FormatError
 from biowarehouse.ingest.batches import Batch
 from biowarehouse.ingest.load import Load
-from biowarehouse.ingest.readings import Holdings, Reading
+from biowarehouse.ingest.readings import Reading, ReadingsByOwner
 from biowarehouse.ingest.report import Entry
 from biowarehouse.store.parts import USER_PREFIX, write_part
 from biowarehouse.store.schema import arrow_schema
 
-_CHOOSE_COLUMNS = {"columns", "trait", "value"}
-_MEAN_VALUES = {"yes", "no", "unknown"}  # With other values of these, the same cells are read.
+_COLUMN_OPTIONS = {"columns", "trait", "value"}
+_VALUE_OPTIONS = {"yes", "no", "unknown"}  # With other values of these, the same cells are read.
 _CONTENTS = {"records": "documents", "annotated_documents": "annotated documents", "taxon_nodes": "taxa"}
 
 
-def settle(load: Load, entry: Entry, own: Batch, missing: Sequence[str], is_rebuilt: bool) -> None:
-    """Record how a load was read, beside its rows in `own`, unless it must not replace what it would.
+def record_readings(load: Load, entry: Entry, batch: Batch, missing: Sequence[str], is_rebuilt: bool) -> None:
+    """Add the load's rows of `readings` to its batch. Raise FormatError if it would lose rows that it replaces.
 
-    `missing` names the files of its bundle that could not be opened. Rows that are rebuilt lose nothing.
+    `missing` names the files of its bundle that could not be opened. `is_rebuilt` is `Kind.rebuilds`.
     """
     request = load.request
     replacements = [] if is_rebuilt else [(claim.reading, old) for claim in load.claims for old in claim.replaced]
     if replacements:
-        own.wait()
+        batch.wait()
     for claim in load.claims:
-        claim.reading.parts.extend(part for part in own.change.parts if part.owner == claim.reading.owner)
-    problems = [*missing, *(failure.reason or "" for failure in own.entries)]
+        claim.reading.parts.extend(part for part in batch.change.parts if part.owner == claim.reading.owner)
+    problems = [*missing, *(failure.reason or "" for failure in batch.entries)]
     is_fetched = load.member.path.is_relative_to(request.snapshot.folder.work)
     for new, old in replacements:
-        _require_no_loss(new, old, request.holdings, problems, is_fetched)
+        _require_no_loss(new, old, request.readings, problems, is_fetched)
     if replacements:
-        own.change.runs.clear()  # A run that is read again is the same run, to those that were built on it.
+        batch.change.runs.clear()  # A reloaded run keeps its row, so that runs built on it do not go stale.
     entry.replaced = "; ".join(filter(None, (_describe(new, old) for new, old in replacements))) or None
     for claim in load.claims:
         given = {"path": entry.path, "member": entry.member, "kind": entry.kind, "given_name": request.name}
         row = pa.Table.from_pylist([claim.reading.row() | given], arrow_schema("readings"))
         (part,) = write_part(request.workspace, "readings", [row])
-        own.change.parts.append(replace(part, **claim.reading.tags))  # type: ignore[arg-type]
-        request.holdings.put(claim.reading, claim.replaced)
+        batch.change.parts.append(replace(part, **claim.reading.tags))  # type: ignore[arg-type]
+        request.readings.put(claim.reading, claim.replaced)
 
 
-def _require_no_loss(new: Reading, old: Reading, holdings: Holdings, problems: list[str], is_fetched: bool) -> None:
+def _require_no_loss(
+    new: Reading, old: Reading, readings: ReadingsByOwner, problems: list[str], is_fetched: bool
+) -> None:
     """`problems` are what could not be read. `is_fetched` says that fetch has chosen the release to replace."""
 
     def refuse(cause: str, remedy: str = "give another --name") -> FormatError:
@@ -64,27 +66,29 @@ def _require_no_loss(new: Reading, old: Reading, holdings: Holdings, problems: l
             raise refuse(f"it gave {contents} before, and read in this way it gives none")
         if shrunk[table] and is_edited and new.source is None and old.place != new.place and not is_fetched:
             raise refuse(f"it has fewer {contents} than {old.place or 'the release that is loaded'}", "give all of it")
-    if lost := _lost_fields(new, old, holdings):
+    if lost := _lost_fields(new, old, readings):
         raise refuse(f"with these options it would no longer give {', '.join(sorted(lost)[:5])}")
 
 
-def _lost_fields(new: Reading, old: Reading, holdings: Holdings) -> set[str]:
+def _lost_fields(new: Reading, old: Reading, readings: ReadingsByOwner) -> set[str]:
     """The columns and traits that other options would leave out. Those that an edit has removed may go."""
     is_edited = old.digest != new.digest
     if old.options is None:  # Any option may be new.
-        differing = set(new.options or ()) & (_CHOOSE_COLUMNS if is_edited else {*_CHOOSE_COLUMNS, "text"})
+        changed_options = set(new.options or ()) & (_COLUMN_OPTIONS if is_edited else {*_COLUMN_OPTIONS, "text"})
     else:
-        differing = old.differing(new) & {*_CHOOSE_COLUMNS, "recipe"} if is_edited else old.differing(new)
-    if not differing - {"sheet", *_MEAN_VALUES}:
+        changed_options = (
+            old.changed_options(new) & {*_COLUMN_OPTIONS, "recipe"} if is_edited else old.changed_options(new)
+        )
+    if not changed_options - {"sheet", *_VALUE_OPTIONS}:
         return set()
-    return _fields(old, holdings) - _fields(new, holdings)
+    return _fields(old, readings) - _fields(new, readings)
 
 
-def _fields(reading: Reading, holdings: Holdings) -> set[str]:
+def _fields(reading: Reading, readings: ReadingsByOwner) -> set[str]:
     fields = {
-        name for file in holdings.files(reading, USER_PREFIX + reading.name) for name in pq.read_schema(file).names
+        name for file in readings.files(reading, USER_PREFIX + reading.name) for name in pq.read_schema(file).names
     }
-    for file in holdings.files(reading, "label_rows"):
+    for file in readings.files(reading, "label_rows"):
         traits = pq.ParquetFile(file).read(["trait"])["trait"].unique().to_pylist()
         fields.update(trait.partition("=")[0] for trait in traits)
     if values := (reading.options or {}).get("value"):
@@ -98,7 +102,7 @@ def _describe(new: Reading, old: Reading) -> str | None:
         earlier = "what was loaded before"
     elif old.digest != new.digest:
         earlier = "an earlier version of it" if old.place == new.place else str(old.place)
-    elif old.differing(new) - {"sheet"}:
+    elif old.changed_options(new) - {"sheet"}:
         earlier = "the same file with other options"
     elif old.reader_version != new.reader_version:
         earlier = "the same file by an older reader"

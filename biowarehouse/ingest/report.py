@@ -25,7 +25,7 @@ class Entry:
     replaced: str | None = None
     origin: str | None = None
     is_repeat: bool = False  # Whether it was skipped because it is loaded.
-    has_failures: bool = False  # Whether other rows list records of it that failed.
+    has_failures: bool = False  # Whether other rows of the log list records of this file that failed.
 
     @property
     def place(self) -> str:

@@ -19,7 +19,7 @@ Files = Callable[[Reading, str], list[Path]]
 
 
 class Workbook:
-    """Make it before the member is read."""
+    """A workbook's sheets. It peeks at the member's bytes, so create it before the member is read."""
 
     def __init__(self, member: Member, files: Files) -> None:
         self._data, self._chosen, self._files = member.peek(MAX_WHOLE_BYTES), member.sheet, files
@@ -44,14 +44,14 @@ class Workbook:
     def _rows(self, sheet: str | None) -> list[list[str]]:
         return [cells for _, cells in workbooks.sheet_rows(self._data, sheet, [])]
 
-    def gave(self, earlier: Reading) -> bool:
+    def is_same_sheet(self, earlier: Reading) -> bool:
         """Whether an earlier reading of this workbook was of the sheet that is read now."""
         if earlier.options is None:
-            return len(self.names) < 2 or self._is_most_like(earlier)
+            return len(self.names) < 2 or self._best_matches_stored_rows(earlier)
         is_renamed = earlier.sheet not in self.names and "sheet" not in earlier.options and not self._chosen
         return earlier.sheet == self.sheet or is_renamed
 
-    def _is_most_like(self, earlier: Reading) -> bool:
+    def _best_matches_stored_rows(self, earlier: Reading) -> bool:
         """Version 1 did not record the sheet, so it is taken to be the one that has most of the stored values."""
         stored = self._stored_values(earlier)
 

@@ -19,7 +19,7 @@ from biowarehouse.formats.labels import LabelTable
 from biowarehouse.formats.recipes import recipe_for
 from biowarehouse.formats.tables import LINE
 from biowarehouse.formats.taxon_columns import TAXON_COLUMNS, TaxonColumns
-from biowarehouse.ingest.bundles import Gathered
+from biowarehouse.ingest.bundles import SpooledFile
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.non_data import without_non_data
 from biowarehouse.ingest.staging import staged
@@ -28,12 +28,13 @@ from biowarehouse.ingest.taxon_accounts import account_for_taxa, has_taxonomy
 from biowarehouse.store import names
 from biowarehouse.store.connection import rows, value
 from biowarehouse.store.quoting import identifier
+from biowarehouse.store.schema import arrow_schema
 
 _SPECIES_FILE = re.compile(r"(?i).*\((\d+)\)[^()]*\.(txt|html?)")
 _PAGE_SUFFIXES = (".html", ".htm")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
-_CELLS_A_BATCH = 1 << 19
-_TEXTS_A_PIECE = 500
+_CELLS_PER_BATCH = 1 << 19
+_TEXTS_PER_PIECE = 500
 
 
 def is_dump(load: Load) -> bool:
@@ -55,12 +56,12 @@ def read_taxdump(load: Load) -> None:
 def read_gtdb(load: Load) -> None:
     load.claim_set("gtdb")
     account = Account("lines")
-    found = taxonomy.read_gtdb(tables.lines(load.member), load.member.filename, account)
-    load.write("gtdb_rows", [found])
-    load.notes.append(f"{account}, for {len(found):,} species")
+    species = taxonomy.read_gtdb(tables.lines(load.member), load.member.filename, account, arrow_schema("gtdb_rows"))
+    load.write("gtdb_rows", [species])
+    load.notes.append(f"{account}, for {len(species):,} species")
     if has_taxonomy(load.db):
         n_unmatched = value(
-            load.db, sql_files.load(__file__, "unmatched_in_gtdb"), species=found["species"].to_pylist()
+            load.db, sql_files.load(__file__, "unmatched_in_gtdb"), species=species["species"].to_pylist()
         )
         load.notes.append(f"species with no taxon found at NCBI, which stay in gtdb without a tax_id: {n_unmatched:,}")
     else:
@@ -71,25 +72,27 @@ def read_labels(load: Load) -> None:
     name, account = load.claim_set("labels"), Account("rows")
     with staged(load) as whole:
         header = set(map(tables.column_key, whole.columns))
-        found = LabelTable(whole.columns, recipe_for(header, load.member.filename, load.request.options), account)
+        label_table = LabelTable(whole.columns, recipe_for(header, load.member.filename, load.request.options), account)
         table = without_non_data(load, whole, account, of_labels=True)
         texts = ", ".join(f"{column}::VARCHAR AS {column}" for column in map(identifier, table.columns))
         cells = f"SELECT {LINE}, {texts} FROM {table.source}"
-        n_rows = _CELLS_A_BATCH // len(table.columns) + 1
-        found.survey(load.db.sql(cells).to_arrow_reader(n_rows))
-        load.write("label_rows", (found.labels(name, batch) for batch in load.db.sql(cells).to_arrow_reader(n_rows)))
+        n_rows = _CELLS_PER_BATCH // len(table.columns) + 1
+        label_table.infer_traits(load.db.sql(cells).to_arrow_reader(n_rows))
+        load.write(
+            "label_rows", (label_table.labels(name, batch) for batch in load.db.sql(cells).to_arrow_reader(n_rows))
+        )
     if not load.n_records:
         raise FormatError(
             f"it has no column of yes and no, or of a few classes ({account}); see Labels in docs/species.md"
         )
-    load.notes += [*account_for_taxa(load.db, found.rows_by_taxon, account), str(found.cells)]
-    load.notes += [*_outcome_of_votes(load), *found.notes]
-    if found.is_predicted:
+    load.notes += [*account_for_taxa(load.db, label_table.rows_by_taxon, account), str(label_table.cells)]
+    load.notes += [*_label_notes(load), *label_table.notes]
+    if label_table.is_predicted:
         load.notes.append("these labels are predictions, so no model learns from them unless it names this set")
 
 
-def _outcome_of_votes(load: Load) -> Iterator[str]:
-    """What the commit will make of the labels just written."""
+def _label_notes(load: Load) -> Iterator[str]:
+    """Notes on how many of the labels just written will reach `phenotype_labels`, and why the rest will not."""
     if has_taxonomy(load.db):
         part = glob.escape(str(load.request.workspace / Path(load.change.parts[-1].path).name))
         outcome = rows(load.db, sql_files.load(__file__, "label_outcome"), part=part)
@@ -129,19 +132,20 @@ def read_species_texts(load: Load) -> Iterator[Piece]:
     given: dict[str, list[_Text]] = defaultdict(list)
     for file in sorted(load.files, key=lambda file: file.place):
         try:
-            found = list(_texts_in(load, file))
+            in_file = list(_texts_in(load, file))
         except FormatError as error:
             load.problems.append(f"{file.place.name}: {error}")
             account.leave_out("unreadable", example=repr(file.place.name))
             continue
-        for source, text in found:
+        for source, text in in_file:
             given[source].append(text)
     # Until this is committed, another ingest would rebuild from files that lack ours.
     load.request.locks.enter_context(load.request.snapshot.folder.rebuilding())
     load.request.snapshot.refresh()
     taxa = Counter[str]()
     for source, texts in sorted(given.items()):
-        if source.lower() in names.RESERVED_SOURCES or value(load.db, _IS_TAKEN, source):
+        is_taken = value(load.db, sql_files.load(__file__, "is_source_taken"), source=source)
+        if is_taken or source.lower() in names.RESERVED_SOURCES:
             raise FormatError(f"other documents have the source {source!r}; give these another with --name")
         kept = _still_current(load, source, texts)
         taxa.update(_count_texts(texts, account))
@@ -150,7 +154,7 @@ def read_species_texts(load: Load) -> Iterator[Piece]:
 
 
 def _still_current(load: Load, source: str, texts: list[_Text]) -> list[_Text]:
-    """The source's earlier texts, but for those of which a new version or a copy has come."""
+    """The source's earlier texts, except those that `texts` has a new version or a copy of."""
     stored = rows(load.db, "SELECT taxon, file, text FROM stored.species_files WHERE source = ?", source)
     files = {text.file for text in texts}
     by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -189,10 +193,6 @@ def _count_texts(texts: list[_Text], account: Account) -> Iterator[str]:
             yield text.taxon
 
 
-_IS_TAKEN = """SELECT EXISTS (FROM documents WHERE source = $1)
-    AND NOT EXISTS (FROM stored.species_files WHERE source = $1)"""
-
-
 def _rebuild(load: Load, source: str, texts: list[_Text]) -> Iterator[Piece]:
     load.replace_all(f"texts:{source}")
     texts = sorted(texts, key=lambda text: (text.taxon, text.filename, text.file))
@@ -204,22 +204,24 @@ def _rebuild(load: Load, source: str, texts: list[_Text]) -> Iterator[Piece]:
     ids = pa.array([f"{source}:{taxon}" for taxon in joined], pa.string())
     load.write("species_documents", [pa.table({"doc_id": ids, "taxon": list(joined), "source": [source] * len(ids)})])
     batch = pa.record_batch({"doc_id": ids, "text": ["\n\n".join(parts) for parts in joined.values()]})
-    for at in range(0, len(batch), _TEXTS_A_PIECE):
-        piece = batch.take(list(range(at, min(at + _TEXTS_A_PIECE, len(batch)))))
+    for at in range(0, len(batch), _TEXTS_PER_PIECE):
+        piece = batch.take(list(range(at, min(at + _TEXTS_PER_PIECE, len(batch)))))
         yield Piece(partial(parse_texts, piece), 4 * piece.nbytes)
 
 
-def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, _Text]]:
-    """Each with its source. A file's source is its folder; a table's is its column, or else its name."""
+def _texts_in(load: Load, file: SpooledFile) -> Iterator[tuple[str, _Text]]:
+    """Yield each text after its source: the file's folder, or for a table its `source` column or else its name."""
     member = file.member()
     name = PurePosixPath(member.filename)
     named = _SPECIES_FILE.fullmatch(name.name)
-    own = replace(load, member=member)
+    file_load = replace(load, member=member)
     # What fetch downloads is known by its name alone, since it moves with the warehouse.
     is_fetched = file.path.is_relative_to(load.request.snapshot.folder.work)
     place = file.place.name if is_fetched else str(file.place)
     is_table = name.suffix.lower() in _TABLE_SUFFIXES
-    if named or not (is_table or (len(own.header) > 1 and "text" in own.header and own.header & set(TAXON_COLUMNS))):
+    if named or not (
+        is_table or (len(file_load.header) > 1 and "text" in file_load.header and file_load.header & set(TAXON_COLUMNS))
+    ):
         if name.suffix.lower() in _PAGE_SUFFIXES:
             from biowarehouse.formats.web_pages import MAX_PAGE_BYTES, page_text
 
@@ -229,15 +231,15 @@ def _texts_in(load: Load, file: Gathered) -> Iterator[tuple[str, _Text]]:
         taxon = str(int(named[1])) if named else re.split(" [-–|] ", name.stem)[0].replace("_", " ")
         yield load.request.name or names.from_text(file.place.parent.name), _Text(taxon, place, text.strip())
         return
-    with staged(own) as table:
-        naming = TaxonColumns(table.columns)
-        if not naming.positions:
+    with staged(file_load) as table:
+        taxon_columns = TaxonColumns(table.columns)
+        if not taxon_columns.positions:
             table.require("tax_id", "species", "name")
-        taxon_cells = (identifier(table.columns[i]) for i in naming.positions)
+        taxon_cells = (identifier(table.columns[i]) for i in taxon_columns.positions)
         wanted = (table.find("source") or "NULL", table.require("text"), *taxon_cells)
         query = f"SELECT {LINE}, {', '.join(f'{cell}::VARCHAR' for cell in wanted)} FROM {table.source} ORDER BY 1"
-        for line, listed, content, *cells in rows(load.db, query):
-            found, text = (naming.taxon(cells) or "").removesuffix(".0"), (content or "").strip()
-            if text and not found:
+        for line, stated_source, content, *cells in rows(load.db, query):
+            taxon, text = (taxon_columns.taxon(cells) or "").removesuffix(".0"), (content or "").strip()
+            if text and not taxon:
                 raise FormatError(f"line {line}: a text without a species; add it")
-            yield load.request.name or names.from_text(listed or name.stem), _Text(found, place, text)
+            yield load.request.name or names.from_text(stated_source or name.stem), _Text(taxon, place, text)

@@ -18,6 +18,8 @@ from biowarehouse.store.quoting import file_literal, identifier
 
 @dataclass(frozen=True)
 class Staged:
+    """A table in a temporary file."""
+
     source: str  # For a FROM clause. It has the column `LINE` too.
     columns: list[str]
     is_text: bool  # Whether the file had no types of its own.
@@ -28,8 +30,8 @@ class Staged:
         return next((identifier(keys[key]) for key in map(tables.column_key, wanted) if key in keys), None)
 
     def require(self, *wanted: str) -> str:
-        if found := self.find(*wanted):
-            return found
+        if column := self.find(*wanted):
+            return column
         raise FormatError(f"no column named {' or '.join(wanted)}; the file has {', '.join(self.columns[:30])}")
 
 
@@ -51,11 +53,11 @@ def staged(load: Load) -> Iterator[Staged]:
             layout = "array" if load.head.lstrip().startswith("[") else "newline_delimited"
             options = f"sample_size = -1, hive_partitioning = false, maximum_object_size = {tables.MAX_LINE_CHARS}"
             source = f"read_json({file_literal(file)}, format = '{layout}', dateformat = 'iso', {options})"
-            found = load.db.sql(f"FROM {source}")
+            relation = load.db.sql(f"FROM {source}")
             # A column of mixed types would keep the quotation marks around its texts.
             cells = (
                 f"{name} ->> '$' AS {name}" if str(kind) == "JSON" else name
-                for name, kind in zip(map(identifier, found.columns), found.types, strict=True)
+                for name, kind in zip(map(identifier, relation.columns), relation.types, strict=True)
             )
             source = numbered.format(f"(SELECT {', '.join(cells)} FROM {source})")
         else:

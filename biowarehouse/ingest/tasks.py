@@ -1,4 +1,7 @@
-"""The work that ingest gives to a worker: parse pieces of input, and write them as parts."""
+"""The work that ingest gives to a worker: parse pieces of input, and write them as parts.
+
+Workers do not load DuckDB, so the driver sends each stored table's schema along with the work.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,6 +21,8 @@ from biowarehouse.store.parts import Part, write_part
 
 @dataclass
 class Parsed:
+    """What a worker has read from one piece."""
+
     records: list[Record] = field(default_factory=list)
     tables: dict[str, pa.Table] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
@@ -27,6 +32,8 @@ class Parsed:
 
 @dataclass(frozen=True)
 class Piece:
+    """Part of a file, with the function that parses it in a worker."""
+
     parse: Callable[[], Parsed]
     n_bytes: int
     origin: str = ""  # This and `number` come from the file's name and content, never from when it arrives.
@@ -36,22 +43,24 @@ class Piece:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What one piece gave."""
+    """The counts and messages of one piece, for the log."""
 
     n_records: int
-    n_deletions: int  # Among those.
+    n_deletions: int  # These are counted in `n_records` too.
     problems: list[str]
     notes: list[str]
 
 
 @dataclass(frozen=True)
 class Written:
+    """The result of one task: its parts, and an outcome for each of its pieces."""
+
     parts: list[Part]
     outcomes: list[Outcome]
     records: range  # The values of `record` in the parts.
 
 
-def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> Written:
+def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str], record_schema: pa.Schema) -> Written:
     """`tags` are the owner and source of the parts, if they have any."""
     records: list[Record] = []
     tables: dict[str, list[pa.Table]] = defaultdict(list)
@@ -71,17 +80,19 @@ def write_pieces(pieces: list[Piece], workspace: Path, tags: dict[str, str]) -> 
         outcomes.append(Outcome(len(parsed.records) + parsed.n_others, n_deletions, parsed.problems, parsed.notes))
     first = 0
     if records:
-        for name, table in documents.to_tables(records).items():
+        for name, table in documents.to_tables(records, record_schema).items():
             tables[name].append(table)
         first = tables["records"][-1]["record"][0].as_py()
-    parts = [part for name, found in tables.items() for part in write_part(workspace, name, [pa.concat_tables(found)])]
+    parts = [
+        part for name, batches in tables.items() for part in write_part(workspace, name, [pa.concat_tables(batches)])
+    ]
     tagged = [replace(part, **tags) for part in parts]  # type: ignore[arg-type]
     return Written(tagged, outcomes, range(first, first + len(records)))
 
 
 def parse_citations(source: Slice, sequence: int) -> Parsed:
-    found, problems = source.read(partial(pubmed.read_records, sequence=sequence))
-    return Parsed([record for records in found for record in records], problems=problems)
+    by_element, problems = source.read(partial(pubmed.read_records, sequence=sequence))
+    return Parsed([record for records in by_element for record in records], problems=problems)
 
 
 def parse_articles(source: Slice, filename: str) -> Parsed:
@@ -96,13 +107,14 @@ def parse_article_file(path: str) -> Parsed:
     return Parsed([r for part in parsed for r in part.records], problems=[p for part in parsed for p in part.problems])
 
 
-def parse_mesh(source: Slice, release: int) -> Parsed:
+def parse_mesh(source: Slice, release: int, schema: pa.Schema) -> Parsed:
     entries, problems = source.read(mesh.read_entry)
-    return Parsed(tables={"mesh_records": mesh.to_table(entries, release)}, problems=problems, n_others=len(entries))
+    table = mesh.to_table(entries, release, schema)
+    return Parsed(tables={"mesh_records": table}, problems=problems, n_others=len(entries))
 
 
-def parse_links(batch: pa.Table) -> Parsed:
-    links, problems = id_lists.read_links(batch)
+def parse_links(batch: pa.Table, schema: pa.Schema) -> Parsed:
+    links, problems = id_lists.read_links(batch, schema)
     return Parsed(tables={"id_links": links}, problems=problems, n_others=len(links))
 
 

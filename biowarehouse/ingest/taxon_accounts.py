@@ -18,21 +18,21 @@ def has_taxonomy(db: Connection) -> bool:
 
 
 def account_for_taxa(db: Connection, counts: Counter[str], account: Account) -> list[str]:
-    """Take back from `account` the rows that find no species, and return the notes. `counts` has the rows by taxon."""
+    """Mark the rows that match no species as unused, and return the notes. `counts` has the rows by taxon."""
     if not has_taxonomy(db):
         later = "no taxonomy was loaded yet; once one is, unmatched_taxa lists the rows that find no species"
         return [str(account), later]
-    n_lost = n_newer = 0
+    n_without_species = n_unknown_ids = 0
     query = "SELECT taxon, tax_id, status FROM stored.match_species(?::VARCHAR[]) ORDER BY taxon"
     for taxon, tax_id, status in rows(db, query, list(counts)):
         if tax_id is None:
-            account.take_back(_REASONS.get(status, _REASONS["unmatched"]), counts[taxon], repr(taxon[:80]))
-            n_lost += counts[taxon]
+            account.mark_unused(_REASONS.get(status, _REASONS["unmatched"]), counts[taxon], repr(taxon[:80]))
+            n_without_species += counts[taxon]
         elif status == "unmatched":
-            n_newer += counts[taxon]
+            n_unknown_ids += counts[taxon]
     notes = [str(account)]
-    if n_newer:
-        notes.append(f"{n_newer:,} of those used have a tax id that the taxonomy lacks")
-    if n_lost or n_newer:
+    if n_unknown_ids:
+        notes.append(f"{n_unknown_ids:,} of those used have a tax id that the taxonomy lacks")
+    if n_without_species or n_unknown_ids:
         notes.append("unmatched_taxa lists the names and ids that found no species")
     return notes

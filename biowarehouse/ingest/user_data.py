@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from biowarehouse import sql_files
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables
 from biowarehouse.formats.accounts import Account
@@ -39,47 +40,42 @@ def read_documents(load: Load) -> Iterator[Piece]:
         key = table.require(options["id"]) if "id" in options else table.find("doc_id", "id", "pmid")
         prefix = literal(f"{name}:")
         content = f"concat({title or 'NULL'}, chr(10), {text})"
-        local = rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({content})[:16]"
-        doc_id = f"if(starts_with({local}, {prefix}), '', {prefix}) || {local}"
+        local_id = rf"regexp_replace({key}::VARCHAR, '^(\d+)\.0$', '\1')" if key else f"md5({content})[:16]"
+        doc_id = f"if(starts_with({local_id}, {prefix}), '', {prefix}) || {local_id}"
+        columns = {"line": LINE, "given_id": key or "NULL", "doc_id": doc_id}
+        columns |= {"text": f"{text}::VARCHAR", "title": f"{title or 'NULL'}::VARCHAR"}
+        documents = f"SELECT {', '.join(f'{sql} AS {alias}' for alias, sql in columns.items())} FROM {table.source}"
         if key:
-            _require_ids(load, table, doc_id, key)
-        load.require_new_ids(name, load.db.sql(f"SELECT {doc_id} FROM {table.source}").to_arrow_table()[0])
+            _require_ids(load, documents, key)
+        load.require_new_ids(name, load.db.sql(f"SELECT doc_id FROM ({documents})").to_arrow_table()[0])
         others = [column for column in table.columns if identifier(column) != text and column.lower() != "doc_id"]
         leading = [f"{doc_id} AS doc_id"]
         if any(column.lower() == "doc_id" and identifier(column) != key for column in table.columns):
             leading.append("doc_id AS given_doc_id")
         _store(load, name, table, leading, others)
-        _note_gaps(load, table, doc_id, text)
+        _note_gaps(load, documents)
 
-        longest = value(load.db, f"SELECT avg(length({text}::VARCHAR)) FROM {table.source}") or 1
-        texts = load.db.sql(
-            f"SELECT {doc_id} AS doc_id, coalesce({text}::VARCHAR, '') AS text, {title or 'NULL'}::VARCHAR AS title "
-            f"FROM {table.source}"
-        )
-        for batch in texts.to_arrow_reader(int(_PIECE_CHARS / longest) + 1):
+        mean_length = value(load.db, f"SELECT avg(length(text)) FROM ({documents})") or 1
+        texts = load.db.sql(f"SELECT doc_id, coalesce(text, '') AS text, title FROM ({documents})")
+        for batch in texts.to_arrow_reader(int(_PIECE_CHARS / mean_length) + 1):
             yield Piece(partial(parse_texts, batch), 4 * batch.nbytes)
 
 
-def _note_gaps(load: Load, table: Staged, doc_id: str, text: str) -> None:
-    """Every row is in the view, but not every one gives a text of its own."""
-    is_empty = f"coalesce(trim({text}::VARCHAR), '') = ''"
-    counts = f"count(*), count(DISTINCT {doc_id}), count(*) FILTER ({is_empty}), min({LINE}) FILTER ({is_empty})"
-    ((n_rows, n_documents, n_empty, line),) = rows(load.db, f"SELECT {counts} FROM {table.source}")
+def _note_gaps(load: Load, documents: str) -> None:
+    """Note the rows that are in the view but have no text, or the same text as another row."""
+    query = sql_files.load(__file__, "document_gaps")
+    ((n_rows, n_documents, n_empty, line),) = rows(load.db, query, documents=documents)
     if n_empty:
         load.notes.append(f"no text in {n_empty:,} of {n_rows:,} rows, the first on line {line}")
     if n_documents < n_rows:
         load.notes.append(f"{n_rows:,} rows make {n_documents:,} documents, as some have the same title and text")
 
 
-def _require_ids(load: Load, table: Staged, doc_id: str, key: str) -> None:
-    query = (
-        f"SELECT any_value({key}), list({LINE} ORDER BY {LINE})[:2] AS lines FROM {table.source} "
-        f"GROUP BY {doc_id} HAVING count(*) > 1 OR count({key}) = 0 ORDER BY lines LIMIT 1"
-    )
-    for found, lines in rows(load.db, query):
-        if found is None:
+def _require_ids(load: Load, documents: str, key: str) -> None:
+    for given_id, lines in rows(load.db, sql_files.load(__file__, "first_bad_id"), documents=documents):
+        if given_id is None:
             raise FormatError(f"line {lines[0]}: no value in column {key}; give every document an id")
-        raise FormatError(f"line {lines[1]}: id {found!r} is also on line {lines[0]}; make the ids distinct")
+        raise FormatError(f"line {lines[1]}: id {given_id!r} is also on line {lines[0]}; make the ids distinct")
 
 
 def _store(load: Load, name: str, table: Staged, leading: list[str], columns: list[str]) -> None:
@@ -90,23 +86,23 @@ def _store(load: Load, name: str, table: Staged, leading: list[str], columns: li
     # A part is written even without rows, since it holds the columns.
     file = new_file(load.request.workspace)
     query = f"SELECT {', '.join(filter(None, [*leading, selected]))} FROM {table.source}"
-    _require_joinable(load, name, query)
+    _require_compatible_types(load, name, query)
     n_rows = value(load.db, f"COPY ({query}) TO {literal(file)} (FORMAT parquet, COMPRESSION zstd)")
     load.add([finished(file, USER_PREFIX + name, n_rows)])
 
 
-def _require_joinable(load: Load, name: str, query: str) -> None:
+def _require_compatible_types(load: Load, name: str, query: str) -> None:
     """Under one name, a column may be numbers in one file and text in another, but not numbers and dates."""
 
     def types(selection: str) -> dict[str, str]:
-        found = load.db.sql(selection)
-        return {column.lower(): str(kind) for column, kind in zip(found.columns, found.types, strict=True)}
+        relation = load.db.sql(selection)
+        return {column.lower(): str(kind) for column, kind in zip(relation.columns, relation.types, strict=True)}
 
-    own = types(query)
-    for file in load.joined_files(USER_PREFIX + name):
+    new_types = types(query)
+    for file in load.parts_from_other_files(USER_PREFIX + name):
         for column, kind in types(f"FROM read_parquet({file_literal(file)}, hive_partitioning = false)").items():
-            both = {kind, own.get(column, kind)} - {"VARCHAR"}
+            both = {kind, new_types.get(column, kind)} - {"VARCHAR"}
             if len(both) > 1 and not both <= {"INTEGER", "BIGINT", "FLOAT", "DOUBLE"}:
                 raise FormatError(
-                    f"column {column!r} is {own[column]} here, but {kind} in {name!r}; use another --name"
+                    f"column {column!r} is {new_types[column]} here, but {kind} in {name!r}; use another --name"
                 )

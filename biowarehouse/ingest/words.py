@@ -10,6 +10,7 @@ from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables, vectors, word_sets
 from biowarehouse.formats.accounts import Account
 from biowarehouse.ingest.load import Load
+from biowarehouse.models.embeddings import IMPORTED
 from biowarehouse.models.embeddings.stored_vectors import embedding_table
 from biowarehouse.runs import run_table
 
@@ -63,5 +64,5 @@ def read_vectors(load: Load) -> None:
         load.notes.append(str(account))
     if repeated:
         load.notes.append(f"{len(repeated):,} repeated words, such as {repeated[0]!r}, keep their first vector")
-    row = run_table.new_row(name, "imported") | {"settings": json.dumps(settings), "status": "done"}
+    row = run_table.new_row(name, IMPORTED.name) | {"settings": json.dumps(settings), "status": "done"}
     load.change.runs.append(row | {"seconds": time.monotonic() - started})

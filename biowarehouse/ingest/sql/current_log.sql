@@ -1,4 +1,4 @@
--- The rows of each file's latest load, if it can be skipped from now on: today's readers have read all of it.
+-- One row per log row of each file's latest load, if the current readers made all of it and it can be skipped.
 WITH latest AS (
     FROM stored.ingest_log QUALIFY load_time = max(load_time) OVER (PARTITION BY path)
 ),

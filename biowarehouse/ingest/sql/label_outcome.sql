@@ -1,4 +1,4 @@
--- What the commit will make of one part of label_rows: labels, species, repeated votes and conflicts.
+-- One row: the labels, species, repeated votes and conflicts in one part of label_rows, once it is committed.
 WITH given AS (FROM read_parquet($part, hive_partitioning = false)),
 votes AS (
     SELECT

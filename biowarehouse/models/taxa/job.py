@@ -17,6 +17,7 @@ from biowarehouse.store import names
 from biowarehouse.store.connection import rows, value
 from biowarehouse.store.parts import write_part
 from biowarehouse.store.quoting import file_literal
+from biowarehouse.store.schema import arrow_schema
 
 # A name that several taxa share is left out, unless it is the scientific name of just one, or of one microbe.
 _NAMES = r"""
@@ -139,7 +140,8 @@ def _write_texts(job: Job, query: str) -> None:
     for batch in job.db.sql(query).to_arrow_reader(_TEXTS_A_PART):
         taxa = [str(tax_id) for tax_id in batch["species_id"].to_pylist()]
         ids = [f"{job.name}:{taxon}" for taxon in taxa]
-        tables = documents.to_tables(list(map(documents.verbatim, ids, batch["text"].to_pylist())))
+        records = list(map(documents.verbatim, ids, batch["text"].to_pylist()))
+        tables = documents.to_tables(records, arrow_schema("records"))
         tables["species_documents"] = pa.table({"doc_id": ids, "taxon": taxa, "source": [job.name] * len(ids)})
         for name, table in tables.items():
             job.add(write_part(job.workspace, name, [table]))
