@@ -2,11 +2,14 @@
 
 import json
 from graphlib import TopologicalSorter
+from itertools import chain
 
 import duckdb
 import pytest
 
 from biowarehouse.store import declarations
+from biowarehouse.store.storage_rules import storage_rules
+from tests.samples import DESCRIPTORS, citation, pubmed, rows
 
 SCHEMAS = declarations.definitions_in("schemas")
 BUILT_INS = declarations.definitions_in("sql/views") | declarations.definitions_in("sql/macros")
@@ -77,3 +80,40 @@ def test_each_public_macro_states_its_true_usage():
 def test_a_column_inherits_its_comment_through_views_and_macros(warehouse):
     query = "SELECT comment FROM duckdb_columns() WHERE table_name = 'specific_corpus' AND column_name = 'journal'"
     assert warehouse.sql(query).fetchall() == [(SCHEMAS["records"].column_comments["shape.records"]["journal"],)]
+
+
+def stored_tables_behind(names):
+    """The stored tables that some tables, views and macros read, directly or not."""
+    direct = {name.removeprefix("stored.") for name in names if name in TABLES}
+    return direct.union(*(stored_tables_behind(BUILT_INS[name].uses) for name in names if name in BUILT_INS))
+
+
+def test_a_resolved_table_declares_the_tables_that_it_reads_and_comes_after_the_resolved_ones(db):
+    resolved = storage_rules().resolved
+    assert set(resolved) == set(declarations.read("sql/resolve"))
+    # An annotation set's ontology file comes and goes with it, and so changes ontology_terms too.
+    exempt = {"concept_sources": {"annotated_documents"}}
+    for position, (table, rules) in enumerate(resolved.items()):
+        read = stored_tables_behind(names_in(db, declarations.read("sql/resolve")[table])) - {table}
+        assert read & set(resolved) <= set(list(resolved)[:position]), table
+        declared = set(rules.inputs).union(*rules.conditional_inputs.values(), exempt.get(table, ()))
+        assert read - set(resolved) <= declared <= set(declarations.stored_tables()) - set(resolved), table
+
+
+def test_the_storage_rules_name_only_tables_and_columns_that_exist():
+    rules, tables = storage_rules(), set(declarations.stored_tables())
+    assert {*rules.planned_rows, *rules.compaction.tables, *rules.compaction.max_small_parts} <= tables
+    columns = {column for table in tables for column in SCHEMAS[table].column_comments[f"shape.{table}"]}
+    assert columns.issuperset(chain([rules.compaction.key], *rules.columns))
+
+
+def test_a_repaired_resolved_table_is_computed_under_its_conditions(warehouse, load):
+    """A tree file gives only names, so the identifiers must be taken from the records' headings again."""
+    tree = "".join(f"{name};{number}\n" for _, name, numbers, _ in DESCRIPTORS for number in numbers)
+    load({"mtrees2015.bin": tree, "pubmed.xml": pubmed(citation(1, mesh=["D001412"]))})
+    descriptors = "FROM mesh_descriptors WHERE ui = 'D001412'"
+    before = rows(warehouse, descriptors)
+    (part,) = (warehouse.path / "data/mesh").iterdir()
+    part.write_bytes(b"")
+    warehouse.check(repair=True)
+    assert rows(warehouse, descriptors) == before != []

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 from biowarehouse import Warehouse, WarehouseError
-from biowarehouse.store import connection, definitions, migrations, parts, snapshot, update
+from biowarehouse.store import connection, declarations, migrations, parts, snapshot, update
 from biowarehouse.store.changes import Change
 from biowarehouse.store.format import FORMAT_VERSION, MIGRATIONS
 from tests.fixtures.make_warehouse import RUNS
@@ -50,8 +50,8 @@ def next_release(monkeypatch, tmp_path):
         for module in (connection, migrations, snapshot, update):
             monkeypatch.setattr(module, "FORMAT_VERSION", FORMAT_VERSION + 1)
         for table, text in schemas.items():
-            monkeypatch.setitem(definitions.read("schemas"), table, text)
-        monkeypatch.setattr(definitions, "digest", lambda: "the next release")
+            monkeypatch.setitem(declarations.read("schemas"), table, text)
+        monkeypatch.setattr(declarations, "digest", lambda: "the next release")
 
     return become
 
@@ -81,7 +81,7 @@ def test_a_migration_deletes_nothing_and_the_next_commit_leaves_no_file_unlisted
 
 
 def test_old_parts_read_a_new_column_as_null_beside_new_parts_that_have_it(corpus, load, next_release, monkeypatch):
-    schema = definitions.read("schemas")["passages"].replace(
+    schema = declarations.read("schemas")["passages"].replace(
         "    kind VARCHAR", "    tone VARCHAR[],\n    kind VARCHAR"
     )
     next_release("CREATE TABLE meta.more (n INTEGER)", ".sql", passages=schema)

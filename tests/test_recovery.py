@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from biowarehouse import Warehouse, WarehouseError
-from biowarehouse.store.resolve import RESOLVED
+from biowarehouse.store.storage_rules import storage_rules
 from tests.samples import article, cli, column, contents, rows, topical, write
 from tests.test_deletion import stored_files
 
@@ -115,7 +115,7 @@ def test_without_the_spare_the_literature_is_salvaged_and_no_file_goes(history, 
         warehouse.compact()
         assert contents(warehouse, ("articles", "passages")) == contents(whole, ("articles", "passages"))
         assert warehouse.check() == []
-    assert {file.split("/")[1] for file in files - stored_files(path)} <= RESOLVED
+    assert {file.split("/")[1] for file in files - stored_files(path)} <= set(storage_rules().resolved)
 
 
 @pytest.mark.parametrize("table", ["passages", "records"])

@@ -5,7 +5,7 @@ import shutil
 
 from biowarehouse import Warehouse
 from biowarehouse.runs.job import Job
-from biowarehouse.store import compact
+from biowarehouse.store.storage_rules import storage_rules
 from tests.samples import article, citation, column, contents, deletion, mesh, pubmed, rows, write
 
 
@@ -41,8 +41,8 @@ def test_files_one_at_a_time_give_the_tables_that_they_give_together(warehouse, 
     }
     texts = {f"{n}.xml": article(pmc=n) if n % 2 else article(doi=f"10.1/{n}") for n in range(1, 12)}
     load({"desc2024.xml": mesh()} | texts)
-    monkeypatch.setitem(compact.MOST_PARTS, "records", 3)
-    monkeypatch.setitem(compact.MOST_PARTS, "indexed_terms", 2)
+    monkeypatch.setitem(storage_rules().compaction.max_small_parts, "records", 3)
+    monkeypatch.setitem(storage_rules().compaction.max_small_parts, "indexed_terms", 2)
     for name, text in files.items():
         load({name: text})
     assert column(warehouse, "SELECT count(*) <= 3 FROM meta.parts WHERE table_name = 'records'") == [True]

@@ -12,7 +12,7 @@ import duckdb
 import pytest
 
 from biowarehouse import Warehouse, WarehouseError
-from biowarehouse.store import definitions
+from biowarehouse.store import declarations
 from tests.samples import COMMAND, cli, column, contents, python, rows, topical, write
 
 PLAIN = """
@@ -74,7 +74,7 @@ def test_every_column_has_a_comment_and_the_type_that_its_schema_says(corpus):
     assert (
         column(corpus, f"{query} AND schema_name = 'main' AND comment IS NULL AND table_name NOT LIKE '%corpus'") == []
     )
-    for table in definitions.stored_tables():
+    for table in declarations.stored_tables():
         assert rows(corpus, f"DESCRIBE FROM stored.{table}") == rows(corpus, f"DESCRIBE FROM shape.{table}")
 
 
@@ -168,10 +168,10 @@ def test_yours_objects_survive_commits_a_crashed_client_and_an_upgrade(corpus, l
     assert Path(corpus.path, "warehouse.duckdb.wal").exists()
     cli(corpus, "ingest", write(tmp_path, "more.xml", topical([81])))
 
-    monkeypatch.setattr(definitions, "digest", lambda: "a later release")
+    monkeypatch.setattr(declarations, "digest", lambda: "a later release")
     for name in ("novelty", "invention"):
         view = f"CREATE OR REPLACE VIEW {name} AS SELECT 0;\nCOMMENT ON VIEW {name} IS 'New.';"
-        monkeypatch.setitem(definitions.read("sql/views"), name, view)
+        monkeypatch.setitem(declarations.read("sql/views"), name, view)
     with Warehouse(corpus.path) as upgraded:
         query = "SELECT twice(id), m, n, (SELECT count(*) FROM nitrogen_corpus), (FROM novelty), (FROM invention)"
         assert rows(upgraded, f"{query} FROM mine, ours") == [(2, "ok", 1, 2, 5, 0)]

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from benchmarks.sentences import f1, read_craft
 from biowarehouse.formats.documents import verbatim
 from biowarehouse.models.taxa.arrays.names import TaxonFinder
-from biowarehouse.store import definitions
+from biowarehouse.store import declarations
 from biowarehouse.text.profiles import PROFILES
 from biowarehouse.text.sentences import split_sentences
 from tests.samples import column, python, rows
 
 TEXT = st.text('aAbé12 .,-‐+^_()"?\nβ😀\xa0', max_size=60)
-SQL = duckdb.connect().execute(definitions.read("sql/macros")["split_words"])
+SQL = duckdb.connect().execute(declarations.read("sql/macros")["split_words"])
 
 
 def sentences_of(text):

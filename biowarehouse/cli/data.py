@@ -80,7 +80,7 @@ def subset(
 def sql(query: str | None, format: str | None, output: Path | None) -> None:
     """Run QUERY. Without one, open a prompt, or run standard input."""
     from biowarehouse.cli.output import emit
-    from biowarehouse.store.references import is_pipe
+    from biowarehouse.query.references import is_pipe
 
     warehouse = open_warehouse()
     if output and not format:

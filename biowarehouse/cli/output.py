@@ -31,8 +31,8 @@ def print_table(result: "DuckDBPyRelation") -> None:
 
 def emit(result: "DuckDBPyRelation", format: str, output: Path | None) -> None:
     from biowarehouse.export.rows import write_rows
+    from biowarehouse.query.references import is_pipe
     from biowarehouse.store.folder import replacing
-    from biowarehouse.store.references import is_pipe
 
     if output:
         with nullcontext(output) if is_pipe(str(output)) else replacing(output) as draft:

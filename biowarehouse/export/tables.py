@@ -9,7 +9,7 @@ from biowarehouse.export.rows import write_rows
 from biowarehouse.export.workbooks import write_workbook
 from biowarehouse.models.registry import loaded_model
 from biowarehouse.runs import run_table
-from biowarehouse.store import definitions
+from biowarehouse.store import declarations
 from biowarehouse.store.changes import run_key
 from biowarehouse.store.connection import Connection
 from biowarehouse.store.folder import replacing
@@ -59,7 +59,7 @@ def _results_of(snapshot: Snapshot, run: run_table.Run) -> list[tuple[str, str]]
     """
     owned = [part for part in snapshot.parts() if part.owner == run_key(run["run"])]
     stored = list(dict.fromkeys(part.table_name for part in owned))
-    built_in, model = definitions.read("sql/exports"), loaded_model(run["model"])
+    built_in, model = declarations.read("sql/exports"), loaded_model(run["model"])
     declared = [name if name in built_in else USER_PREFIX + name for name in (model.results if model else ())]
     results = []
     for table in [name for name in declared if name in stored][:1] or stored:

@@ -23,9 +23,9 @@ from biowarehouse.runs import run_table
 from biowarehouse.store import names
 from biowarehouse.store.changes import Change, run_key
 from biowarehouse.store.connection import Connection, value
-from biowarehouse.store.definitions import is_replaced
 from biowarehouse.store.parts import USER_PREFIX, Part, write_part
 from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.store.stored_views import is_replaced
 
 
 @dataclass

@@ -36,8 +36,9 @@ class Attachment(Snapshot):
 
     def share_root(self) -> None:
         """Tell the user's connection where the views find their parts."""
-        root = value(self.db, "SELECT system.main.getvariable('biowarehouse_root')")
-        self.user.execute(f"SET VARIABLE biowarehouse_root = {literal(root)}")
+        for variable in ("biowarehouse_root", "root"):  # The second is set only while an older release's views serve.
+            if root := value(self.db, f"SELECT system.main.getvariable('{variable}')"):
+                self.user.execute(f"SET VARIABLE {variable} = {literal(root)}")
 
     @contextmanager
     def private_copy(self) -> Iterator[tuple[Path, Path]]:

@@ -11,11 +11,11 @@ import duckdb
 from duckdb import StatementType
 
 from biowarehouse.errors import SettingError
+from biowarehouse.query.references import Text, is_pipe, strings_in
 from biowarehouse.query.scope import KINDS, WAREHOUSE, Scope
 from biowarehouse.query.statements import Statement, parse
+from biowarehouse.query.tokens import Name, Reader, Tokens, calls, tokenize, word_at
 from biowarehouse.store.connection import rows
-from biowarehouse.store.references import Text, is_pipe, strings_in
-from biowarehouse.store.tokens import Name, Reader, Tokens, calls, tokenize, word_at
 
 _MODIFIERS = ("or replace", "local", "global", "persistent", "unique", "recursive", "materialized")
 _KIND_PHRASES = ("macro table", "function table", "function", "column", "trigger", "secret", "database", *KINDS)

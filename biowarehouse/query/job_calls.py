@@ -3,8 +3,8 @@
 from biowarehouse.query.effects import only_defines
 from biowarehouse.query.scope import Scope
 from biowarehouse.query.statements import Statement
+from biowarehouse.query.tokens import Reader, calls, word_at
 from biowarehouse.runs import TASKS
-from biowarehouse.store.tokens import Reader, calls, word_at
 
 _BEFORE_A_TABLE = (".", ")", "table", "into", "as", "with", "recursive", "exists", "copy", "references", "on", "from")
 

@@ -12,37 +12,15 @@ from typing import NamedTuple, TypeVar
 
 import duckdb
 
+from biowarehouse import sql_files
 from biowarehouse.query.merge_rows import conflict, fill, rows_digest, stage_rows
+from biowarehouse.query.tokens import Reader, Tokens, tokenize, word_at
 from biowarehouse.store.connection import Connection, attach, connect, rows
 from biowarehouse.store.quoting import identifier, literal
-from biowarehouse.store.tokens import Reader, Tokens, tokenize, word_at
 
 K = TypeVar("K")
 
 _UNBOUND = ("view", "macro", "macro table")  # Copied as they are, since what they name may be out of our sight.
-_LISTED = """FROM (
-    SELECT database_name, 'schema', schema_name, '', schema_name FROM duckdb_schemas() WHERE NOT internal
-    UNION ALL SELECT database_name, 'table', schema_name, table_name, sql FROM duckdb_tables()
-    UNION ALL SELECT database_name, 'view', schema_name, view_name, sql FROM duckdb_views()
-    UNION ALL SELECT database_name, 'index', schema_name, index_name, sql FROM duckdb_indexes()
-    UNION ALL SELECT database_name, 'sequence', schema_name, sequence_name,  -- Its own sql does not quote its name.
-        format('CREATE SEQUENCE "{}"{}', replace(sequence_name, '"', '""'), regexp_extract(sql, ' INCREMENT BY [^"]*$'))
-    FROM duckdb_sequences()
-) WHERE database_name = ?"""
-_COMMENTS = """FROM (
-    SELECT database_name, 'table' AS kind, schema_name, table_name AS name, '' AS "column", comment FROM duckdb_tables()
-    UNION ALL SELECT database_name, 'view', schema_name, view_name, '', comment FROM duckdb_views()
-    UNION ALL SELECT database_name, 'index', schema_name, index_name, '', comment FROM duckdb_indexes()
-    UNION ALL SELECT database_name, 'sequence', schema_name, sequence_name, '', comment FROM duckdb_sequences()
-    UNION ALL SELECT database_name, 'type', schema_name, type_name, '', comment FROM duckdb_types()
-    UNION ALL SELECT database_name, if(function_type = 'macro', 'macro', 'macro table'), schema_name, function_name,
-        '', comment FROM duckdb_functions()
-    UNION ALL SELECT database_name, if(table_oid IN (SELECT view_oid FROM duckdb_views()), 'view', 'table'),
-        schema_name, table_name, column_name, comment FROM duckdb_columns()
-) WHERE database_name = ? AND comment IS NOT NULL"""
-_DEPENDENTS = """SELECT 'index', schema_name, index_name, table_name FROM duckdb_indexes() WHERE database_name = $name
-    UNION ALL SELECT 'table', schema_name, table_name, referenced_table FROM duckdb_constraints()
-    WHERE database_name = $name AND referenced_table IS NOT NULL"""
 
 
 class Key(NamedTuple):
@@ -134,18 +112,19 @@ def _definitions(db: Connection, database: str, scratch: Path) -> dict[Key, str]
 
     Only EXPORT gives a macro's defaults, so it is run on a copy without tables.
     """
-    found = {Key(kind, schema.lower(), name.lower()): sql for _, kind, schema, name, sql in rows(db, _LISTED, database)}
+    listed = rows(db, sql_files.load(__file__, "object_definitions"), database=database)
+    statements = {Key(kind, schema.lower(), name.lower()): sql for kind, schema, name, sql in listed}
     copy, folder = f"{database}_definitions", scratch / database
     db.execute(f"ATTACH ':memory:' AS {copy}; COPY FROM DATABASE {database} TO {copy} (SCHEMA)")
-    _drop(db, copy, (key for key in found if key.kind == "table"))  # EXPORT refuses some.
+    _drop(db, copy, (key for key in statements if key.kind == "table"))  # EXPORT refuses some.
     db.execute(f"EXPORT DATABASE {copy} TO {literal(folder)}")
     for statement in db.extract_statements((folder / "schema.sql").read_bytes().decode()):
         reader = Reader(tokenize(statement.query))
         if kind := reader.take("create macro", "create type").removeprefix("create "):
             schema, name = ("main", *reader.take_name())[-2:]
             reader.take_brackets()
-            found[Key(kind + " table" * bool(reader.take("as table")), schema, name)] = statement.query.strip()
-    return {key: _comparable(tokenize(sql)) if key.kind in _UNBOUND else sql for key, sql in found.items()}
+            statements[Key(kind + " table" * bool(reader.take("as table")), schema, name)] = statement.query.strip()
+    return {key: _comparable(tokenize(sql)) if key.kind in _UNBOUND else sql for key, sql in statements.items()}
 
 
 def _comparable(tokens: Tokens) -> str:
@@ -166,17 +145,15 @@ def _comparable(tokens: Tokens) -> str:
 
 def _comments(db: Connection, database: str) -> dict[tuple[Key, str], str]:
     """By object and column."""
-    return {
-        (Key(kind, schema.lower(), name.lower()), column): comment
-        for _, kind, schema, name, column, comment in rows(db, _COMMENTS, database)
-    }
+    listed = rows(db, sql_files.load(__file__, "object_comments"), database=database)
+    return {(Key(kind, schema.lower(), name.lower()), column): text for kind, schema, name, column, text in listed}
 
 
 def _with_dependents(db: Connection, keys: set[Key]) -> set[Key]:
     """With the indexes of the tables among them, and the tables that refer to those."""
     links = [
         (Key(kind, schema.lower(), name.lower()), Key("table", schema.lower(), table.lower()))
-        for kind, schema, name, table in rows(db, _DEPENDENTS, name="warehouse")
+        for kind, schema, name, table in rows(db, sql_files.load(__file__, "table_dependents"))
     ]
     while more := {dependent for dependent, table in links if table in keys} - keys:
         keys = keys | more

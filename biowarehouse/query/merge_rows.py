@@ -4,13 +4,9 @@ import secrets
 
 import duckdb
 
+from biowarehouse import sql_files
 from biowarehouse.store.connection import Connection, column, rows, value
 from biowarehouse.store.quoting import identifier
-
-_OF_TABLE = "database_name = 'warehouse' AND lower(schema_name) = lower($schema) AND lower(table_name) = lower($name)"
-_OWN_KEYS = f"""SELECT constraint_column_names, referenced_column_names FROM duckdb_constraints()
-    WHERE {_OF_TABLE} AND lower(referenced_table) = lower($name)"""
-_STORED_COLUMNS = f"SELECT column_name FROM duckdb_columns() WHERE {_OF_TABLE} AND NOT is_generated"
 
 
 def conflict(what: str) -> duckdb.TransactionException:
@@ -58,9 +54,10 @@ def stage_rows(db: Connection, label: str, table: str, change: tuple[str, str] |
 def fill(db: Connection, schema: str, name: str, staged: str) -> None:
     """Move staged rows into a table. One that refers to another row of its table must wait for that row."""
     table = f"warehouse.{identifier(schema)}.{identifier(name)}"
-    columns = ", ".join(map(identifier, column(db, _STORED_COLUMNS, schema=schema, name=name)))
+    stored_columns = column(db, sql_files.load(__file__, "stored_columns"), schema=schema, name=name)
+    columns = ", ".join(map(identifier, stored_columns))
     conditions = ["true"]
-    for keys, referenced in rows(db, _OWN_KEYS, schema=schema, name=name):
+    for keys, referenced in rows(db, sql_files.load(__file__, "self_references"), schema=schema, name=name):
         own = [f"{staged}.{identifier(key)}" for key in keys]
         equal = " AND ".join(f"{key} = parent.{identifier(to)}" for key, to in zip(own, referenced, strict=True))
         conditions.append(f"({' IS NULL OR '.join(own)} IS NULL OR EXISTS (FROM {table} AS parent WHERE {equal}))")

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
+from biowarehouse.query.references import Definitions, Text
+from biowarehouse.query.tokens import Name, Reader, tokenize
 from biowarehouse.store.connection import column, rows, value
-from biowarehouse.store.references import Definitions, Text
-from biowarehouse.store.tokens import Name, Reader, tokenize
 
 WAREHOUSE = "warehouse"
 

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
+from biowarehouse import sql_files
 from biowarehouse.store.connection import Connection, rows
 from biowarehouse.store.quoting import identifier, literal
-
-_LISTED = """SELECT schema_name, sequence_name, increment_by, min_value, max_value, cycle, sql
-    FROM system.main.duckdb_sequences() WHERE database_name = {}"""
 
 
 class Sequence(NamedTuple):
@@ -23,7 +21,7 @@ Positions = dict[Sequence, int]
 
 
 def positions(db: Connection, database: str = "warehouse") -> Positions:
-    listed = rows(db, _LISTED.format(literal(database)))
+    listed = rows(db, sql_files.load(__file__, "sequences"), database=database)
     return {Sequence(*sequence): int(sql.rpartition(" START ")[2].split()[0]) for *sequence, sql in listed}
 
 

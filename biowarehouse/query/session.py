@@ -20,10 +20,10 @@ from biowarehouse.query.effects import Effect, effect_of
 from biowarehouse.query.job_calls import job_calls
 from biowarehouse.query.scope import WAREHOUSE, Scope
 from biowarehouse.query.statements import Parameters, Relation, Statement
+from biowarehouse.query.tokens import Reader
 from biowarehouse.query.transaction import Transaction, write_at_once
 from biowarehouse.runs.context import Context, SqlFunction
 from biowarehouse.store.connection import value
-from biowarehouse.store.tokens import Reader
 
 if TYPE_CHECKING:
     import pyarrow as pa

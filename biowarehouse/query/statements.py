@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import duckdb
 from duckdb import StatementType
 
+from biowarehouse.query.references import Text
+from biowarehouse.query.tokens import Reader
 from biowarehouse.store.connection import Connection
 from biowarehouse.store.quoting import identifier
-from biowarehouse.store.references import Text
-from biowarehouse.store.tokens import Reader
 
 Parameters = Sequence[object] | Mapping[str, object] | None
 Relation = duckdb.DuckDBPyRelation

@@ -8,13 +8,13 @@ import duckdb
 
 from biowarehouse.errors import SettingError
 from biowarehouse.progress import Reporter
+from biowarehouse.query.references import Definitions, Text, is_pipe
+from biowarehouse.query.tokens import Tokens, calls, tokenize
 from biowarehouse.runs.emptiness import why_empty
 from biowarehouse.store import names
 from biowarehouse.store.connection import Connection, rows, value
 from biowarehouse.store.quoting import identifier, literal
-from biowarehouse.store.references import Definitions, Text, is_pipe
 from biowarehouse.store.snapshot import Snapshot
-from biowarehouse.store.tokens import Tokens, calls, tokenize
 
 _STORE_IT = "To keep the rows, store them with CREATE TABLE ... AS: any table with a doc_id is a corpus."
 _OF_THE_SESSION = {"getvariable", "getenv", "current_setting", "currval", "nextval", "setval"}

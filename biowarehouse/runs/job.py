@@ -17,7 +17,7 @@ from biowarehouse.runs.requests import Request
 from biowarehouse.runs.staleness import rows_fingerprint
 from biowarehouse.store.changes import Change, run_key
 from biowarehouse.store.connection import Connection
-from biowarehouse.store.definitions import stored_tables
+from biowarehouse.store.declarations import stored_tables
 from biowarehouse.store.parts import USER_PREFIX, Part, write_empty_part, write_part
 from biowarehouse.store.schema import arrow_schema
 from biowarehouse.store.snapshot import Snapshot

@@ -5,11 +5,11 @@ from biowarehouse.runs import run_table
 from biowarehouse.store.changes import Change, run_key, run_workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.connection import column, relation_names, value
-from biowarehouse.store.definitions import is_replaced
 from biowarehouse.store.folder import is_held
 from biowarehouse.store.parts import USER_PREFIX
 from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.store.stored_views import is_replaced
 
 _IS_TABLE = "FROM duckdb_tables() SELECT count(*) WHERE table_name = ? AND schema_name = 'main'"
 

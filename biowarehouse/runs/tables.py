@@ -10,9 +10,9 @@ from biowarehouse.runs.model import Model
 from biowarehouse.store import names
 from biowarehouse.store.changes import run_key
 from biowarehouse.store.connection import Connection
-from biowarehouse.store.definitions import is_replaced
 from biowarehouse.store.parts import USER_PREFIX
 from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.store.stored_views import is_replaced
 
 if TYPE_CHECKING:
     import pyarrow as pa

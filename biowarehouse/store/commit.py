@@ -10,7 +10,7 @@ from typing import BinaryIO
 import duckdb
 
 from biowarehouse.errors import CatalogBusyError, CatalogError, RejectedError, WarehouseError
-from biowarehouse.store import definitions
+from biowarehouse.store import declarations, definitions
 from biowarehouse.store.changes import Arrivals, Change, hand_over, pending_changes
 from biowarehouse.store.connection import Connection, attach, connect, detach, limit_memory, require_known_format
 from biowarehouse.store.folder import Folder, Published, remove, sync
@@ -70,7 +70,7 @@ def is_stamped(folder: Folder) -> bool:
 
 
 def _stamp(folder: Folder) -> str:
-    return json.dumps([str(folder.root), folder.identity(), definitions.digest()])
+    return json.dumps([str(folder.root), folder.identity(), declarations.digest()])
 
 
 def publish(folder: Folder, edit: Edit | None = None, *, deletes: bool = True, checks_fit: bool = True) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import duckdb
 
-from biowarehouse import __version__
+from biowarehouse import __version__, sql_files
 from biowarehouse.errors import CatalogBusyError, CatalogError, WarehouseError
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.format import FORMAT_VERSION
@@ -105,15 +105,10 @@ def value(db: Connection, query: str, /, *parameters: object, **named: object) -
 
 
 def dicts(db: Connection, query: str, /, *parameters: object, **named: object) -> list[dict[str, Any]]:
-    found = rows(db, query, *parameters, **named)
-    return [dict(zip((name for name, *_ in db.description), row, strict=True)) for row in found]
+    fetched = rows(db, query, *parameters, **named)
+    return [dict(zip((name for name, *_ in db.description), row, strict=True)) for row in fetched]
 
 
 def relation_names(db: Connection) -> list[str]:
     """The tables and views that a bare name can refer to."""
-    return column(
-        db,
-        "SELECT name FROM (SELECT database_name, schema_name, view_name AS name FROM duckdb_views() "
-        "UNION ALL SELECT database_name, schema_name, table_name FROM duckdb_tables()) "
-        "WHERE database_name = 'warehouse' AND schema_name = 'main' ORDER BY name",
-    )
+    return column(db, sql_files.load(__file__, "relation_names"))

@@ -9,16 +9,15 @@ A file that defines a table, a view or a macro has these parts, in this order:
 """
 
 import os
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from biowarehouse.store.format import DEFINITIONS, FORMAT_VERSION
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     """The parts of one file of `schemas`, `sql/views` or `sql/macros`."""
 
     create: str
@@ -70,11 +69,15 @@ def _header(text: str, field: str) -> list[str]:
     return [line.removeprefix(prefix) for line in text.splitlines() if line.startswith(prefix)]
 
 
+def storage_toml() -> str:
+    return (DEFINITIONS / "schemas/storage.toml").read_text("utf-8")
+
+
 @cache
 def digest() -> str:
     """Differs between two releases if their format or any built-in definition differs."""
-    files = [read(name) for name in ("schemas", "sql/views", "sql/macros", "sql/resolve")]
-    return xxh3_64_hexdigest(repr([FORMAT_VERSION, files]).encode())
+    files = [read(name) for name in ("schemas", "sql/views", "sql/macros", "sql/resolve", "sql/conditions")]
+    return xxh3_64_hexdigest(repr([FORMAT_VERSION, files, storage_toml()]).encode())
 
 
 def stored_tables() -> list[str]:

@@ -3,30 +3,21 @@
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from graphlib import TopologicalSorter
-from pathlib import Path
 
 import duckdb
 
-from biowarehouse.store.connection import Connection, relation_names, rows, value
-from biowarehouse.store.declarations import Definition, definitions_in, digest, parse, read, stored_tables
+from biowarehouse import sql_files
+from biowarehouse.store import declarations
+from biowarehouse.store.connection import Connection, column, relation_names, rows, value
+from biowarehouse.store.declarations import Definition, definitions_in, parse, read, stored_tables
 from biowarehouse.store.format import FORMAT_VERSION
-from biowarehouse.store.parts import USER_PREFIX, Part
 from biowarehouse.store.quoting import identifier, literal
-
-__all__ = ["digest", "read", "stored_tables"]
-
-# A join holds in memory the side that the planner thinks smaller, and it thinks that each filter keeps a fifth of the
-# rows. With true sizes it would hold all records to leave out the superseded, or all passages to find one document's.
-_PLANNED_SIZES = {
-    "superseded": "SELECT 1",
-    "papers": "SELECT 1 + sum(n_rows) // 125 FROM meta.parts WHERE table_name = 'records'",
-    "passages": "SELECT sum(n_bytes) FROM meta.parts WHERE table_name = 'passages'",
-}
+from biowarehouse.store.stored_views import refresh_view
 
 
 def are_installed(db: Connection) -> bool:
     """Whether the catalog has this release's format, views and macros."""
-    return value(db, "SELECT definitions FROM warehouse.meta.format") == digest()
+    return value(db, "SELECT definitions FROM warehouse.meta.format") == declarations.digest()
 
 
 def create(db: Connection) -> None:
@@ -34,102 +25,30 @@ def create(db: Connection) -> None:
     db.execute(f"INSERT INTO meta.format VALUES ({FORMAT_VERSION}, NULL, [], uuid(), 0)")
 
 
-def point_at(db: Connection, root: Path) -> None:
-    """Tell the views how to find their parts: see "Moving a warehouse" in docs/storage.md."""
-    db.execute(rf"""
-        CREATE OR REPLACE MACRO stored.files(listed) AS list_transform(
-            string_split(listed, ','),
-            lambda path: regexp_replace(
-                coalesce(
-                    getvariable('biowarehouse_root') || '/',
-                    getvariable('root') || '/',
-                    CASE WHEN ends_with(current_setting('temp_directory'), 'warehouse.duckdb.tmp')
-                        THEN left(current_setting('temp_directory'), -20) END,
-                    {literal(f"{root}/")}
-                ),
-                '([*?\[])', '[\1]', 'g'
-            ) || path
-        )""")
-
-
-def source(db: Connection, table: str, parts: list[Part], size: int | None = None) -> str:
-    """For a FROM clause: some parts of a stored table. `size` is the number of rows that the planner is to expect.
-
-    A column that was added to the table after a part was written is null in that part's rows.
-    """
-    if not parts:
-        return f"shape.{identifier(table)}"
-    size = size or sum(part.n_rows for part in parts)
-    if table.startswith(USER_PREFIX):
-        return _scan(parts, size, by_name=True)
-    shape = db.table(f"shape.{identifier(table)}")
-    by_columns: dict[str, list[Part]] = {}
-    for part in parts:
-        by_columns.setdefault(part.columns or ",".join(shape.columns), []).append(part)
-    if list(by_columns) == [",".join(shape.columns)]:
-        return _scan(parts, size)
-    selections = []
-    for columns, group in by_columns.items():
-        cells = (
-            identifier(name) if name in columns.split(",") else f"NULL::{kind} AS {identifier(name)}"
-            for name, kind in zip(shape.columns, shape.types, strict=True)
-        )
-        share = 1 + size * sum(part.n_rows for part in group) // sum(part.n_rows for part in parts)
-        selections.append(f"SELECT {', '.join(cells)} FROM {_scan(group, share)}")
-    return f"({' UNION ALL '.join(selections)})"
-
-
-def _scan(parts: list[Part], size: int, *, by_name: bool = False) -> str:
-    paths = literal(",".join(part.path for part in parts))
-    options = f"hive_partitioning = false, union_by_name = {by_name}, explicit_cardinality = {size}"
-    return f"read_parquet(stored.files({paths}), {options})"
-
-
-def list_parts(db: Connection, table: str) -> None:
-    """Make `stored.<table>` read the parts that the catalog now lists."""
-    parts = [Part(*row) for row in rows(db, f"FROM meta.parts WHERE table_name = {literal(table)} ORDER BY rowid")]
-    name, is_users = f"stored.{identifier(table)}", table.startswith(USER_PREFIX)
-    public = identifier(table.removeprefix(USER_PREFIX))
-    if parts or not is_users:
-        size = value(db, _PLANNED_SIZES[table]) if table in _PLANNED_SIZES else None
-        db.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {source(db, table, parts, size)}")
-    else:
-        db.execute(f"DROP VIEW IF EXISTS {name}")
-    if is_users and not is_replaced(db, table):
-        db.execute(f"CREATE OR REPLACE VIEW {public} AS FROM {name}" if parts else f"DROP VIEW IF EXISTS {public}")
-
-
-def is_replaced(db: Connection, table: str) -> bool:
-    """Whether a user's own table or view has the name under which an ingested table is shown."""
-    name = table.removeprefix(USER_PREFIX).lower()
-    ours = "FROM duckdb_views() WHERE schema_name = 'main' AND lower(view_name) = ? AND sql LIKE ?"
-    return name in map(str.lower, relation_names(db)) and not value(db, ours, name, f'%SELECT * FROM %."{table}";%')
-
-
 def install(db: Connection) -> bool:
     """Bring the built-in objects up to date. One that a user has replaced, or named first, stays theirs.
 
-    Returns whether they took the place of another release's.
+    Returns whether this was an upgrade, that is, whether another release had installed them before.
     """
     installed = value(db, "SELECT definitions FROM meta.format")
-    if installed == digest() and _has_every_view(db):
+    if installed == declarations.digest() and _has_every_view(db):
         return False
     schemas = definitions_in("schemas")
     for table in stored_tables():
         db.execute(schemas[table].create.replace("CREATE TABLE", "CREATE OR REPLACE TABLE"))
-        list_parts(db, table)
-    users_objects = _users_objects(db) if installed else set()
+        refresh_view(db, table)
+    users_objects = set(column(db, sql_files.load(__file__, "users_objects"))) if installed else set()
     built_ins = _in_dependency_order(definitions_in("sql/views") | definitions_in("sql/macros"))
     created = _create_built_ins(db, built_ins, users_objects)
     _record_built_ins(db, created, users_objects)
     _comment_on_columns(db, created, _column_comments(schemas, built_ins))
-    db.execute(f"UPDATE meta.format SET definitions = {literal(digest())}")
-    return installed not in (None, digest())
+    db.execute(f"UPDATE meta.format SET definitions = {literal(declarations.digest())}")
+    return installed not in (None, declarations.digest())
 
 
 @contextmanager
-def if_it_fits(db: Connection) -> Iterator[None]:
-    """Skip a step of an upgrade that needs a column which a user's replacement lacks. What there was stays."""
+def skip_if_incompatible(db: Connection) -> Iterator[None]:
+    """Skip a step of an upgrade if it needs a column that a user's replacement lacks. The older object stays."""
     db.execute("COMMIT")  # An error would abort the transaction, which is there only for speed.
     with suppress(duckdb.CatalogException, duckdb.BinderException):
         yield
@@ -156,7 +75,7 @@ def _create_built_ins(
             continue
         if built_on_users.intersection(definition.uses):
             built_on_users.add(name)
-        with if_it_fits(db) if name in built_on_users else nullcontext():
+        with skip_if_incompatible(db) if name in built_on_users else nullcontext():
             db.execute(f"{definition.create}COMMENT ON {definition.kind} {name} IS {literal(definition.comment)}")
             created[name] = definition
     return created
@@ -180,7 +99,7 @@ def _column_comments(schemas: dict[str, Definition], built_ins: dict[str, Defini
         for table, columns in schema.column_comments.items()
     }
     for name, definition in built_ins.items():
-        inherited = {column: text for used in definition.uses for column, text in comments[used].items()}
+        inherited = {key: text for used in definition.uses for key, text in comments[used].items()}
         comments[name] = inherited | definition.column_comments.get(name, {})
     return comments
 
@@ -188,21 +107,8 @@ def _column_comments(schemas: dict[str, Definition], built_ins: dict[str, Defini
 def _comment_on_columns(db: Connection, views: Container[str], comments: dict[str, dict[str, str]]) -> None:
     public = "FROM duckdb_columns() WHERE database_name = 'warehouse' AND schema_name = 'main'"
     statements = [
-        f"COMMENT ON COLUMN {view}.{identifier(column)} IS {literal(comments[view][column])}"
-        for view, column in rows(db, f"SELECT table_name, column_name {public}")
-        if view in views and column in comments[view]
+        f"COMMENT ON COLUMN {view}.{identifier(name)} IS {literal(comments[view][name])}"
+        for view, name in rows(db, f"SELECT table_name, column_name {public}")
+        if view in views and name in comments[view]
     ]
     db.execute(";".join(statements))
-
-
-def _users_objects(db: Connection) -> set[str]:
-    found = rows(
-        db,
-        """FROM (
-            SELECT database_name, schema_name, view_name AS name, comment FROM duckdb_views()
-            UNION ALL SELECT database_name, schema_name, table_name, comment FROM duckdb_tables()
-            UNION ALL SELECT database_name, schema_name, function_name, comment FROM duckdb_functions()
-        ) ANTI JOIN meta.builtins USING (name, comment)
-        SELECT lower(name) WHERE database_name = 'warehouse' AND schema_name = 'main'""",
-    )
-    return {name for (name,) in found}

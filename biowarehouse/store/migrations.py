@@ -15,15 +15,12 @@ from pathlib import Path
 from runpy import run_path
 from typing import Any
 
+from biowarehouse import sql_files
 from biowarehouse.store.changes import Arrivals, describe_model, run_key
 from biowarehouse.store.connection import Connection, rows
 from biowarehouse.store.format import FORMAT_VERSION, MIGRATIONS
 from biowarehouse.store.parts import MODELS, Part
 from biowarehouse.store.resolve import add_parts
-
-_OUTDATED_MODELS = f"""SELECT DISTINCT run, model, settings, format
-    FROM meta.runs JOIN meta.parts ON owner = 'run:' || run
-    WHERE table_name = '{MODELS}' AND format < {{}} ORDER BY run"""
 
 
 @cache
@@ -43,7 +40,8 @@ def migrate_catalog(db: Connection, root: Path, version: int) -> None:
 
 def migrate_models(db: Connection, arrivals: Arrivals) -> None:
     """A model with a damaged file is left as it is, until that file has been restored."""
-    for run, model, settings, saved_as in rows(db, _OUTDATED_MODELS.format(FORMAT_VERSION)):
+    outdated = rows(db, sql_files.load(__file__, "outdated_models"), format_version=FORMAT_VERSION)
+    for run, model, settings, saved_as in outdated:
         of_run = "FROM meta.parts WHERE table_name = ? AND owner = ?"
         files = [Part(*row) for row in rows(db, of_run, MODELS, run_key(run))]
         due = [_contents(file) for version, file in MIGRATIONS.items() if version > saved_as]

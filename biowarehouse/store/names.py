@@ -4,10 +4,19 @@ import re
 
 from biowarehouse.errors import SettingError
 from biowarehouse.store.connection import Connection, relation_names
-
-RESERVED_SOURCES = ("pmc", "pubmed", "doi", "jats", "craft")
+from biowarehouse.store.storage_rules import storage_rules
 
 _NAME = re.compile(r"\w[\w.-]{0,79}")
+
+
+class _ReservedSources:
+    """Reads `schemas/storage.toml` when first asked, so that opening a warehouse does not have to."""
+
+    def __contains__(self, name: object) -> bool:
+        return name in storage_rules().reserved_sources
+
+
+RESERVED_SOURCES = _ReservedSources()
 
 
 def require_valid(name: str) -> str:

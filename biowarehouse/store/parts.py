@@ -11,16 +11,15 @@ from xxhash import xxh3_128
 
 from biowarehouse.store.folder import sync
 from biowarehouse.store.format import FORMAT_VERSION
+from biowarehouse.store.storage_rules import storage_rules
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 USER_PREFIX = "user:"
+"""Begins the stored name of a table that a user has ingested, or that a model declares for itself."""
 MODELS = "models"
 """In place of a table's name, for the files of saved models."""
-
-_PLAIN = {"text", "abstract", "title", "vector", "spellings", "doi", "digest", "word", "form", "rank", "position"}
-_INDEXED = {"doc_id", "pmid", "pmcid", "kind", "source", "sequence", "record", "run", "rank", "tax_id"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class Part:
     format: int = FORMAT_VERSION
 
     def is_whole(self, root: Path) -> bool:
+        """Whether its file exists and matches its checksum."""
         return (root / self.path).is_file() and file_digest(root / self.path) == self.checksum
 
 
@@ -71,14 +71,15 @@ def write_part(workspace: Path, table: str, batches: "Iterable[pa.Table]") -> li
         return []
     file, n_rows = new_file(workspace), 0
     leaves = [leaf for column in first.schema for leaf in _leaves(column.name, column.type)]
+    encodings = storage_rules().columns
+    uncompressed = tuple(f"{name}." for name in encodings.uncompressed_lists)
     with pq.ParquetWriter(
         file,
         first.schema,
-        # Vectors do not compress, and a search reads them all.
-        compression={leaf: "none" if leaf.startswith("vector.") else "zstd" for leaf in leaves},
-        use_dictionary=[leaf for leaf in leaves if leaf.partition(".")[0] not in _PLAIN],
+        compression={leaf: "none" if leaf.startswith(uncompressed) else "zstd" for leaf in leaves},
+        use_dictionary=[leaf for leaf in leaves if leaf.partition(".")[0] not in encodings.without_dictionary],
         dictionary_pagesize_limit=1 << 28,
-        write_statistics=[leaf for leaf in leaves if leaf in _INDEXED],
+        write_statistics=[leaf for leaf in leaves if leaf in encodings.with_statistics],
         store_schema=False,
     ) as writer:
         for batch in chain([first], remaining):
@@ -88,7 +89,7 @@ def write_part(workspace: Path, table: str, batches: "Iterable[pa.Table]") -> li
 
 
 def write_empty_part(workspace: Path, table: str, schema: "pa.Schema") -> Part:
-    """So that a table of a user's has its columns, though it has no rows."""
+    """Write a part without rows, which is the only record of the columns of a user's empty table."""
     import pyarrow.parquet as pq
 
     pq.write_table(schema.empty_table(), file := new_file(workspace), store_schema=False)
@@ -96,6 +97,7 @@ def write_empty_part(workspace: Path, table: str, schema: "pa.Schema") -> Part:
 
 
 def _leaves(path: str, kind: "pa.DataType") -> list[str]:
+    """The Parquet paths of a column's leaf columns: one, unless its type has a struct in it."""
     if hasattr(kind, "value_field"):
         return _leaves(f"{path}.list.element", kind.value_type)
     return [leaf for i in range(kind.num_fields) for leaf in _leaves(f"{path}.{kind[i].name}", kind[i].type)] or [path]

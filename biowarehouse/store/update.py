@@ -1,6 +1,6 @@
 """Bring the draft of the next catalog up to date: migrations, then changes, then all that follows from them."""
 
-from biowarehouse.store import definitions, migrations
+from biowarehouse.store import definitions, migrations, stored_views
 from biowarehouse.store.changes import Arrivals, Change, run_workspace
 from biowarehouse.store.connection import Connection, column, format_version, rows, value
 from biowarehouse.store.folder import Folder, is_held
@@ -13,7 +13,7 @@ from biowarehouse.store.resolve import Difference, add_parts, resolve
 def update(db: Connection, arrivals: Arrivals, changes: dict[str, Change]) -> set[str]:
     """Returns the stored tables that changed."""
     folder, applied = arrivals.folder, value(db, "SELECT applied FROM meta.format")
-    definitions.point_at(db, folder.root)
+    stored_views.record_folder(db, folder.root)
     difference, merged, first = Difference(), set(), format_version(db)
     for version in range(first, FORMAT_VERSION + 1):
         if version > first:
@@ -36,7 +36,7 @@ def update(db: Connection, arrivals: Arrivals, changes: dict[str, Change]) -> se
     # Only now: it reads the parts, and a repair has just forgotten the damaged ones.
     difference.is_upgrade = definitions.install(db)
     for table in sorted((merged | difference.tables) - {MODELS}):
-        definitions.list_parts(db, table)
+        stored_views.refresh_view(db, table)
     changed = resolve(db, arrivals, difference)
     for run in [] if folder.is_stand_in else dead_runs(db, folder):
         reason = "Its process ended before it finished."

@@ -9,8 +9,8 @@ from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.parts import Part
-from biowarehouse.store.resolve import RESOLVED
 from biowarehouse.store.snapshot import Snapshot
+from biowarehouse.store.storage_rules import storage_rules
 from biowarehouse.upkeep import literature, salvage
 
 
@@ -57,7 +57,8 @@ def _damaged_files(folder: Folder, keeping_place: Path | None) -> list[str]:
     """With somewhere to keep them, the damaged files are taken out of use, with whatever is incomplete without them."""
     with Snapshot(folder) as snapshot:
         damages, parts = check.damaged_files(snapshot), snapshot.parts()
-        of_literature = [d.part for d in damages if not d.part.owner and d.part.table_name not in RESOLVED]
+        resolved = storage_rules().resolved
+        of_literature = [d.part for d in damages if not d.part.owner and d.part.table_name not in resolved]
         loss = literature.literature_loss(snapshot, of_literature) if of_literature else None
         problems, consequences = [], set()
         for damage in damages:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from biowarehouse import sql_files
-from biowarehouse.store import definitions
+from biowarehouse.store import stored_views
 from biowarehouse.store.changes import Change
 from biowarehouse.store.connection import rows
 from biowarehouse.store.merge import merge_groups
@@ -53,7 +53,7 @@ def literature_loss(snapshot: Snapshot, damaged: list[Part]) -> LiteratureLoss:
     db = snapshot.db
     whole = [part for part in snapshot.parts() if part.table_name in TABLES and not part.owner and part not in damaged]
     for table in TABLES:
-        source = definitions.source(db, table, [part for part in whole if part.table_name == table])
+        source = stored_views.from_clause(db, table, [part for part in whole if part.table_name == table])
         db.execute(f"CREATE TEMP VIEW whole_{table} AS FROM {source}")
     db.execute(f"CREATE TEMP TABLE incomplete_records AS {sql_files.load(__file__, 'incomplete_records')}")
     incomplete = db.sql("SELECT record, origin IS NOT NULL AS has_record FROM incomplete_records").fetchnumpy()

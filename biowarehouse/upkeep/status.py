@@ -5,28 +5,10 @@ from typing import Any
 
 import duckdb
 
+from biowarehouse import sql_files
 from biowarehouse.store.connection import Connection, column, dicts, value
 from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
-
-_SIZES = """
-SELECT count(*) AS articles, count_if(has_full_text) AS "with full text", count_if(retracted) AS retracted,
-    (SELECT count(*) FROM stored.indexing WHERE len(headings) > 0) AS "with MeSH headings",
-    (SELECT count(*) FROM mesh_descriptors) AS "MeSH descriptors",
-    (SELECT count(*) FROM documents) AS documents,
-    (SELECT sum(n_words) FROM documents) AS tokens,
-    (SELECT count(*) FROM ingest_log WHERE status = 'failed') AS "failed inputs",
-    (SELECT ceil(sum(n_bytes) / 1e6)::BIGINT FROM meta.parts) AS megabytes
-FROM articles"""
-_CORPORA = """
-SELECT view_name FROM duckdb_views()
-WHERE database_name = 'warehouse' AND schema_name = 'main'
-    AND (view_name LIKE '%_corpus' OR view_name NOT IN (SELECT name FROM meta.builtins))
-ORDER BY view_name"""
-_OUTDATED = """
-SELECT kind, count(DISTINCT (path, member)) AS n_files, arg_min(gain, reader_version) AS gain,
-    list(DISTINCT command ORDER BY command) AS commands
-FROM outdated_files GROUP BY kind ORDER BY kind"""
 
 
 @dataclass(frozen=True)
@@ -55,7 +37,7 @@ class Status:
 
 def corpus_sizes(db: Connection) -> dict[str, int | None]:
     corpora: dict[str, int | None] = {}
-    for view in column(db, _CORPORA):
+    for view in column(db, sql_files.load(__file__, "possible_corpora")):
         try:
             if "doc_id" in db.sql(f"FROM {identifier(view)}").columns:
                 corpora[view] = value(db, f"SELECT count(DISTINCT doc_id) FROM {identifier(view)}")
@@ -67,11 +49,11 @@ def corpus_sizes(db: Connection) -> dict[str, int | None]:
 def status(snapshot: Snapshot) -> Status:
     db = snapshot.db
     return Status(
-        {name: size or 0 for name, size in dicts(db, _SIZES)[0].items()},
+        {name: size or 0 for name, size in dicts(db, sql_files.load(__file__, "sizes"))[0].items()},
         value(db, "SELECT nullif(max(release), 0) FROM mesh_descriptors"),
         corpus_sizes(db),
         dicts(
             db, "SELECT run, model, view_name, status, stale, n_documents, seconds, reason FROM runs ORDER BY started"
         ),
-        [Outdated(**row) for row in dicts(db, _OUTDATED)],
+        [Outdated(**row) for row in dicts(db, sql_files.load(__file__, "outdated_kinds"))],
     )

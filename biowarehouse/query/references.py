@@ -11,8 +11,8 @@ from glob import glob
 
 import duckdb
 
+from biowarehouse.query.tokens import Reader, Token, calls, tokenize, word_at
 from biowarehouse.store.connection import Connection, column, rows
-from biowarehouse.store.tokens import Reader, Token, calls, tokenize, word_at
 
 _TAKE_SQL_AS_TEXT = {"query", "query_table", "sample_corpus", "json_execute_serialized_sql"}
 _READER = re.compile(r"read_(csv|json|ndjson|parquet|text|blob|xlsx|duckdb)\w*|parquet_\w+|sniff_csv|glob")
