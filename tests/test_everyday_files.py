@@ -56,6 +56,7 @@ def test_a_workbooks_table_is_found_past_hidden_and_cover_sheets(warehouse, load
     files = {"t.xlsm": workbook(**sheets, More=[["z"], [3]])}
     assert "only Data is read" in str(load(files, "table"))
     assert rows(warehouse, "FROM t") == [(1.125, "c")]
+    warehouse.drop("t")
     load(files, "table", sheet="More")
     assert rows(warehouse, "FROM t") == [(3,)]
     with pytest.raises(IngestError, match=r"Unknown sheet 'more'\. Did you mean 'More'"):

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 from biowarehouse import Warehouse, WarehouseError
+from biowarehouse.demo.sample import write_sample
 from biowarehouse.store import connection, declarations, migrations, parts, snapshot, update
 from biowarehouse.store.changes import Change
 from biowarehouse.store.format import FORMAT_VERSION, MIGRATIONS
@@ -204,3 +205,20 @@ def test_an_unnamed_request_is_not_served_by_a_run_whose_scores_flattered(old):
     with Warehouse(old, progress=False) as warehouse:
         assert warehouse.train(model="glove", **RUNS["glove"]).endswith("_000000")
         assert not warehouse.train(model="taxonomy", **RUNS["taxonomy"]).endswith("_000000")
+
+
+def test_a_users_macro_may_have_a_parameter_named_as_a_column_of_older_parts(old):
+    with Warehouse(old, progress=False) as warehouse:
+        warehouse.sql("CREATE MACRO titled(keywords) AS TABLE FROM documents WHERE contains(title, keywords)")
+        assert rows(warehouse, "FROM titled('itrogen')")
+
+
+def test_runs_with_sentence_numbers_turn_stale_when_their_documents_are_read_again(old, tmp_path):
+    (inputs := tmp_path / "inputs").mkdir()
+    write_sample(inputs)
+    with Warehouse(old, progress=False) as warehouse:
+        later = warehouse.predict("dictionary", "spores")
+        staleness = "SELECT stale FROM runs WHERE run IN ('dictionary_out', ?, 'word2vec_out') ORDER BY run"
+        assert column(warehouse, staleness, later) == [False, False, False]
+        warehouse.ingest(inputs.glob("pubmed*"))
+        assert column(warehouse, staleness, later) == [True, True, False]

@@ -131,9 +131,7 @@ class Transfer:
             done = self.ingest(files, kind, options, **more)
         except IngestError as error:
             done = error.report
-        self.report.loaded.update(done.loaded)
-        self.report.notes += done.notes
-        self.report.failures += done.failures
+        self.report.merge(done)
         self.unlogged += [(Path(entry.path).name, "failed", entry.reason or "") for entry in done.failures]
         self.keep_or_delete(files)
         return done.failures

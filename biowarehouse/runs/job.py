@@ -14,7 +14,7 @@ from biowarehouse.progress import Reporter
 from biowarehouse.runs import run_table, tables
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.requests import Request
-from biowarehouse.runs.staleness import rows_fingerprint
+from biowarehouse.runs.staleness import readers_query, rows_fingerprint
 from biowarehouse.store.changes import Change, run_key
 from biowarehouse.store.connection import Connection
 from biowarehouse.store.declarations import stored_tables
@@ -164,6 +164,8 @@ class Job:
         else:
             of_results = (name for name in stored_tables() if "run" in arrow_schema(name).names)
             raise unknown("table of results", table, [*model.tables, *of_results])
+        if "sentence" in schema.names and self.request.selection:
+            self.depends_on(readers_query(self.request.selection))
         frames = [batches] if hasattr(batches, "columns") else batches
         parts = write_part(
             self.workspace, stored, (tables.conformed(rows, schema, table, self.name) for rows in frames)

@@ -28,6 +28,14 @@ def documents_query(selection: str) -> str:
     )
 
 
+def readers_query(selection: str) -> str:
+    """How many of those documents each version of a reader has read. Another version may end sentences elsewhere."""
+    return (
+        "SELECT reader_version, count(*) FROM stored.current_records "
+        f"WHERE doc_id IN (SELECT doc_id::VARCHAR FROM ({selection})) GROUP BY ALL"
+    )
+
+
 def fingerprint(db: Connection, documents: str) -> str:
     return _summed(db, "digest", documents)
 

@@ -31,15 +31,12 @@ def from_clause(db: Connection, table: str, parts: list[Part], planned_rows: int
         by_columns.setdefault(part.columns or ",".join(shape.columns), []).append(part)
     if list(by_columns) == [",".join(shape.columns)]:
         return _read_parquet(parts, planned_rows)
-    selections = []
-    for columns, group in by_columns.items():
-        expressions = (
-            identifier(name) if name in columns.split(",") else f"NULL::{column_type} AS {identifier(name)}"
-            for name, column_type in zip(shape.columns, shape.types, strict=True)
-        )
+    # No column is named, since DuckDB would then refuse any macro over the table with a parameter of that name.
+    selections = [f"FROM shape.{identifier(table)} WHERE false"]
+    for group in by_columns.values():
         group_rows = 1 + planned_rows * sum(part.n_rows for part in group) // sum(part.n_rows for part in parts)
-        selections.append(f"SELECT {', '.join(expressions)} FROM {_read_parquet(group, group_rows)}")
-    return f"({' UNION ALL '.join(selections)})"
+        selections.append(f"FROM {_read_parquet(group, group_rows)}")
+    return f"({' UNION ALL BY NAME '.join(selections)})"
 
 
 def _read_parquet(parts: list[Part], planned_rows: int, *, by_name: bool = False) -> str:

@@ -1,7 +1,7 @@
 CREATE OR REPLACE VIEW stored.reader_changes AS
 -- When a reader gives other rows for the same file, add its next version here, with what a user gains.
 FROM (VALUES
-    ('jats', 2, 'group authors and their members, better sentence ends'),
+    ('jats', 2, 'every author, better sentence ends'),
     ('pubmed', 2, 'titles in other languages, better sentence ends'),
     ('pubtator', 2, 'whole concept ids, mention types, relations, better sentence ends'),
     ('brat', 2, 'whole concept ids, mention types, relations, better sentence ends'),
