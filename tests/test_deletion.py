@@ -146,3 +146,10 @@ def test_a_subset_is_refused_where_a_name_means_something_else_to_this_connectio
     with pytest.raises(WarehouseError, match="must mean the same"):
         corpus.subset("few", sql="FROM articles")
     assert "few" not in column(corpus, "SHOW TABLES")
+
+
+def test_a_users_schemas_and_databases_may_have_the_names_of_ours(corpus, load):
+    corpus.sql("CREATE SCHEMA warehouse; CREATE SCHEMA memory; CREATE SCHEMA original; ATTACH ':memory:' AS meta")
+    corpus.sql("CREATE TABLE mine AS SELECT 1 AS n")
+    load({"more.xml": topical([81])})
+    assert rows(corpus, "SELECT count(*), max(n) FROM articles, mine") == [(81, 1)]

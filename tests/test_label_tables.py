@@ -240,3 +240,28 @@ def test_gtdb_accounts_for_its_lines(taxa, load):
     said = notes(load({"gtdb.tsv": "".join(lines)}))
     assert "lines: 2 of 3 used, leaving out 1 without a species" in said
     assert "without a tax_id: 1" in said
+
+
+def test_classes_that_do_not_exclude_one_another_give_no_false_negative(taxa, load):
+    files = {
+        "long.csv": "tax_id,trait,value\n1423,habitat,soil\n1423,habitat,gut\n562,habitat,gut\n",
+        "spelled.csv": "tax_id,oxygen\n1423,aerobic\n562,aerobe\n",
+        "vague.csv": "tax_id,motility\n1423,motile\n562,variable\n",
+        "unstated.csv": "tax_id,motility\n1423,motile\n562,not stated\n",
+    }
+    load(files, "labels")
+    negatives = "SELECT label_set, tax_id, trait FROM phenotype_labels WHERE NOT value ORDER BY ALL"
+    assert rows(taxa, negatives) == [("long", 562, "habitat=soil"), ("vague", 1423, "motility=variable")]
+    assert by_set(taxa, "tax_id = 1423")["long"] == [(1423, "habitat=gut", True), (1423, "habitat=soil", True)]
+
+
+def test_rows_that_only_look_like_totals_or_units_are_kept(warehouse, load):
+    counts = "organism,isolates\nE. coli,2\nS. aureus,3\nN. meningitidis,5\nB. cereus,7\n"
+    strains = "strain,species,motile,spores\n,Klebsiella pneumoniae,no,no\n168,Bacillus subtilis,yes,yes\n"
+    load({"counts.csv": counts, "strains.csv": strains}, "table")
+    assert rows(warehouse, "SELECT (SELECT count(*) FROM counts), count(*) FROM strains") == [(4, 2)]
+
+
+def test_rows_that_find_no_species_are_counted_when_the_taxonomy_comes_with_them(load):
+    table = "species,trait,value\nBacillus subtilis,motile,yes\nFoo barus,motile,no\n"
+    assert "1 labels and 0 texts find no species" in notes(load({"t.csv": table, "taxdump.tar.gz": tar(TAXDUMP)}))

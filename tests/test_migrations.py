@@ -220,5 +220,29 @@ def test_runs_with_sentence_numbers_turn_stale_when_their_documents_are_read_aga
         later = warehouse.predict("dictionary", "spores")
         staleness = "SELECT stale FROM runs WHERE run IN ('dictionary_out', ?, 'word2vec_out') ORDER BY run"
         assert column(warehouse, staleness, later) == [False, False, False]
-        warehouse.ingest(inputs.glob("pubmed*"))
+        warehouse.ingest(inputs / "pmc")
         assert column(warehouse, staleness, later) == [True, True, False]
+
+
+@pytest.mark.parametrize("was_compacted", [False, True])
+def test_an_older_catalog_that_was_put_back_before_the_upgrade_is_refused_and_repaired(old, was_compacted):
+    """Made by taking the articles' parts out of the catalog; after a compaction, it lists others that have gone."""
+    shutil.rmtree(old / ".work")
+    articles = "table_name IN ('records', 'passages') AND owner IS NULL"
+    with duckdb.connect(old / "warehouse.duckdb") as db:
+        expected = db.sql("SELECT doc_id, title FROM articles ORDER BY ALL").fetchall()
+        renamed = f"UPDATE meta.parts SET path = path || '.gone' WHERE {articles}"
+        db.execute(renamed if was_compacted else f"DELETE FROM meta.parts WHERE {articles}")
+    with Warehouse(old, progress=False) as warehouse:
+        with pytest.raises(WarehouseError, match="does not fit"):
+            warehouse.sql("SELECT 1")
+        warehouse.check(repair=True)
+        assert (rows(warehouse, "SELECT doc_id, title FROM articles ORDER BY ALL"), warehouse.check()) == (expected, [])
+
+
+def test_labels_that_a_user_has_replaced_still_train(old):
+    with duckdb.connect(old / "warehouse.duckdb") as db:
+        db.execute("CREATE TABLE mine AS FROM phenotype_labels; CREATE OR REPLACE VIEW phenotype_labels AS FROM mine")
+    with Warehouse(old, progress=False) as warehouse:
+        run = warehouse.train(model="taxonomy", **RUNS["taxonomy"])
+        assert rows(warehouse, "FROM phenotype_predictions WHERE run = ?", run)

@@ -170,3 +170,11 @@ def test_a_query_is_written_as_a_workbook_in_which_text_stays_text(warehouse, tm
         ["=1+1", 1.5, "12345678901234567", date(2024, 3, 1), "[1, 2]", ""],
     ]
     assert "needs a file" in cli(warehouse, "sql", query, "--format", "xlsx", status=1).stderr
+
+
+def test_a_batch_may_give_a_frame_without_columns(corpus):
+    def fives(articles):
+        return pl.DataFrame([{"pmid": pmid} for pmid in articles["pmid"] if pmid == 5])
+
+    corpus.apply(fives, "articles", name="fives", batch_size=10, workers=1)
+    assert rows(corpus, "FROM fives") == [(5,)]

@@ -156,3 +156,13 @@ def test_settings_have_real_booleans_and_lists_however_they_are_spelled(corpus, 
     assert corpus.train("all_corpus", "mixed", flag="on", entries=["a", "b"], offset=-2) == run
     with pytest.raises(WarehouseError, match="true or false"):
         corpus.train("all_corpus", "mixed", flag="perhaps")
+
+
+def test_a_model_that_is_registered_again_is_trained_again(corpus):
+    names = []
+    for value in (1, 2):
+        register_model(
+            Model("edited", train=lambda job, _, value=value: job.measure([{"metric": "m", "value": value}]))
+        )
+        names += [corpus.train("all_corpus", "edited") for _ in range(2)]
+    assert (len(set(names)), column(corpus, "SELECT value FROM metrics ORDER BY 1")) == (2, [1, 2])

@@ -91,3 +91,13 @@ def test_what_the_first_readers_loaded_is_listed_and_not_doubled(tmp_path):
         old.ingest(write(tmp_path, "imported.vec", MORE_FILES["imported.vec"]))
         assert not outdated(old).keys() & {"table", "vectors"}
         assert contents(old, before) == before
+
+
+def test_imported_predictions_are_listed_as_outdated_with_their_annotations(warehouse, load_as_version_1):
+    text = "1|t|BRAF in cancer\n1|a|None.\n1\t0\t4\tBRAF\tGene\t673\n"
+    load_as_version_1({"gold.pubtator": text})
+    load_as_version_1({"theirs.pubtator": text}, "predictions")
+    assert outdated(warehouse) == {"predictions": 1, "pubtator": 1}
+    for kind in sorted(warehouse.status().outdated, key=lambda kind: kind.kind, reverse=True):
+        cli(warehouse, *shlex.split(kind.commands[0])[1:])
+    assert (outdated(warehouse), column(warehouse, "SELECT concept_id FROM mentions")) == ({}, ["NCBIGene:673"])

@@ -91,6 +91,7 @@ def test_a_copy_that_differs_only_in_the_users_objects_is_taken(path):
     (path / "warehouse.duckdb").write_bytes(before)
     with Warehouse(path) as warehouse:
         assert (column(warehouse, "FROM curated"), warehouse.check()) == (["a curated row"], [])
+    assert len(list(path.glob("damaged/*/data/catalog.spare"))) == 1
 
 
 def test_an_older_data_folder_copied_over_does_not_roll_the_catalog_back(history, path, tmp_path):

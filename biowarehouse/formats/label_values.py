@@ -15,11 +15,12 @@ DASHES = frozenset("-−–—")
 
 _YES = frozenset({"1", "yes", "y", "true", "t", "+", "positive", "pos", "present", "✓", "✔"})
 _NO = frozenset({"0", "no", "n", "false", "f", "negative", "neg", "absent", "✗", "✘"})
+_VARIABLE = frozenset({"variable", "var", "varies", "v", "mixed", "both"})
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
 # What lies in brackets is passed over, and so is the comma of "2,3-butanediol".
 _LIST_MARK = re.compile(r"\([^()]*\)|(?P<mark>[;|\n]|(?<!\d),|,(?!\d))")
 _CONJUNCTION = re.compile(r"\([^()]*\)|(?P<mark>\band/or\b|[/&]|(?<=\w) ?\+ ?(?=\w)|(?<![\w-])(?:and|or|to)(?![\w-]))")
-_ENDING = re.compile(r"(?<=\w{3})( ?shaped|us|um|i|a|s)$")
+_ENDING = re.compile(r"(?<=\w{3})(shaped|us|um|ic|es?|i|a|s)$")
 
 
 def parser_for(yes: Iterable[str], no: Iterable[str]) -> CellParser:
@@ -43,7 +44,8 @@ def _split(text: str, marks: re.Pattern[str]) -> list[str]:
 
 def _class_key(name: str) -> str:
     """The same for "rod", "rods" and "rod-shaped", or "coccus" and "cocci"."""
-    return _ENDING.sub("", re.sub(r"(?<=\w)[-_\s]+(?=\w)", " ", name))
+    name = re.sub(r"(?<=gram)\W*?([-+])(ve)?$", lambda sign: "positive" if sign[1] == "+" else "negative", name)
+    return _ENDING.sub("", re.sub(r"(?<=\w)[-_\s]+(?=\D)", "", name))
 
 
 def _with_decimal_forms(words: set[str], cells: set[str]) -> set[str]:
@@ -89,6 +91,7 @@ class Vocabulary:
         if classes:
             notes.append(f"{name!r} becomes a trait for each of {', '.join(classes)}")
         listed = {cell for cells in classes.values() for cell in cells}
+        listed -= _VARIABLE  # Such a species may be of any class, so it is a negative for none.
         return {f"{name}={key}": parser_for(cells, listed) for key, cells in classes.items()}
 
     def _classes(self, cells: set[str]) -> dict[str, list[str]]:

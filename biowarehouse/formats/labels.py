@@ -149,6 +149,12 @@ class LabelTable:
         self.notes.append(f"{name!r} is left out, as it holds numbers or free text; a recipe can map it")
         return {}
 
+    def _is_listed_class(self, traits: pa.Array) -> pa.Array:
+        """A long table gives a species several classes in several rows, as a wide one does in one cell."""
+        is_listing = bool(self._trait_column) and not self._recipe.traits
+        classes = [trait for parsers in self._parsers.values() if len(parsers) > 1 for trait in parsers]
+        return pc.is_in(traits, pa.array(classes if is_listing else [], traits.type))
+
     def labels(self, label_set: str, batch: pa.RecordBatch) -> pa.Table:
         """Rows of `label_rows`."""
         batch, taxa = self._selected(batch, self.rows)
@@ -187,7 +193,7 @@ class LabelTable:
                 "trait": traits,
                 "value": values,
                 "origin": origins.take(rows),
-                "agreement": pa.repeat(float(self._recipe.agreement), len(rows)),
+                "agreement": pc.if_else(self._is_listed_class(traits), None, float(self._recipe.agreement)),
                 "predicted": pa.repeat(self.is_predicted, len(rows)),
             }
         )

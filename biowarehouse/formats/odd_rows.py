@@ -5,7 +5,7 @@ import re
 _STATISTICS = {
     "sum": r"(grand |sub[- ]?|column )?totals?|totale|sum|summe|somme|suma|gesamt\w*|insgesamt|totaal|Σ|overall|all"
     r"|合计|总计|合計|итого",
-    "mean": r"mean|average|avg|mittelwert|moyenne|percent|percentage|%",
+    "mean": r"mean|average|avg|mittelwert|moyenne|percent|percentage|%|frequency|prevalence|proportion",
     "median": "median",
     "minimum": "min|minimum",
     "maximum": "max|maximum",
@@ -59,6 +59,7 @@ def is_units(cells: list[str], holds_values: list[bool]) -> bool:
         return False
     if _UNITS_LABEL.fullmatch(cells[0]):
         return any(holds_values)
-    is_unnamed = not cells[0].strip("-–—")
+    names = [cells[0], *(cell for cell, holds in zip(cells, holds_values, strict=True) if not holds)]
+    is_unnamed = not "".join(names).strip("-–—")
     is_sure = any(is_unnamed or "°" in cell or not _UNIT_OR_RESULT.fullmatch(cell) for cell in units)
     return is_sure and 2 * len(units) >= len(over_values)

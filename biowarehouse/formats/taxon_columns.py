@@ -23,6 +23,7 @@ TAXON_COLUMNS = (
 UNKNOWN = frozenset(
     {"", "?", "na", "n/a", "n.a", "#n/a", "nan", "nd", "n.d", "n/d", "nt", "nr", "null", "unk", "unknown", "missing"}
     | {f"not {done}" for done in ("indicated", "determined", "tested", "reported", "known", "available")}
+    | {"not stated", "not specified", "not recorded", "not applicable"}
     | {"undetermined", "untested", "no data", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 )
 """What people write where they have no value, in lower case and without a final full stop."""

@@ -1,5 +1,6 @@
 """Find the rows of a user's table that are not data: totals, units, repeated headers and footnotes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -108,7 +109,8 @@ class _NonDataFinder:
             # "N", "SE" and "Max" are also an element, a country and a name.
             is_confirmed = statistic and (is_at_end or statistic == "sum") and seen.supports(statistic)
             is_last_total = statistic == "sum" and is_at_end
-            if seen.is_sum or is_confirmed or (is_last_total and holds_values[at]):
+            is_name = not statistic and re.match(r"(?i)\W*n\b", cells[at])  # "N. meningitidis", or site "N 3".
+            if (seen.is_sum and not is_name) or is_confirmed or (is_last_total and holds_values[at]):
                 yield line, cells
             elif statistic and is_at_end and not self._of_labels and not odd_rows.is_value(cells[at]):
                 self.notes.append(f"{quote_row(line, cells)} is kept as data, as it is not the {statistic} of the rest")

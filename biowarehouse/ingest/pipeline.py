@@ -30,7 +30,7 @@ from biowarehouse.parallel.workers import Workers
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.compact import merge_if_crowded
-from biowarehouse.store.connection import limit_memory, value
+from biowarehouse.store.connection import limit_memory, rows, value
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.snapshot import Snapshot
 
@@ -39,6 +39,7 @@ _TASK_BYTES = (12 << 20, 24 << 20)
 _SKIPPED = "not a kind of file that ingest recognises"
 _UNKNOWN = f"{_SKIPPED}; if it is one of {', '.join(KINDS)}, say which with --as"
 _REPEATED = "already loaded, from another path"
+_UNMATCHED = "SELECT used_in, sum(n_labels), sum(n_texts) FROM unmatched_taxa GROUP BY ALL ORDER BY 1 DESC"
 _N_SUPERSEDED = "SELECT count(*) FROM stored.superseded"
 _N_NEW_SUPERSEDED = f"{_N_SUPERSEDED} ASOF JOIN new_ranges ON record >= start WHERE record < stop"
 
@@ -112,6 +113,7 @@ class _Ingest:
             self._read_bundle(kind, Path(root), bundle, n_bundles[kind] > 1, batch)
         self._commit(batch)
         self._count_superseded()
+        self._count_unmatched()
         return self._report
 
     def _on_read(self, done: int, total: int, position: int) -> None:
@@ -231,6 +233,13 @@ class _Ingest:
         snapshot.refresh()
         merge_if_crowded(snapshot)
         return time.monotonic() - started
+
+    def _count_unmatched(self) -> None:
+        """What came before a taxonomy, or along with it, is matched to it only by the commit."""
+        if self._report.loaded["taxdump"]:
+            for name, n_labels, n_texts in rows(self._request.snapshot.db, _UNMATCHED):
+                note = f"{n_labels:,} labels and {n_texts:,} texts find no species; unmatched_taxa lists them"
+                self._report.notes.insert(0, Entry(name, None, None, "loaded", note))
 
     def _count_superseded(self) -> None:
         db, report = self._request.snapshot.db, self._report

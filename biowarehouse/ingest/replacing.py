@@ -66,8 +66,21 @@ def _require_no_loss(
             raise refuse(f"it gave {contents} before, and read in this way it gives none")
         if shrunk[table] and is_edited and new.source is None and old.place != new.place and not is_fetched:
             raise refuse(f"it has fewer {contents} than {old.place or 'the release that is loaded'}", "give all of it")
+    if old.options is None and not is_edited and old.sizes["records"] and _has_other_columns(new, old, readings):
+        raise refuse("an earlier release read it with other options", "add the --set id=, text= or title= that it had")
     if lost := _lost_fields(new, old, readings):
         raise refuse(f"with these options it would no longer give {', '.join(sorted(lost)[:5])}")
+
+
+def _has_other_columns(new: Reading, old: Reading, readings: ReadingsByOwner) -> bool:
+    """Whether the same documents now take their text or their ids from another column."""
+
+    def ids(reading: Reading) -> set[str]:
+        files = readings.files(reading, USER_PREFIX + reading.name)
+        return {doc_id for file in files for doc_id in pq.ParquetFile(file).read(["doc_id"])[0].to_pylist()}
+
+    has_other_ids = bool(ids(old)) and ids(old).isdisjoint(ids(new))
+    return has_other_ids or bool(_fields(old, readings) - _fields(new, readings))
 
 
 def _lost_fields(new: Reading, old: Reading, readings: ReadingsByOwner) -> set[str]:

@@ -26,7 +26,7 @@ from biowarehouse.ingest.staging import staged
 from biowarehouse.ingest.tasks import Piece, parse_texts
 from biowarehouse.ingest.taxon_accounts import account_for_taxa, has_taxonomy
 from biowarehouse.store import names
-from biowarehouse.store.connection import rows, value
+from biowarehouse.store.connection import column, rows, value
 from biowarehouse.store.quoting import identifier
 from biowarehouse.store.schema import arrow_schema
 
@@ -157,6 +157,9 @@ def _still_current(load: Load, source: str, texts: list[_Text]) -> list[_Text]:
     """The source's earlier texts, except those that `texts` has a new version or a copy of."""
     stored = rows(load.db, "SELECT taxon, file, text FROM stored.species_files WHERE source = ?", source)
     files = {text.file for text in texts}
+    # Version 1 stored a text's file name without its folder, which only the log has.
+    logged = tuple(column(load.db, sql_files.load(__file__, "species_texts_of_version_1")))
+    files |= {text.filename for text in texts if f"{text.file}/".startswith(logged)}
     by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
     for text in texts:
         by_name[text.taxon, text.filename].append(text.text)

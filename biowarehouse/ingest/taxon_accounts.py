@@ -20,7 +20,7 @@ def has_taxonomy(db: Connection) -> bool:
 def account_for_taxa(db: Connection, counts: Counter[str], account: Account) -> list[str]:
     """Mark the rows that match no species as unused, and return the notes. `counts` has the rows by taxon."""
     if not has_taxonomy(db):
-        later = "no taxonomy was loaded yet; once one is, unmatched_taxa lists the rows that find no species"
+        later = "no taxonomy was loaded yet, so the rows that find no species are counted when one is"
         return [str(account), later]
     n_without_species = n_unknown_ids = 0
     query = "SELECT taxon, tax_id, status FROM stored.match_species(?::VARCHAR[]) ORDER BY taxon"

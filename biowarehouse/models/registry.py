@@ -1,7 +1,8 @@
 """Every model by its name: the built-in ones, those that a program registers, and those of installed packages."""
 
+import secrets
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import TYPE_CHECKING
 
 from biowarehouse.errors import SettingError, WarehouseError, unknown
@@ -24,6 +25,8 @@ _registered: dict[str, Model] = {}
 def register_model(model: Model) -> None:
     """Let this process train, apply and evaluate a model of your own. One of the same name is replaced.
 
+    Runs that were made before the call never serve an unnamed request after it.
+
     A package needs no such call: it names its `Model` in the entry point group `biowarehouse.models`, and the command
     line then has it too.
 
@@ -41,7 +44,8 @@ def register_model(model: Model) -> None:
     >>> warehouse.train("all_corpus", "title-copier", name="copied")
     'copied'
     """
-    _registered[model.name] = _checked(model)
+    # Its functions may have been edited since an earlier registration, so that one's runs must not serve.
+    _registered[model.name] = replace(_checked(model), revision=secrets.randbits(31))
 
 
 def find_model(name: str) -> Model:
@@ -103,7 +107,7 @@ def _load(entry_point: "EntryPoint") -> Model:
         ) from error
     if not isinstance(model, Model) or model.name != entry_point.name:
         raise WarehouseError(f"{entry_point.value} must be a biowarehouse.Model whose name is {entry_point.name!r}.")
-    register_model(model)
+    _registered[model.name] = _checked(model)
     return model
 
 

@@ -80,7 +80,7 @@ class Attachment(Snapshot):
         self._attached = path
 
     def _detach_catalog(self) -> None:
-        self.db.execute(f"USE {self._idle}; DETACH DATABASE IF EXISTS warehouse")
+        self.db.execute(f"USE {self._idle}.main; DETACH DATABASE IF EXISTS warehouse")
 
 
 def log_of(catalog: Path) -> Path:

@@ -15,6 +15,7 @@ from biowarehouse.store.changes import Arrivals, Change, hand_over, pending_chan
 from biowarehouse.store.connection import Connection, attach, connect, detach, limit_memory, require_known_format
 from biowarehouse.store.folder import Folder, Published, remove, sync
 from biowarehouse.store.inventory import Inventory
+from biowarehouse.store.keeping import keep, new_keeping_place
 from biowarehouse.store.parts import file_digest
 from biowarehouse.store.spare import require_fit, require_readable
 from biowarehouse.store.sweep import needed_by_readers, record_retired, sweep, watch_for_readers
@@ -83,8 +84,9 @@ def publish(folder: Folder, edit: Edit | None = None, *, deletes: bool = True, c
             if original:
                 _copy_to_draft(db, folder, original)
                 before = Inventory.of(db, "original")
-                if checks_fit and not was_stamped:
-                    require_fit(folder, before)
+                if checks_fit and not was_stamped and (spare := require_fit(folder, before)) and spare.follows(before):
+                    # An older copy has been put back, and the spare may have the last copy of a user's tables.
+                    keep(folder, [str(folder.spare.relative_to(folder.root))], new_keeping_place(folder))
             if edit:
                 edit(folder.draft)
             after = _write_draft(db, arrivals, changes, before if original else None, is_edited=bool(edit))

@@ -44,7 +44,7 @@ def limit_memory(db: Connection) -> None:
 
 def attach(db: Connection, catalog: Path, options: str = "READ_ONLY", name: str = "warehouse") -> None:
     try:
-        db.execute(f"ATTACH {literal(catalog)} AS {name} (TYPE duckdb, {options}); USE {name}")
+        db.execute(f"ATTACH {literal(catalog)} AS {name} (TYPE duckdb, {options}); USE {name}.main")
     except duckdb.Error as error:
         if not re.search("Conflicting lock|Could not set lock|file handle conflict", str(error)):
             is_damage = os.access(catalog, os.R_OK) and options == "READ_ONLY"
@@ -57,7 +57,7 @@ def attach(db: Connection, catalog: Path, options: str = "READ_ONLY", name: str 
 
 
 def detach(db: Connection, name: str = "warehouse") -> None:
-    db.execute(f"USE memory; DETACH DATABASE IF EXISTS {name}")
+    db.execute(f"USE memory.main; DETACH DATABASE IF EXISTS {name}")
 
 
 @contextmanager

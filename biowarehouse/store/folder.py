@@ -53,6 +53,8 @@ class Folder:
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
         """Keep other writers out. Without `wait`, raise BlockingIOError if one is at work."""
+        if self.root.exists() and not os.access(self.root, os.W_OK):
+            raise WarehouseError(f"{self.root} is read-only, so it can only be queried. Work on a copy of it.")
         for path in (self.staging, self.arriving, self.pending, self.retired):
             path.mkdir(parents=True, exist_ok=True)
         with held(self.work, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB)):

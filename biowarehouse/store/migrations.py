@@ -53,8 +53,6 @@ def migrate_models(db: Connection, arrivals: Arrivals) -> None:
             for convert in conversions:
                 convert(copy, json.loads(settings))
             if _by_name(describe_model(copy, run, str(files[0].source))) != _by_name(files):
-                # A catalog of version 1 did not list these, so the commit would not see them go.
-                db.execute("INSERT INTO meta.retired SELECT unnest(?)", [[file.path for file in files]])
                 files = arrivals.place_model(copy, run)
         db.execute(f"DELETE {of_run}", [MODELS, run_key(run)])
         add_parts(db, (replace(file, format=FORMAT_VERSION) for file in files))

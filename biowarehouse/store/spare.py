@@ -1,14 +1,17 @@
 """Each commit leaves a spare copy of the catalog among the parts. It shows whether a catalog fits its folder."""
 
+import json
 from contextlib import closing, suppress
 
 import duckdb
 
 from biowarehouse.errors import CatalogError
+from biowarehouse.store.changes import Arrivals, pending_changes
 from biowarehouse.store.connection import Connection, attach, connect, reading_catalog, require_known_format, rows
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.inventory import Inventory
 from biowarehouse.store.quoting import identifier
+from biowarehouse.store.resolve import RESOLVED
 
 _TABLES = "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = ? AND schema_name <> 'shape'"
 
@@ -29,21 +32,32 @@ def spare_inventory(folder: Folder, *, verify: bool = False) -> Inventory | None
             return None
 
 
-def require_fit(folder: Folder, inventory: Inventory) -> None:
-    """Refuse a catalog that is older than its folder, or that comes from another. `inventory` is that catalog's."""
+def require_fit(folder: Folder, inventory: Inventory) -> Inventory | None:
+    """Refuse a catalog that is older than its folder, or that comes from another. Returns the spare's inventory."""
     spare = spare_inventory(folder)
-    gone = {path for path in inventory.listed - (spare.listed if spare else set()) if not (folder.root / path).exists()}
     if spare:
+        gone = {path for path in inventory.listed - spare.listed if not (folder.root / path).exists()}
         unknown = set() if inventory.follows(spare) else set(spare.listed - inventory.listed - inventory.retired)
-    else:  # Then only a part that has been replaced by an unknown one tells such a catalog from a damaged folder.
-        unknown = folder.parts_on_disk() - inventory.listed - inventory.retired
-        folders = {path.rpartition("/")[0] for path in gone} & {path.rpartition("/")[0] for path in unknown}
-        gone, unknown = ({path for path in paths if path.rpartition("/")[0] in folders} for paths in (gone, unknown))
+    else:  # Then missing parts are taken for damage, unless there are also parts that nothing accounts for.
+        unknown = _unaccounted(folder) - inventory.listed - inventory.retired
+        gone = {path for path in inventory.listed if unknown and not (folder.root / path).exists()}
     if gone or unknown:
         raise CatalogError(
             f"{folder.catalog} does not fit its folder: it lacks {len(unknown):,} of the files there, and lists "
             f"{len(gone):,} that have gone. It may be an older copy, or another warehouse's."
         )
+    return spare
+
+
+def _unaccounted(folder: Folder) -> set[str]:
+    """The parts that are not on their way in, not left over for an earlier catalog's readers, and not computed."""
+    paths = {path for path in folder.parts_on_disk() if path.split("/")[1] not in RESOLVED}
+    paths -= Arrivals(folder).all_announced()
+    paths -= {part.path for change in pending_changes(folder).values() for part in change.parts}
+    for listing in folder.retired.glob("*.json"):
+        with suppress(OSError, ValueError):
+            paths -= set(json.loads(listing.read_text()))
+    return paths
 
 
 def require_readable(db: Connection, folder: Folder, catalog: str = "warehouse") -> None:

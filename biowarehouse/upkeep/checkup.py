@@ -4,19 +4,22 @@ from pathlib import Path
 
 from biowarehouse.errors import CatalogError
 from biowarehouse.progress import Reporter
-from biowarehouse.store import check, recovery
+from biowarehouse.store import check, definitions, keeping, recovery
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
+from biowarehouse.store.connection import column
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.parts import Part
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.store.storage_rules import storage_rules
 from biowarehouse.upkeep import literature, salvage
 
+_DEPENDENTS = "SELECT run FROM meta.runs WHERE list_contains(required_runs, ?) ORDER BY run"
+
 
 def checkup(folder: Folder, reporter: Reporter, *, repair: bool) -> list[str]:
     """Returns a description of each problem found."""
-    problems, keeping_place = [], recovery.new_keeping_place(folder)
+    problems, keeping_place = [], keeping.new_keeping_place(folder)
     try:
         check.require_sound_catalog(folder)
     except CatalogError as error:
@@ -62,7 +65,7 @@ def _damaged_files(folder: Folder, keeping_place: Path | None) -> list[str]:
         loss = literature.literature_loss(snapshot, of_literature) if of_literature else None
         problems, consequences = [], set()
         for damage in damages:
-            consequence = str(loss) if damage.part in of_literature else _consequence(damage.part, parts)
+            consequence = str(loss) if damage.part in of_literature else _consequence(damage.part, parts, snapshot)
             remedy = "as above" if consequence in consequences else f"which {consequence}"
             consequences.add(consequence)
             problems.append(
@@ -75,7 +78,7 @@ def _damaged_files(folder: Folder, keeping_place: Path | None) -> list[str]:
             leaving = {other for damage in damages for other in _goes_with(damage.part, parts)}
             change.drop += [{"path": part.path} for part in leaving]
             change.drop_runs += sorted({run for damage in damages if (run := _run_of(damage.part))})
-            recovery.keep(folder, [*(part.path for part in leaving), *change.replaces], keeping_place)
+            keeping.keep(folder, [*(part.path for part in leaving), *change.replaces], keeping_place)
             snapshot.release()
             commit(folder, change, scratch)
     return problems
@@ -94,10 +97,12 @@ def _goes_with(part: Part, parts: list[Part]) -> list[Part]:
     return [other for other in parts if other.owner == part.owner and (not is_alone or other.source == part.source)]
 
 
-def _consequence(part: Part, parts: list[Part]) -> str:
+def _consequence(part: Part, parts: list[Part], snapshot: Snapshot) -> str:
     if not part.owner:
         return "computes it again and removes nothing"
     if run := _run_of(part):
-        return f"removes the run with its results; then make run {run!r} again"
+        dependents = column(snapshot.db, _DEPENDENTS, run) if definitions.are_installed(snapshot.db) else []
+        also = f", and then {', '.join(dependents)}, which cannot predict without it" * bool(dependents)
+        return f"removes the run with its results; then make run {run!r} again{also}"
     n_rows = sum(other.n_rows for other in _goes_with(part, parts))
     return f"removes {n_rows:,} rows of {part.owner}; they come back when you load {part.source or 'its files'} again"

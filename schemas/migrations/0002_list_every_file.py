@@ -44,6 +44,7 @@ def migrate_catalog(db: DuckDBPyConnection, root: Path) -> None:
         folder = root / "models" / run
         retired.append(folder / _CHECKSUMS)
         for name, checksum in _checksums(folder).items():
+            retired.append(folder / name)  # This counts only once a later migration has replaced the file.
             size = (folder / name).stat().st_size if (folder / name).exists() else 0
             db.execute(
                 "INSERT INTO meta.parts VALUES ('models', ?, 0, ?, ?, ?, ?, NULL, NULL, 1)",

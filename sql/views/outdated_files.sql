@@ -47,7 +47,10 @@ SELECT
             ' ',
             'biowarehouse ingest',
             coalesce(stored.shell_word(path), 'FILE'),
-            CASE WHEN kind IN ('table', 'documents') OR (kind = 'labels' AND member IS NULL) THEN '--as ' || kind END,
+            CASE
+                WHEN kind IN ('table', 'documents', 'predictions') THEN '--as ' || kind
+                WHEN kind IN ('labels', 'species-texts') AND member IS NULL THEN '--as ' || kind
+            END,
             '--name ' || stored.shell_word(given_name),
             options
         )

@@ -13,7 +13,10 @@ unrecorded AS (
         WHEN 'labels' THEN ['labels']
         WHEN 'ontology' THEN ['obo']
         WHEN 'texts' THEN ['species-texts']
-        WHEN 'run' THEN CASE WHEN list_contains(tables, 'embeddings') THEN ['vectors'] END
+        WHEN 'run' THEN CASE
+            WHEN list_contains(tables, 'embeddings') THEN ['vectors']
+            WHEN list_contains(tables, 'mentions') THEN ['predictions']
+        END
         WHEN 'table' THEN CASE
             WHEN list_contains(tables, 'annotated_documents') THEN ['brat', 'bioc', 'pubtator']
             WHEN list_contains(tables, 'records') THEN ['documents']
@@ -41,7 +44,12 @@ every_reading AS (
     UNION ALL
     SELECT owner, path, member, kind, 1, CASE
         WHEN kind = 'craft' THEN NULL
-        WHEN kind <> 'species-texts' AND NOT starts_with(parse_filename(coalesce(member, path)), name || '.') THEN name
+        -- An archive or a table may hold several sources, which a name would merge.
+        WHEN kind = 'species-texts' THEN CASE
+            WHEN NOT contains(lower(path), lower(name))
+                AND NOT regexp_matches(path, '(?i)\.(t?gz|xz|bz2|tar|zip|[ct]sv|xlsx|parquet|jsonl)$') THEN name
+        END
+        WHEN NOT starts_with(parse_filename(coalesce(member, path)), name || '.') THEN name
     END, NULL
     FROM traced
 )

@@ -7,6 +7,7 @@ FROM (VALUES
     ('brat', 2, 'whole concept ids, mention types, relations, better sentence ends'),
     ('bioc', 2, 'whole concept ids, mention types, relations, better sentence ends'),
     ('craft', 2, 'whole concept ids, mention types, better sentence ends'),
+    ('predictions', 2, 'whole concept ids, spelt as the annotations now spell them'),
     ('obo', 2, 'no edges that hold only in a context'),
     ('labels', 2, 'several classes in a cell, genus and species columns, traits above a row of totals'),
     ('species-texts', 2, 'both of two files of one name, better sentence ends'),

@@ -2,7 +2,7 @@
 
 from biowarehouse.store.connection import Connection, value
 
-_NEEDED = """SELECT EXISTS (FROM meta.runs WHERE settings LIKE '%"profile": "thesis"%')
+_NEEDED = """SELECT EXISTS (FROM warehouse.meta.runs WHERE settings LIKE '%"profile": "thesis"%')
     AND getvariable('has_stemmer') IS NULL"""
 
 

@@ -84,9 +84,8 @@ def call_in_worker(function: bytes, batch: pa.Buffer, first_row: int, output: Pa
 def call(function: Function, batch: pa.Table, first_row: int, output: Path) -> None:
     try:
         returned = as_arrow(function(pl.DataFrame(batch)))
-        if not returned.num_columns:
-            raise WarehouseError("It returned a table without columns.")
-        pq.write_table(returned, output, compression="snappy", store_schema=False)
+        if returned.num_columns:  # A frame made from an empty list has none.
+            pq.write_table(returned, output, compression="snappy", store_schema=False)
     except (Exception, SystemExit, pl.exceptions.PanicException) as error:
         raise FunctionError(
             f"{describe_function(function)} failed, and nothing was stored. {_explained(error)}\n"

@@ -72,6 +72,8 @@ def _apply(function: Callable[..., Any], job: Job, settings: ApplySettings) -> N
                 call(function, batch, n_read, file)
             progress((n_read := n_read + len(batch)) / n_rows)
         workers.finish()
+    if not (files := [file for file in files if file.exists()]):
+        raise WarehouseError(f"{settings.function} returned no columns for any batch, so there is nothing to store.")
     results = (
         f"FROM read_parquet([{', '.join(map(file_literal, files))}], union_by_name = true, hive_partitioning = false)"
     )

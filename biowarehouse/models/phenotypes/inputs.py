@@ -15,7 +15,7 @@ from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN, Labels
 from biowarehouse.models.phenotypes.arrays.pooling import WordVectors
 from biowarehouse.models.phenotypes.arrays.species import RANKS, Array, Species, bounds_of, find, keys_of
 from biowarehouse.runs.job import DOCUMENTS, SELECTED, Job
-from biowarehouse.store.connection import Connection, column, rows, value
+from biowarehouse.store.connection import Connection, column, value
 from biowarehouse.store.quoting import literal
 
 NUMBERED = "temp.numbered_documents"
@@ -137,7 +137,11 @@ def _only_choice(given: str, choices: list[str], what: str, setting: str, remedy
 
 def label_sets(db: Connection) -> dict[str, bool]:
     """Each loaded set, and whether its labels were partly predicted from text."""
-    return dict(rows(db, "SELECT label_set, bool_or(predicted) FROM phenotype_labels GROUP BY 1 ORDER BY 1"))
+    # Asked apart, since a user's replacement of the view may lack the column.
+    predicted = column(db, "SELECT DISTINCT label_set FROM stored.label_votes WHERE predicted")
+    return {
+        name: name in predicted for name in column(db, "SELECT DISTINCT label_set FROM phenotype_labels ORDER BY 1")
+    }
 
 
 def choose_label_set(db: Connection, given: str) -> str:
