@@ -11,7 +11,7 @@ from biowarehouse.store.connection import Connection, attach, connect, reading_c
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.inventory import Inventory
 from biowarehouse.store.quoting import identifier
-from biowarehouse.store.resolve import RESOLVED
+from biowarehouse.store.storage_rules import storage_rules
 
 _TABLES = "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = ? AND schema_name <> 'shape'"
 
@@ -51,7 +51,7 @@ def require_fit(folder: Folder, inventory: Inventory) -> Inventory | None:
 
 def _unaccounted(folder: Folder) -> set[str]:
     """The parts that are not on their way in, not left over for an earlier catalog's readers, and not computed."""
-    paths = {path for path in folder.parts_on_disk() if path.split("/")[1] not in RESOLVED}
+    paths = {path for path in folder.parts_on_disk() if path.split("/")[1] not in storage_rules().resolved}
     paths -= Arrivals(folder).all_announced()
     paths -= {part.path for change in pending_changes(folder).values() for part in change.parts}
     for listing in folder.retired.glob("*.json"):
