@@ -61,7 +61,7 @@ class Cluster:
         return partial(_run_on_worker, __version__, self._catalog, slots_by_host, function)
 
     def explain(self, error: BaseException | None) -> WarehouseError | None:
-        """Our error for one of dask's own."""
+        """A clearer error to raise in place of one of dask's, if there is one."""
         from distributed import KilledWorker
 
         if isinstance(error, KilledWorker):

@@ -13,7 +13,7 @@ class Executor:
     cluster: "Cluster | None" = None
 
     def workers(self, count: int, preload: str | None = None, *, is_apart: bool = False) -> "Workers":
-        """The cluster, if there is one. Otherwise `count` processes, where 0 is one a core."""
+        """The cluster, if there is one. Otherwise `count` processes, or one per core if that is 0. See `Workers`."""
         from biowarehouse.parallel.workers import Workers
 
         return Workers(self.cluster, count, preload, is_apart=is_apart)

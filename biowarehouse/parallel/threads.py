@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 
 def cores(wanted: int = 0) -> int:
-    """Those wanted, but no more than this process may use; 0 wants them all."""
+    """The number of cores wanted, capped at those that this process may use. 0 means all of them."""
     from loky import cpu_count
 
     return min(wanted or cpu_count(), cpu_count())
@@ -36,7 +36,7 @@ _PROCESS = _Process()
 
 
 def act_as_worker(threads: int) -> None:
-    """Declare that this process is a worker, whose networks may use this many threads."""
+    """Declare that this process is a worker, whose neural networks may use this many threads."""
     _PROCESS.worker_threads = threads
     set_torch_threads()
 
@@ -52,7 +52,7 @@ def set_torch_threads(most: int = 0) -> None:
 
 @cache
 def torch_device() -> "torch.device":
-    """Where this process's networks run. A worker takes a GPU that no other worker has, or else the CPU."""
+    """The device for this process's neural networks. A worker takes a GPU that no other worker has, or else the CPU."""
     import torch
 
     if not torch.cuda.is_available():

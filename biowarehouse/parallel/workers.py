@@ -22,7 +22,7 @@ T = TypeVar("T")
 RECOUNT_SECONDS = 10
 
 _ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
-_ENVIRONMENT["MALLOC_TOP_PAD_"] = str(64 << 20)  # glibc then keeps a task's memory for the next, and faults less.
+_ENVIRONMENT["MALLOC_TOP_PAD_"] = str(64 << 20)  # glibc then reuses freed memory, with fewer page faults.
 _ENVIRONMENT["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # Or loky takes that for a leak, and restarts the worker.
 
 
@@ -57,9 +57,10 @@ def one_per_gpu(count: int, cluster: Cluster | None) -> int:
 
 
 class Workers:
-    """The cluster, if there is one. Else a pool of `count` processes; with 1, tasks run here as they are submitted.
+    """The cluster, if there is one, or else a pool of `count` processes, each of which first imports `preload`.
 
-    `is_apart` keeps even one task at a time out of this process.
+    With a count of 1 there is no pool, and tasks run in this process as they are submitted. `is_apart` asks for a
+    separate process even then, for libraries that must not be loaded together, such as torch and LightGBM.
     """
 
     def __init__(

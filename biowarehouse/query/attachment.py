@@ -21,12 +21,13 @@ class Attachment(Snapshot):
     """
 
     def __init__(self, folder: Folder) -> None:
-        self.swaps = 0
+        self.swaps = 0  # How many times a catalog has been attached. What is cached about one is keyed by this.
         self._attached = folder.catalog
         self._scratch = Path(tempfile.gettempdir(), f"biowarehouse-{secrets.token_hex(8)}")
         self._idle = "memory"
         super().__init__(folder)
-        # A connection cannot detach the database that it uses. This one takes the place, and frees the name, of memory.
+        # A connection cannot detach the database that it uses, so it needs another to switch to. A hidden one
+        # replaces `memory`, which leaves that name to the user.
         self.db.execute("ATTACH ':memory:' AS biowarehouse_idle (HIDDEN true); DETACH memory")
         self._idle = "biowarehouse_idle"
         # As with any database, `SET enable_external_access = false` leaves its own files within reach.
@@ -66,7 +67,7 @@ class Attachment(Snapshot):
             remove(self._scratch)
 
     def finish_copy(self) -> None:
-        """Leave the private copy whole on disk, for another connection to read."""
+        """Checkpoint and detach the private copy, so that another connection can read it."""
         self.db.execute("CHECKPOINT warehouse")
         self._detach_catalog()
 

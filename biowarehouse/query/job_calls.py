@@ -3,23 +3,23 @@
 from biowarehouse.query.effects import only_defines
 from biowarehouse.query.scope import Scope
 from biowarehouse.query.statements import Statement
-from biowarehouse.query.tokens import Reader, calls, word_at
+from biowarehouse.query.tokens import TokenScanner, calls, word_at
 from biowarehouse.runs import TASKS
 
 _BEFORE_A_TABLE = (".", ")", "table", "into", "as", "with", "recursive", "exists", "copy", "references", "on", "from")
 
 
 def job_calls(statement: Statement, scope: Scope) -> list[int]:
-    """Their places, in bytes. A user's own macro of such a name is theirs, and starts nothing."""
-    tokens, found = statement.tokens, []
+    """The byte offset of each call. If the user has defined a macro of that name, calling it starts no job."""
+    tokens, offsets = statement.tokens, []
     for at, name in calls(tokens):
         if tokens[at].word in TASKS and word_at(tokens, at - 1) not in _BEFORE_A_TABLE:
-            reader = Reader(tokens, at + 1)
-            reader.take_brackets()
-            names_a_query = reader.take("as (", "as materialized (", "as not materialized (")
+            scanner = TokenScanner(tokens, at + 1)
+            scanner.take_brackets()
+            is_cte_name = scanner.take("as (", "as materialized (", "as not materialized (")
             macro = scope.find("macro", (name,))
             is_users = macro and any(text.home == macro.home for text in scope.macros.get(name, []))
-            if not (names_a_query or is_users):
-                found.append(tokens[at].start)
+            if not (is_cte_name or is_users):
+                offsets.append(tokens[at].start)
     stores_its_text = word_at(tokens, 0) in ("create", "prepare") and only_defines(tokens)
-    return [] if stores_its_text else found
+    return [] if stores_its_text else offsets

@@ -14,13 +14,13 @@ import duckdb
 
 from biowarehouse import sql_files
 from biowarehouse.query.merge_rows import conflict, fill, rows_digest, stage_rows
-from biowarehouse.query.tokens import Reader, Tokens, tokenize, word_at
+from biowarehouse.query.tokens import Tokens, TokenScanner, tokenize, word_at
 from biowarehouse.store.connection import Connection, attach, connect, rows
 from biowarehouse.store.quoting import identifier, literal
 
 K = TypeVar("K")
 
-_UNBOUND = ("view", "macro", "macro table")  # Copied as they are, since what they name may be out of our sight.
+_UNBOUND = ("view", "macro", "macro table")  # Copied without binding: they may use the session's own objects.
 
 
 class Key(NamedTuple):
@@ -86,8 +86,10 @@ def _merge(db: Connection, scratch: Path) -> None:
         schemas = {Key("schema", key.schema, "") for key in unbound}
         _drop(db, "mine_definitions", mine.keys() - unbound - schemas)
         db.execute("COPY FROM DATABASE mine_definitions TO warehouse (SCHEMA)")
-    _in_some_order(partial(_create, db, key, merged[key]) for key in wanted if key.kind not in ("schema", *_UNBOUND))
-    _in_some_order(partial(fill, db, key.schema, key.name, source) for key, source in staged.items())
+    _run_until_all_succeed(
+        partial(_create, db, key, merged[key]) for key in wanted if key.kind not in ("schema", *_UNBOUND)
+    )
+    _run_until_all_succeed(partial(fill, db, key.schema, key.name, source) for key, source in staged.items())
 
     present = _comments(db, "warehouse")
     for key, column in comments.keys() | present.keys():
@@ -108,7 +110,7 @@ def _three_way(base: dict[K, str], mine: dict[K, str], theirs: dict[K, str], nam
 
 
 def _definitions(db: Connection, database: str, scratch: Path) -> dict[Key, str]:
-    """What tells two versions of an object apart: for a schema its name, and for most others their CREATE statement.
+    """A text for each object, which differs if its definition does: the CREATE statement, or a schema's name.
 
     Only EXPORT gives a macro's defaults, so it is run on a copy without tables.
     """
@@ -119,23 +121,23 @@ def _definitions(db: Connection, database: str, scratch: Path) -> dict[Key, str]
     _drop(db, copy, (key for key in statements if key.kind == "table"))  # EXPORT refuses some.
     db.execute(f"EXPORT DATABASE {copy} TO {literal(folder)}")
     for statement in db.extract_statements((folder / "schema.sql").read_bytes().decode()):
-        reader = Reader(tokenize(statement.query))
-        if kind := reader.take("create macro", "create type").removeprefix("create "):
-            schema, name = ("main", *reader.take_name())[-2:]
-            reader.take_brackets()
-            statements[Key(kind + " table" * bool(reader.take("as table")), schema, name)] = statement.query.strip()
+        scanner = TokenScanner(tokenize(statement.query))
+        if kind := scanner.take("create macro", "create type").removeprefix("create "):
+            schema, name = ("main", *scanner.take_name())[-2:]
+            scanner.take_brackets()
+            statements[Key(kind + " table" * bool(scanner.take("as table")), schema, name)] = statement.query.strip()
     return {key: _comparable(tokenize(sql)) if key.kind in _UNBOUND else sql for key, sql in statements.items()}
 
 
 def _comparable(tokens: Tokens) -> str:
-    """DuckDB lists the columns after a star in another order each time that it saves a definition."""
-    reader, pieces = Reader(tokens), []
-    while reader.at < len(tokens):
-        token, before = tokens[reader.at], word_at(tokens, reader.at - 1)
-        reader.at += 1
+    """A canonical form, since DuckDB reorders the lists of EXCLUDE, REPLACE and RENAME whenever it saves one."""
+    scanner, pieces = TokenScanner(tokens), []
+    while scanner.at < len(tokens):
+        token, before = tokens[scanner.at], word_at(tokens, scanner.at - 1)
+        scanner.at += 1
         pieces.append(repr(token[1:]))
-        if token.word in ("exclude", "replace", "rename") and before in ("*", ")") and reader.word == "(":
-            items = Reader(reader.take_brackets())
+        if token.word in ("exclude", "replace", "rename") and before in ("*", ")") and scanner.word == "(":
+            items = TokenScanner(scanner.take_brackets())
             listed = [_comparable(items.take_until(","))]
             while items.take(","):
                 listed.append(_comparable(items.take_until(",")))
@@ -144,13 +146,13 @@ def _comparable(tokens: Tokens) -> str:
 
 
 def _comments(db: Connection, database: str) -> dict[tuple[Key, str], str]:
-    """By object and column."""
+    """The comments, by object and column."""
     listed = rows(db, sql_files.load(__file__, "object_comments"), database=database)
     return {(Key(kind, schema.lower(), name.lower()), column): text for kind, schema, name, column, text in listed}
 
 
 def _with_dependents(db: Connection, keys: set[Key]) -> set[Key]:
-    """With the indexes of the tables among them, and the tables that refer to those."""
+    """The keys, plus the indexes of their tables and every table whose foreign keys lead to those."""
     links = [
         (Key(kind, schema.lower(), name.lower()), Key("table", schema.lower(), table.lower()))
         for kind, schema, name, table in rows(db, sql_files.load(__file__, "table_dependents"))
@@ -166,11 +168,13 @@ def _create(db: Connection, key: Key, statement: str) -> None:
 
 
 def _drop(db: Connection, database: str, keys: Iterable[Key]) -> None:
-    _in_some_order(partial(db.execute, f"DROP {key.kind} IF EXISTS {key.path(database)}") for key in sorted(keys))
+    _run_until_all_succeed(
+        partial(db.execute, f"DROP {key.kind} IF EXISTS {key.path(database)}") for key in sorted(keys)
+    )
 
 
-def _in_some_order(steps: Iterable[Callable[[], object]]) -> None:
-    """A step that must wait for another fails and changes nothing, so it is tried again after the rest."""
+def _run_until_all_succeed(steps: Iterable[Callable[[], object]]) -> None:
+    """Run steps whose dependencies are unknown. One that comes too early fails harmlessly, and is retried."""
     waiting = list(steps)
     while waiting:
         failed = []

@@ -16,38 +16,39 @@ def conflict(what: str) -> duckdb.TransactionException:
     )
 
 
-def _listed(table: str) -> str:
-    """Rows are compared as text, since under a collation unequal values are equal."""
+def _with_digests(table: str) -> str:
+    """A query for the rows, each with its position and a digest of its text, which no collation can blur."""
     digest = "md5_number(row(*COLUMNS(*))::VARCHAR)"
     return f"SELECT *, row_number() OVER () AS _row_position, {digest} AS _row_digest FROM {table}"
 
 
 def rows_digest(db: Connection, table: str) -> object:
     """Equal only for the same rows in the same order."""
-    return value(db, f"SELECT sum(hash(_row_position || ':' || _row_digest)) FROM ({_listed(table)})")
+    return value(db, f"SELECT sum(hash(_row_position || ':' || _row_digest)) FROM ({_with_digests(table)})")
 
 
 def stage_rows(db: Connection, label: str, table: str, change: tuple[str, str] | None = None) -> str:
     """Copy a table's rows to a temporary one, and return its name.
 
-    `change` names two tables. What the second has lost is left out, and what it has gained comes last.
+    `change` names the table before and after our transaction. The rows that we deleted are left out, and those that
+    we inserted come last.
     """
     staged = f"staged_{secrets.token_hex(8)}"
     if not change:
-        db.execute(f"CREATE TEMP TABLE {staged} AS {_listed(table)}")
+        db.execute(f"CREATE TEMP TABLE {staged} AS {_with_digests(table)}")
         return staged
     repeat = "row_number() OVER (PARTITION BY _row_digest ORDER BY _row_position) AS _row_repeat"
-    theirs, before, after = (f"(SELECT *, {repeat} FROM ({_listed(name)}))" for name in (table, *change))
+    theirs, before, after = (f"(SELECT *, {repeat} FROM ({_with_digests(name)}))" for name in (table, *change))
 
     def without(kept: str, other: str) -> str:
         return f"(FROM {kept} ANTI JOIN {other} USING (_row_digest, _row_repeat))"
 
-    lost = without(before, after)
-    if value(db, f"SELECT count(*) FROM {without(lost, theirs)}"):
+    deleted = without(before, after)
+    if value(db, f"SELECT count(*) FROM {without(deleted, theirs)}"):
         raise conflict(f"the same rows of {label}")
     last = value(db, f"SELECT count(*) FROM {table}")
-    gained = f"SELECT * REPLACE (_row_position + {last} AS _row_position) FROM {without(after, before)}"
-    db.execute(f"CREATE TEMP TABLE {staged} AS FROM {without(theirs, lost)} UNION ALL {gained}")
+    inserted = f"SELECT * REPLACE (_row_position + {last} AS _row_position) FROM {without(after, before)}"
+    db.execute(f"CREATE TEMP TABLE {staged} AS FROM {without(theirs, deleted)} UNION ALL {inserted}")
     return staged
 
 

@@ -1,4 +1,4 @@
-"""What a piece of SQL reaches, found without binding it: users' views and macros, and the files that they read."""
+"""Find, without binding it, which of the user's views and macros a piece of SQL uses, and which files they read."""
 
 import os
 import re
@@ -11,19 +11,19 @@ from glob import glob
 
 import duckdb
 
-from biowarehouse.query.tokens import Reader, Token, calls, tokenize, word_at
+from biowarehouse.query.tokens import Token, TokenScanner, calls, tokenize, word_at
 from biowarehouse.store.connection import Connection, column, rows
 
 _TAKE_SQL_AS_TEXT = {"query", "query_table", "sample_corpus", "json_execute_serialized_sql"}
-_READER = re.compile(r"read_(csv|json|ndjson|parquet|text|blob|xlsx|duckdb)\w*|parquet_\w+|sniff_csv|glob")
+_FILE_READER = re.compile(r"read_(csv|json|ndjson|parquet|text|blob|xlsx|duckdb)\w*|parquet_\w+|sniff_csv|glob")
 
 
 @dataclass
-class Text:
+class SqlText:
     """A statement, or a definition with the database and schema that hold it."""
 
     sql: str
-    home: tuple[str, str] | None = None
+    home: tuple[str, str] | None = None  # The database and the schema.
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -34,7 +34,7 @@ class Text:
         return [token.text for token in self.tokens if token.is_string]
 
 
-class Definitions:
+class UserDefinitions:
     """The views and macros that a connection can see, other than the built-in ones. Each list is read once.
 
     The queries name the system's functions in full and call no others, since a user's macro can hide any.
@@ -44,26 +44,28 @@ class Definitions:
         self.db = db
 
     @cached_property
-    def views(self) -> dict[str, list[Text]]:
-        return self._users("view_name, sql", "duckdb_views")
+    def views(self) -> dict[str, list[SqlText]]:
+        return self._list_users_own("view_name, sql", "duckdb_views")
 
     @cached_property
-    def macros(self) -> dict[str, list[Text]]:
-        return self._users("function_name, macro_definition", "duckdb_functions")
+    def macros(self) -> dict[str, list[SqlText]]:
+        return self._list_users_own("function_name, macro_definition", "duckdb_functions")
 
     @cached_property
     def _built_in(self) -> set[tuple[str, str]]:
         return set(rows(self.db, "SELECT name, comment FROM warehouse.meta.builtins"))
 
-    def _users(self, columns: str, listing: str) -> dict[str, list[Text]]:
-        found = defaultdict(list)
+    def _list_users_own(self, columns: str, listing: str) -> dict[str, list[SqlText]]:
+        by_name = defaultdict(list)
         query = f"SELECT database_name, schema_name, comment, {columns} FROM system.main.{listing}() WHERE NOT internal"
         for database, schema, comment, name, sql in rows(self.db, query):
             if sql and not (database == "warehouse" and (schema == "stored" or (name, comment) in self._built_in)):
-                found[name.lower()].append(Text(sql, (database.lower(), schema.lower())))
-        return dict(found)
+                by_name[name.lower()].append(SqlText(sql, (database.lower(), schema.lower())))
+        return dict(by_name)
 
-    def reach(self, texts: Iterable[Text], given: Iterable[str] = (), *, scalar: bool = True) -> list[Text]:
+    def with_dependencies(
+        self, texts: Iterable[SqlText], given: Iterable[str] = (), *, scalar: bool = True
+    ) -> list[SqlText]:
         """The texts, and the definition of everything that they may use. `given` holds their parameters' strings.
 
         Without `scalar`, only the macros in a FROM clause are followed, which spares most queries the list of macros.
@@ -82,35 +84,35 @@ class Definitions:
                 strings += self.variables()
             strings += text.strings
             while takes_text and strings:
-                more.append(Text(strings.pop()))
-            for found in more:
-                if (key := (found.sql, found.home)) not in seen:
+                more.append(SqlText(strings.pop()))
+            for used in more:
+                if (key := (used.sql, used.home)) not in seen:
                     seen.add(key)
-                    reached.append(found)
+                    reached.append(used)
         return reached
 
     def variables(self) -> list[str]:
         return [text for text in column(self.db, "SELECT value FROM system.main.duckdb_variables()") if text]
 
-    def files(self, text: Text) -> Iterator[str]:
+    def files(self, text: SqlText) -> Iterator[str]:
         """The paths and patterns that a text reads."""
         tokens = text.tokens
         for at, name in calls(tokens):
-            if _READER.fullmatch(name) and word_at(tokens, at - 1) in ("from", "join", ",", "call", "pivot"):
+            if _FILE_READER.fullmatch(name) and word_at(tokens, at - 1) in ("from", "join", ",", "call", "pivot"):
                 yield from self._paths(text, at + 2)
         for at, token in enumerate(tokens[:-1], 1):
             if token.word in ("from", "join", ",", "(", "pivot", "unpivot", "summarize") and tokens[at].text:
-                path = ".".join(Reader(tokens, at).take_dotted())
+                path = ".".join(TokenScanner(tokens, at).take_dotted())
                 if re.search(r"\.[A-Za-z]\w+$", path) and len(path) < 4096 and _matches_a_file(path):
                     yield path
 
-    def _paths(self, text: Text, start: int) -> list[str]:
-        """The value of a reader's first argument, which DuckDB requires to be constant."""
-        reader = Reader(text.tokens, start)
-        argument = reader.take_until(",")
+    def _paths(self, text: SqlText, start: int) -> list[str]:
+        """The value of a file reader's first argument, which DuckDB requires to be constant."""
+        scanner = TokenScanner(text.tokens, start)
+        argument = scanner.take_until(",")
         words = {token.word for token in argument}
-        if words - {"", "[", "]", ","} and words.isdisjoint("?$") and reader.at < len(text.tokens):
-            expression = text.sql.encode()[argument[0].start : text.tokens[reader.at].start].decode()
+        if words - {"", "[", "]", ","} and words.isdisjoint("?$") and scanner.at < len(text.tokens):
+            expression = text.sql.encode()[argument[0].start : text.tokens[scanner.at].start].decode()
             # It may be a macro's parameter. Parsed and bound first, it fails without aborting an open transaction.
             with suppress(duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException):
                 return strings_in(self.db.sql(self.db.extract_statements(f"SELECT {expression}")[0]).fetchall())

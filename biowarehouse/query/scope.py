@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from biowarehouse.query.references import Definitions, Text
-from biowarehouse.query.tokens import Name, Reader, tokenize
+from biowarehouse.query.references import SqlText, UserDefinitions
+from biowarehouse.query.tokens import Name, TokenScanner, tokenize
 from biowarehouse.store.connection import column, rows, value
 
 WAREHOUSE = "warehouse"
@@ -23,7 +23,7 @@ Place = tuple[str, str]
 """A database and a schema."""
 
 
-class Scope(Definitions):
+class Scope(UserDefinitions):
     """The names that a connection sees at one moment."""
 
     @cached_property
@@ -43,21 +43,21 @@ class Scope(Definitions):
 
     @cached_property
     def search_path(self) -> list[Place]:
-        reader, names = Reader(tokenize(value(self.db, "SELECT system.main.current_setting('search_path')"))), []
-        while name := reader.take_name():
+        scanner, names = TokenScanner(tokenize(value(self.db, "SELECT system.main.current_setting('search_path')"))), []
+        while name := scanner.take_name():
             names.append(name)
-            reader.take(",")
+            scanner.take(",")
         current = names[0][0] if names and len(names[0]) > 1 else WAREHOUSE
         return [*((name[0] if len(name) > 1 else current, name[-1]) for name in names), (current, "main")]
 
-    def find(self, kind: str, name: Name, home: Place | None = None) -> Text | None:
+    def find(self, kind: str, name: Name, home: Place | None = None) -> SqlText | None:
         """The object that a name means, if there is one. `home` is where the definition that uses it lies."""
         path = [("temp", "main"), *([home, (home[0], "main")] if home else []), *self.search_path]
         kinds = ("table", "view") if kind in ("table", "view") else (kind,)  # These two share their names.
         for place in self._places(name, path):
             for listed in map(self.objects, kinds):
                 if (key := (*place, name[-1])) in listed:
-                    return Text(listed[key], place)
+                    return SqlText(listed[key], place)
         return None
 
     def database_for_new(self, name: Name) -> str:

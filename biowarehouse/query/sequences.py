@@ -11,8 +11,8 @@ class Sequence(NamedTuple):
     schema: str
     name: str
     increment: int
-    least: int
-    most: int
+    min_value: int
+    max_value: int
     cycles: bool
 
 
@@ -32,12 +32,12 @@ def moved(before: Positions, after: Positions) -> Positions:
 def move(db: Connection, wanted: Positions, database: str = "warehouse") -> None:
     for sequence, position in wanted.items():
         name = literal(".".join(map(identifier, (database, sequence.schema, sequence.name))))
-        is_spent = not sequence.least <= position <= sequence.most
+        is_exhausted = not sequence.min_value <= position <= sequence.max_value
         db.execute(
-            f"SELECT system.main.setval({name}, {position - is_spent * sequence.increment}, {is_spent})"
+            f"SELECT system.main.setval({name}, {position - is_exhausted * sequence.increment}, {is_exhausted})"
         ).fetchall()
 
 
 def follow(db: Connection, leading: Positions, database: str = "warehouse") -> None:
-    """Bring those of the sequences that a database also has to the same positions."""
+    """Set a database's sequences to the positions that their namesakes have in `leading`."""
     move(db, moved(positions(db, database), leading), database)

@@ -1,7 +1,7 @@
 """The connection that runs the user's SQL. Our own queries never use it, so nothing set here can affect them.
 
-A query reads the current catalog. A write is a commit, and so is a transaction that one call holds whole.
-Any other transaction works on a private copy of the catalog.
+A query reads the current catalog. A write is one commit, and so is a transaction that begins and ends within one
+call. A transaction that spans several calls works on a private copy of the catalog.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,15 +20,16 @@ from biowarehouse.query.effects import Effect, effect_of
 from biowarehouse.query.job_calls import job_calls
 from biowarehouse.query.scope import WAREHOUSE, Scope
 from biowarehouse.query.statements import Parameters, Relation, Statement
-from biowarehouse.query.tokens import Reader
-from biowarehouse.query.transaction import Transaction, write_at_once
+from biowarehouse.query.tokens import TokenScanner
+from biowarehouse.query.transaction import Transaction, write_in_one_commit
 from biowarehouse.runs.context import Context, SqlFunction
 from biowarehouse.store.connection import value
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_KEEP_NAMES = (
+# These statements cannot change what any name refers to, so the cached `Scope` stays valid.
+_LEAVE_NAMES_UNCHANGED = (
     StatementType.SELECT,
     StatementType.INSERT,
     StatementType.UPDATE,
@@ -45,7 +46,7 @@ class Session:
         self._attachment.release()  # Until the first query, outside clients may write.
         self._db = self._attachment.user
         self._transaction: Transaction | None = None
-        self._known: tuple[int, Scope] | None = None
+        self._cached_scope: tuple[int, Scope] | None = None
         self._swaps_seen = 0
         self._has_extensions = False
         self._has_rolled_back = False
@@ -56,10 +57,10 @@ class Session:
         while script:
             self.refresh()
             has_rolled_back, self._has_rolled_back = self._has_rolled_back, False
-            length = self._whole_transaction(script)
+            length = self._transaction_length(script)
             now, script = script[: length or 1], script[length or 1 :]
             if length:
-                rows = self._run_whole(now)
+                rows = self._run_transaction(now)
             elif has_rolled_back and now[0].control == "rollback":
                 rows = None
             else:
@@ -78,13 +79,13 @@ class Session:
 
     def register(self, name: str, frame: object) -> None:
         self.refresh()
-        self._known = None
+        self._cached_scope = None
         self._db.register(name, frame)
 
     def define(self, function: SqlFunction, replaced: SqlFunction | None) -> None:
         """If the function cannot be defined, the one that it would have replaced stays."""
         self.refresh()
-        self._known = None
+        self._cached_scope = None
         if replaced:
             self._db.remove_function(replaced.name)
         try:
@@ -106,12 +107,16 @@ class Session:
         for at in (at for at, token in enumerate(tokens) if token.text and not token.is_string):
             if at and tokens[at - 1].word in (".", "as", "select", "where", "by"):
                 continue
-            reader = Reader(tokens, at)
-            name = reader.take_name()
-            found = scope.find("macro" if reader.word == "(" else "table", name)
-            if found and found.home and (found.home[0] != WAREHOUSE or (len(name) == 1 and found.home[1] != "main")):
+            scanner = TokenScanner(tokens, at)
+            name = scanner.take_name()
+            target = scope.find("macro" if scanner.word == "(" else "table", name)
+            if (
+                target
+                and target.home
+                and (target.home[0] != WAREHOUSE or (len(name) == 1 and target.home[1] != "main"))
+            ):
                 raise SettingError(
-                    f"Here {name[-1]!r} means {'.'.join((*found.home, name[-1]))}, but a subset must mean the same "
+                    f"Here {name[-1]!r} means {'.'.join((*target.home, name[-1]))}, but a subset must mean the same "
                     "to every connection. Store it in the warehouse, with CREATE TABLE ... AS for example, "
                     "and name its schema unless that is main."
                 )
@@ -139,18 +144,18 @@ class Session:
         self._attachment.close()
 
     def _scope(self) -> Scope:
-        if not self._known or self._known[0] != self._attachment.swaps:
-            self._known = (self._attachment.swaps, Scope(self._db))
-        return self._known[1]
+        if not self._cached_scope or self._cached_scope[0] != self._attachment.swaps:
+            self._cached_scope = (self._attachment.swaps, Scope(self._db))
+        return self._cached_scope[1]
 
-    def _whole_transaction(self, script: list[Statement]) -> int:
+    def _transaction_length(self, script: list[Statement]) -> int:
         """How many statements make up the transaction that the script begins with, if it also holds its end."""
         if self._transaction or script[0].control != "begin":
             return 0
-        return next((count for count, found in enumerate(script, 1) if found.control in ("commit", "rollback")), 0)
+        return next((count for count, last in enumerate(script, 1) if last.control in ("commit", "rollback")), 0)
 
-    def _run_whole(self, transaction: list[Statement]) -> Relation | None:
-        """After an error it is rolled back, since its end will never be reached. A ROLLBACK may still follow."""
+    def _run_transaction(self, transaction: list[Statement]) -> Relation | None:
+        """Run BEGIN to COMMIT or ROLLBACK. An error rolls it back, and the user's next ROLLBACK then does nothing."""
 
         def each(run: Callable[[Statement], Relation | None]) -> Relation | None:
             result = None
@@ -160,7 +165,7 @@ class Session:
             except BaseException:
                 with suppress(duckdb.Error):
                     self._db.rollback()
-                self._known, self._has_rolled_back = None, True
+                self._cached_scope, self._has_rolled_back = None, True
                 self._end_transaction()
                 raise
             return result
@@ -171,7 +176,7 @@ class Session:
             return self._execute(statement, effect, lazily=False)
 
         if self._will_write(transaction):
-            return write_at_once(self._attachment, lambda: each(under_lock))
+            return write_in_one_commit(self._attachment, lambda: each(under_lock))
         return each(lambda statement: self._run(statement, is_last=False))
 
     def _will_write(self, transaction: list[Statement]) -> bool:
@@ -179,8 +184,8 @@ class Session:
         if transaction[-1].control == "commit":
             for statement in transaction[1:-1]:
                 effect = effect_of(statement, self._scope())
-                if effect.writes or effect.draws or statement.type not in _KEEP_NAMES:
-                    return effect.writes or effect.draws
+                if effect.writes or effect.uses_sequence or statement.type not in _LEAVE_NAMES_UNCHANGED:
+                    return effect.writes or effect.uses_sequence
         return False
 
     def _run(self, statement: Statement, *, is_last: bool) -> Relation | None:
@@ -193,26 +198,26 @@ class Session:
             from biowarehouse.query.sql_jobs import run_with_jobs  # Plain queries need not load the models.
 
             def run(sql: str) -> Relation | None:
-                return self._run_as(replace(statement, sql=sql), effect, lazily=False)
+                return self._run_with_effect(replace(statement, sql=sql), effect, lazily=False)
 
             result = run_with_jobs(self._context, self._db, statement, calls, run)
             self.refresh()
             return result
-        return self._run_as(statement, effect, lazily=is_last and not effect.reads_pipe)
+        return self._run_with_effect(statement, effect, lazily=is_last and not effect.reads_pipe)
 
-    def _run_as(self, statement: Statement, effect: Effect, *, lazily: bool) -> Relation | None:
-        """Run it on a catalog that allows its effect."""
+    def _run_with_effect(self, statement: Statement, effect: Effect, *, lazily: bool) -> Relation | None:
+        """Run it on the read-only catalog, on a commit's draft or on a private copy, as its effect requires."""
 
         def run() -> Relation | None:
             return self._execute(statement, effect, lazily=lazily)
 
         if transaction := self._transaction:
             transaction.has_written |= effect.writes
-            return transaction.draw(run) if effect.draws else run()
-        if effect.writes or effect.draws:
-            return write_at_once(self._attachment, run)
-        is_opaque = self._has_extensions and statement.type in (StatementType.CALL, StatementType.PRAGMA)
-        if not (effect.needs_writable or is_opaque):
+            return transaction.run_with_sequences(run) if effect.uses_sequence else run()
+        if effect.writes or effect.uses_sequence:
+            return write_in_one_commit(self._attachment, run)
+        may_write_unseen = self._has_extensions and statement.type in (StatementType.CALL, StatementType.PRAGMA)
+        if not (effect.needs_writable or may_write_unseen):
             return run()
         try:
             with closing(Transaction(self._attachment)) as transaction:
@@ -223,8 +228,8 @@ class Session:
             self.refresh()
 
     def _execute(self, statement: Statement, effect: Effect, *, lazily: bool) -> Relation | None:
-        if statement.type not in _KEEP_NAMES:
-            self._known = None
+        if statement.type not in _LEAVE_NAMES_UNCHANGED:
+            self._cached_scope = None
         result = statements.run(self._db, statement, lazily=lazily)
         self._has_extensions |= statement.type == StatementType.LOAD
         if statement.type == StatementType.SET and not value(

@@ -34,7 +34,10 @@ def run_with_jobs(
     calls: list[int],
     run: Callable[[str], Relation | None],
 ) -> Relation | None:
-    """The calls are renamed to functions that exist only now, under a secret name. So no view can reach them."""
+    """Run a statement, and then the jobs that it has queued. `calls` are the byte offsets of its job functions.
+
+    Each is renamed to a temporary macro with a random name, so that no stored view or macro can start a job.
+    """
     secret, raw = f"job_{secrets.token_hex(8)}_", statement.sql.encode()
     sql = secret.join(raw[start:end].decode() for start, end in pairwise([0, *calls, len(raw)]))
     with ExitStack() as stack:
@@ -75,7 +78,7 @@ class _Enqueue:
                 try:
                     self._names[key] = self._add(task, first or "NULL", second or "NULL", json.loads(settings or "{}"))
                 except WarehouseError as error:
-                    self.error = error  # DuckDB would bury it in its own.
+                    self.error = error  # DuckDB would wrap it in an error of its own.
                     raise
             return self._names[key]
 

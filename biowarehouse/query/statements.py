@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import duckdb
 from duckdb import StatementType
 
-from biowarehouse.query.references import Text
-from biowarehouse.query.tokens import Reader
+from biowarehouse.query.references import SqlText
+from biowarehouse.query.tokens import TokenScanner
 from biowarehouse.store.connection import Connection
 from biowarehouse.store.quoting import identifier
 
@@ -20,28 +20,28 @@ _CONTROLS |= {"rollback": "rollback", "abort": "rollback"}
 
 
 @dataclass
-class Statement(Text):
+class Statement(SqlText):
     type: StatementType = StatementType.INVALID  # Also where it does not parse.
     takes_parameters: bool = False
     parameters: Parameters = None
 
-    def past_explain(self) -> tuple[Reader, bool]:
-        """A reader at the statement itself, and whether that is run: EXPLAIN runs it only with ANALYZE."""
-        reader = Reader(self.tokens)
-        if not reader.take("explain"):
-            return reader, True
-        runs = bool(reader.take("analyze", "analyse"))
-        options = Reader(self.tokens, reader.at)
+    def past_explain(self) -> tuple[TokenScanner, bool]:
+        """A scanner at the statement itself, and whether that is run: EXPLAIN runs it only with ANALYZE."""
+        scanner = TokenScanner(self.tokens)
+        if not scanner.take("explain"):
+            return scanner, True
+        runs = bool(scanner.take("analyze", "analyse"))
+        options = TokenScanner(self.tokens, scanner.at)
         words = [token.word for token in options.take_brackets()]
         if words and words[0] in ("analyze", "analyse", "format"):
             return options, runs or not {"analyze", "analyse"}.isdisjoint(words)
-        return reader, runs
+        return scanner, runs
 
     @property
     def control(self) -> str | None:
         """One of begin, commit and rollback, for a statement that controls a transaction."""
-        reader, runs = self.past_explain()
-        return _CONTROLS.get(reader.word) if runs and self.type != StatementType.INVALID else None
+        scanner, runs = self.past_explain()
+        return _CONTROLS.get(scanner.word) if runs and self.type != StatementType.INVALID else None
 
 
 def parse(db: Connection, script: str, parameters: Parameters = None) -> list[Statement]:
@@ -57,8 +57,8 @@ def parse(db: Connection, script: str, parameters: Parameters = None) -> list[St
         except (duckdb.Error, ValueError):  # Running it gives the error. A ValueError is a type that Python lacks.
             pass
         statements.append(statement)
-    takers = [found for found in statements if found.takes_parameters and found.type != StatementType.PREPARE]
-    for statement in (takers or statements)[-1:]:
+    with_parameters = [each for each in statements if each.takes_parameters and each.type != StatementType.PREPARE]
+    for statement in (with_parameters or statements)[-1:]:
         statement.parameters = parameters
     return statements
 

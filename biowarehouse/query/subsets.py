@@ -8,7 +8,7 @@ import duckdb
 
 from biowarehouse.errors import SettingError
 from biowarehouse.progress import Reporter
-from biowarehouse.query.references import Definitions, Text, is_pipe
+from biowarehouse.query.references import SqlText, UserDefinitions, is_pipe
 from biowarehouse.query.tokens import Tokens, calls, tokenize
 from biowarehouse.runs.emptiness import why_empty
 from biowarehouse.store import names
@@ -17,8 +17,8 @@ from biowarehouse.store.quoting import identifier, literal
 from biowarehouse.store.snapshot import Snapshot
 
 _STORE_IT = "To keep the rows, store them with CREATE TABLE ... AS: any table with a doc_id is a corpus."
-_OF_THE_SESSION = {"getvariable", "getenv", "current_setting", "currval", "nextval", "setval"}
-_RANDOM = {"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid"}
+_SESSION_FUNCTIONS = {"getvariable", "getenv", "current_setting", "currval", "nextval", "setval"}
+_RANDOM_FUNCTIONS = {"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid"}
 
 
 def create(
@@ -40,7 +40,7 @@ def create(
         raise SettingError("Only a subset by MeSH terms can be limited to major topics.")
     if sample is not None and sample < 1:
         raise SettingError(f"A sample needs at least one document, not {sample}.")
-    query = _mesh_query(db, mesh, major) if mesh else _checked(db, sql or "FROM all_corpus")
+    query = _mesh_query(db, mesh, major) if mesh else _validated_query(db, sql or "FROM all_corpus")
     if sample:
         query = f"WITH whole AS ({query}\n) FROM sample_corpus('whole', {int(sample)}, seed := {int(seed)})"
     size = value(db, f"SELECT count(DISTINCT doc_id) FROM ({query}\n)")  # First: a query that fails leaves no view.
@@ -64,13 +64,13 @@ def _mesh_query(db: Connection, terms: Sequence[str], major: bool) -> str:
     return f"FROM mesh_subset([{', '.join(map(literal, keys))}], major_only := {bool(major)})"
 
 
-def _checked(db: Connection, sql: str) -> str:
+def _validated_query(db: Connection, sql: str) -> str:
     statements = db.extract_statements(sql)
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
         raise SettingError("A subset is defined by one SELECT statement.")
     end = next((token.start for token in tokenize(statements[0].query) if token.word == ";"), None)
     query = statements[0].query.encode()[:end].decode().strip()
-    _require_lasting(db, Text(query))
+    _require_reproducible(db, SqlText(query))
     try:
         columns = db.sql(query).columns
     except (duckdb.CatalogException, duckdb.BinderException) as error:
@@ -85,10 +85,10 @@ def _checked(db: Connection, sql: str) -> str:
     return query
 
 
-def _require_lasting(db: Connection, query: Text) -> None:
+def _require_reproducible(db: Connection, query: SqlText) -> None:
     """The view must hold the same documents in another process, from another folder."""
-    definitions = Definitions(db)
-    for text in definitions.reach([query]):
+    definitions = UserDefinitions(db)
+    for text in definitions.with_dependencies([query]):
         for path in definitions.files(text):
             if is_pipe(path) or not (Path(path).is_absolute() or "://" in path):
                 raise SettingError(
@@ -96,7 +96,7 @@ def _require_lasting(db: Connection, query: Text) -> None:
                     "Load the file with `ingest --as table`, or give the absolute path of a regular file."
                 )
         for _, function in calls(text.tokens):
-            if function in _OF_THE_SESSION:
+            if function in _SESSION_FUNCTIONS:
                 raise SettingError(
                     f"A subset is a stored view, and {function}() would give something else next time. "
                     f"Write the value into the query. {_STORE_IT}"
@@ -112,4 +112,4 @@ def _is_random(tokens: Tokens) -> bool:
     """Even with a seed, DuckDB's own sampling depends on how the rows are stored, which commits change."""
     words = [token.word for token in tokens]
     samples = "tablesample" in words or ("using", "sample") in pairwise(words)
-    return samples or any(function in _RANDOM for _, function in calls(tokens))
+    return samples or any(function in _RANDOM_FUNCTIONS for _, function in calls(tokens))

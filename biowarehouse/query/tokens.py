@@ -57,8 +57,8 @@ def calls(tokens: Tokens) -> Iterator[tuple[int, str]]:
     )
 
 
-class Reader:
-    """Steps through tokens."""
+class TokenScanner:
+    """Steps through tokens, to parse as much of a statement as is needed."""
 
     def __init__(self, tokens: Tokens, at: int = 0) -> None:
         self.tokens, self.at = tokens, at

@@ -37,7 +37,7 @@ class Outcome(Generic[T]):
         return self._result
 
 
-def write_at_once(attachment: Attachment, run: Callable[[], T]) -> T:
+def write_in_one_commit(attachment: Attachment, run: Callable[[], T]) -> T:
     """Run statements as one commit, under the writers' lock. They cannot conflict with anything."""
 
     def edit() -> Outcome[T]:
@@ -47,7 +47,7 @@ def write_at_once(attachment: Attachment, run: Callable[[], T]) -> T:
         if outcome.error:
             if not (moved := sequences.moved(before, sequences.positions(attachment.db))):
                 raise outcome.error
-            sequences.move(attachment.db, moved)  # DuckDB would not write them down.
+            sequences.move(attachment.db, moved)  # DuckDB does not save them when a statement fails.
         return outcome
 
     return attachment.edit(edit).get()
@@ -63,7 +63,7 @@ class Transaction:
         self._untouched = self._state()
         self.has_written = False
 
-    def draw(self, run: Callable[[], T]) -> T:
+    def run_with_sequences(self, run: Callable[[], T]) -> T:
         """Run a statement that uses sequences. Their positions are committed at once, so no value is given twice."""
         outcomes = []
 
@@ -89,7 +89,8 @@ class Transaction:
     def publish(self, finish: Callable[[], object]) -> None:
         """Call `finish`, which ends DuckDB's own transaction, and commit whatever the copy has gained.
 
-        After a write it is called only once the warehouse is ours, so that a busy or full one leaves the work open.
+        After a write, `finish` is called only once the writers' lock is held and the draft is made. So if the
+        warehouse is busy or the disk is full, the transaction stays open and COMMIT can be tried again.
         """
 
         def edit(draft: Path) -> None:
@@ -107,7 +108,7 @@ class Transaction:
 
         if not self.has_written:
             finish()
-            if self._state() == self._untouched:  # A relation's methods and an extension's functions write unseen.
+            if self._state() == self._untouched:  # A relation's method or an extension may have written.
                 return
         with suppress(_NothingToCommitError):
             filecmp.clear_cache()

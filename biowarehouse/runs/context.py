@@ -1,4 +1,4 @@
-"""What a `Warehouse` object lends to the work that it starts."""
+"""What a job needs from the `Warehouse` object that starts it: its folder, models, executor and functions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

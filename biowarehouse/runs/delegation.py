@@ -1,4 +1,4 @@
-"""Do a job's work, or a share of it, on a cluster's worker. The worker writes files; only the driver commits."""
+"""Run a job, or a share of its documents, on a cluster's worker. The worker writes files; only the driver commits."""
 
 import tempfile
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from biowarehouse.store.snapshot import Snapshot
 
 Work = Callable[[Job], None]
 
-_WORDS_A_SHARE = 50_000_000
+_MAX_WORDS_PER_SHARE = 50_000_000
 
 
 class _Pinned(Snapshot):
@@ -45,12 +45,13 @@ def pin(job: Job) -> None:
 
 @dataclass(frozen=True)
 class Delegated:
-    """What a worker hands back."""
+    """A worker's results, and the folder that has their files."""
 
     workspace: Path
     results: Results
 
     def join(self, job: Job) -> None:
+        """Move the files into the driver's workspace, and add the results to the job's."""
         for part in self.results.change.parts:
             name = Path(part.path).name
             (self.workspace / name).rename(job.workspace / name)
@@ -74,11 +75,11 @@ def _perform(context: Context, request: Request, workspace: Path, work: Work) ->
 
 
 def in_shares(job: Job, work: Work) -> None:
-    """Divide work in which each document stands alone."""
+    """Divide the job's documents into shares of equal size, and run `work` on each in a worker."""
     listed, words = job.workspace / "shares.parquet", value(job.db, f"SELECT sum(n_words + 1) FROM {DOCUMENTS}")
     with job.executor.workers(0) as workers, job.reporter.bar(job.name) as progress:
-        size = min(_WORDS_A_SHARE, -(-words // workers.count))
-        job.db.execute(f"COPY ({sql_files.load(__file__, 'shares')}) TO {literal(listed)}", {"words_a_share": size})
+        size = min(_MAX_WORDS_PER_SHARE, -(-words // workers.count))
+        job.db.execute(f"COPY ({sql_files.load(__file__, 'shares')}) TO {literal(listed)}", {"words_per_share": size})
         source = f"FROM read_parquet({file_literal(listed)}, hive_partitioning = false)"
         shares = column(job.db, f"SELECT DISTINCT share {source} ORDER BY 1")
         queries = [f"SELECT * EXCLUDE (share) {source} WHERE share = {number}" for number in shares]

@@ -188,7 +188,7 @@ class Job:
         >>> warehouse.sql("SELECT value FROM metrics WHERE run = ?", [run]).fetchall()
         [(2.0,)]
         """
-        figures = [row | {"value": _defined(row["value"])} for row in metrics]
+        figures = [row | {"value": _null_if_nan(row["value"])} for row in metrics]
         for table, has_unit in (("metrics", False), ("unit_metrics", True)):
             if chosen := [row for row in figures if ("unit" in row) == has_unit]:
                 self.write(table, pa.Table.from_pylist(chosen, arrow_schema(table)))
@@ -314,5 +314,5 @@ class Job:
         self.results.change.parts += [replace(part, **tags) for part in parts]
 
 
-def _defined(value: float | None) -> float | None:
+def _null_if_nan(value: float | None) -> float | None:
     return None if value is None or math.isnan(value) else float(value)

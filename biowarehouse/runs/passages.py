@@ -1,4 +1,4 @@
-"""Stream a job's passages straight from their parts, which SQL could only hand over with the words decoded."""
+"""Stream a job's passages straight from their parts, because SQL would decode the dictionary-encoded words."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from biowarehouse.store.merge import among
 
 _WORDS_COLUMN = "words.list.element.list.element"
 _BATCH_WORDS = 250_000
-_MOST_CHUNKS = 64
+_MAX_CHUNKS = 64
 
 
 def selected_passages(job: Job, columns: list[str]) -> Iterator[pa.Table]:
@@ -27,16 +27,16 @@ def selected_passages(job: Job, columns: list[str]) -> Iterator[pa.Table]:
 
 
 def passage_batches(job: Job, columns: list[str]) -> Iterator[pa.Table]:
-    """The same in batches of similar size, with `record` and `n_words` too. No document is divided between batches."""
+    """The job's passages in batches of similar size and whole documents, with `record` and `n_words` added."""
     waiting: list[pa.Table] = []
     for table in selected_passages(job, list(dict.fromkeys(["record", *columns, "n_words"]))):
-        *full, rest = _divided(pa.concat_tables([*waiting, table], promote_options="default"))
+        *full, rest = _split_between_documents(pa.concat_tables([*waiting, table], promote_options="default"))
         yield from full
-        waiting = [rest if len(rest["record"].chunks) < _MOST_CHUNKS else rest.combine_chunks()]
+        waiting = [rest if len(rest["record"].chunks) < _MAX_CHUNKS else rest.combine_chunks()]
     yield from waiting
 
 
-def _divided(table: pa.Table) -> list[pa.Table]:
+def _split_between_documents(table: pa.Table) -> list[pa.Table]:
     firsts = np.flatnonzero(np.diff(table["record"].to_numpy())) + 1
     batch = np.cumsum(table["n_words"].to_numpy())[firsts - 1] // _BATCH_WORDS
     starts = [0, *firsts[np.diff(batch, prepend=0) > 0]]

@@ -24,7 +24,7 @@ def drop(snapshot: Snapshot, name: str) -> str:
         return f"{kind}:{name}"
     if kind == "run":
         _require_unneeded(snapshot, name)
-    snapshot.release()  # Or this reader would keep the files alive.
+    snapshot.release()  # Otherwise this reader would keep the files on disk.
     commit(snapshot.folder, Change(drop=[{"owner": qualified}], drop_runs=[name] if kind == "run" else []))
     return qualified
 
@@ -35,11 +35,11 @@ def _qualified(snapshot: Snapshot, name: str) -> str:
         run_key(run) for run in column(db, "SELECT run FROM meta.runs")
     }
     builtin = set(column(db, "SELECT name FROM meta.builtins"))
-    over_parts = {
+    ingested_views = {
         part.table_name.removeprefix(USER_PREFIX) for part in parts if part.table_name.startswith(USER_PREFIX)
     }
-    over_parts = {view for view in over_parts if not is_replaced(db, USER_PREFIX + view)}
-    known = owners | {f"view:{view}" for view in relation_names(db) if view not in builtin | over_parts}
+    ingested_views = {view for view in ingested_views if not is_replaced(db, USER_PREFIX + view)}
+    known = owners | {f"view:{view}" for view in relation_names(db) if view not in builtin | ingested_views}
     matches = sorted(key for key in known if name.lower() in (key.lower(), key.lower().partition(":")[2]))
     if len(matches) > 1:
         raise SettingError(f"{name!r} could be {' or '.join(matches)}. Give one of those.")

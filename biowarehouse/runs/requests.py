@@ -22,7 +22,7 @@ from biowarehouse.store.snapshot import Snapshot
 
 RESOLVE_LIST = "SELECT query, tax_id, status FROM resolve_species(?)"
 REVISION = "model_revision"
-"""Its key in a run's `versions`."""
+"""The key of `Model.revision` in a run's `versions`."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Queue:
     """Requests in the order in which they were made. Each method returns the name of the run."""
 
     def __init__(self, context: Context, snapshot: Snapshot, *, any_name: bool = False) -> None:
-        """With `any_name`, an unnamed request is served even by a run to which a user gave a name."""
+        """With `any_name`, an unnamed request may reuse even a run to which a user gave a name."""
         self._context, self._snapshot, self._any_name = context, snapshot, any_name
         self.requests: list[Request] = []
         self.reused: list[str] = []
@@ -138,7 +138,7 @@ class Queue:
         return known[view.lower()]
 
     def add(self, request: Request, name: str | None) -> str:
-        """Without a name, a request is known by what it asks for, so a fresh run of the same serves again."""
+        """Queue a request. One without a name reuses a finished run of the same request, unless that is stale."""
         if name is None:
             name, is_done = self._default_name(request)
             if is_done:
@@ -159,7 +159,7 @@ class Queue:
         return request.row() | {"run": name} if request else run_table.finished(self._snapshot, name)
 
     def _default_name(self, request: Request) -> tuple[str, bool]:
-        """The name, and whether a finished run that serves the request has it."""
+        """The name, and whether it is that of a finished run which can be reused."""
         label = names.from_text(f"{request.trained_run or request.model.name}_{request.view}")
         digest = xxh3_64_hexdigest(json.dumps([request.row(), request.species, request.trained_at]).encode())
         existing = run_table.all_runs(self._snapshot)
@@ -167,19 +167,19 @@ class Queue:
         # A Python function of the same name may do something else by now.
         can_reuse = not self._context.needs_functions(request.selection)
 
-        def serves(run: run_table.Run) -> bool:
+        def is_reusable(run: run_table.Run) -> bool:
             is_same = can_reuse and run["status"] == "done" and not run["stale"] and request.asks_for(run)
             return is_same and all(source["started"] < run["started"] for source in read)
 
         if request.species is None:  # Only the digest tells two lists of species apart.
             unnamed = re.compile(rf"{re.escape(label)}_[0-9a-f]{{6}}(_\d+)?")
             for run in existing.values():
-                if (self._any_name or unnamed.fullmatch(run["run"])) and serves(run):
+                if (self._any_name or unnamed.fullmatch(run["run"])) and is_reusable(run):
                     return run["run"], True
         for name in (f"{label}_{digest[:6]}" + f"_{number}" * (number > 1) for number in count(1)):
             taken = existing.get(name.lower())
             if not taken or taken["status"] != "done":
                 return name, False
-            if serves(taken):
+            if is_reusable(taken):
                 return name, True
         raise AssertionError

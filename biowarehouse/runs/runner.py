@@ -52,7 +52,7 @@ def _job(context: Context, request: Request) -> Iterator[Job]:
 
 @contextmanager
 def recorded(context: Context, request: Request) -> Iterator[Job]:
-    """The driver's part of making a run: hold its name, list it, and then commit its results or its failure."""
+    """The driver's part of a run: lock its name, list it as running, and then commit its results or its failure."""
     started, folder = time.monotonic(), context.folder
     with _job(context, request) as job:
         run_table.require_free(job.snapshot, request.name, is_ours=True)
@@ -93,7 +93,7 @@ def recorded(context: Context, request: Request) -> Iterator[Job]:
 
 
 def perform(job: Job) -> None:
-    """The work of a run, wherever it is done."""
+    """Select a run's inputs and call its model, on the driver or on a worker."""
     select_inputs(job)
     if job.executor.cluster and job.request.task in job.request.model.by_document:
         delegation.in_shares(job, _call_model)

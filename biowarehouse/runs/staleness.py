@@ -12,7 +12,7 @@ from biowarehouse.store.connection import Connection, column, dicts, rows, value
 from biowarehouse.store.folder import Published
 from biowarehouse.store.quoting import identifier
 
-Measure = Callable[[Connection, str], str]
+Fingerprinter = Callable[[Connection, str], str]
 
 
 def view_query(view: str, where: str | None) -> str:
@@ -37,28 +37,28 @@ def readers_query(selection: str) -> str:
 
 
 def fingerprint(db: Connection, documents: str) -> str:
-    return _summed(db, "digest", documents)
+    return _count_and_sum(db, "digest", documents)
 
 
 def rows_fingerprint(db: Connection, query: str) -> str:
-    return _summed(db, "md5_number_lower(listed::VARCHAR)", query)
+    return _count_and_sum(db, "md5_number_lower(listed::VARCHAR)", query)
 
 
-def _summed(db: Connection, digest: str, query: str) -> str:
+def _count_and_sum(db: Connection, digest: str, query: str) -> str:
     # Through `query`, so that stored text can only ever be part of one SELECT.
     return value(db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed")
 
 
 def mark_stale(db: Connection, published: Published) -> None:
-    """Look again at each run that reads something which a commit has changed.
+    """Update `runs.stale` for each run that reads something which a commit has changed.
 
-    And at the commit's new runs, since their views may have changed while they ran.
+    The commit's new runs are checked too, since their views may have changed while they ran.
     """
 
     @cache
-    def digest_now(measure: Measure, query: str) -> str | None:
+    def current_digest(fingerprinter: Fingerprinter, query: str) -> str | None:
         try:
-            return measure(db, query)
+            return fingerprinter(db, query)
         except (duckdb.InterruptException, duckdb.OutOfMemoryException):
             raise
         except duckdb.Error:  # The view has been dropped or broken.
@@ -70,27 +70,30 @@ def mark_stale(db: Connection, published: Published) -> None:
     if not (changed or published.runs or published.has_unknown_changes):
         return
     runs = dicts(db, "FROM meta.runs WHERE status = 'done' AND dependencies IS NOT NULL")
-    affected = _built_on(db, changed) if runs and changed else set()
+    affected = _dependent_words(db, changed) if runs and changed else set()
     for run in runs:
-        inputs: list[tuple[Measure, str, str | None]] = []
+        inputs: list[tuple[Fingerprinter, str, str | None]] = []
         if run["view_name"]:
             documents = documents_query(view_query(run["view_name"], run["view_filter"]))
             inputs += [(fingerprint, documents, run["fingerprint"])] * bool(run["fingerprint"])
-        inputs += [(rows_fingerprint, query, then) for query, then in json.loads(run["dependencies"]).items()]
+        inputs += [(rows_fingerprint, query, recorded) for query, recorded in json.loads(run["dependencies"]).items()]
         is_affected = published.has_unknown_changes or any(_words(query) & affected for _, query, _ in inputs)
-        if any(then is None for *_, then in inputs):  # A query calls a Python function, so it cannot be run here.
+        if any(recorded is None for *_, recorded in inputs):  # A query calls a Python function, which we lack here.
             has_new_text = bool(run["n_documents"]) and "records" in changed
             stale = run["stale"] or (run["run"] not in published.runs and (is_affected or has_new_text))
         elif is_affected or run["run"] in published.runs:
-            stale = any(digest_now(measure, query) != then for measure, query, then in inputs)
+            stale = any(current_digest(fingerprinter, query) != recorded for fingerprinter, query, recorded in inputs)
         else:
             continue
         if stale != run["stale"]:
             db.execute("UPDATE meta.runs SET stale = ? WHERE run = ?", [stale, run["run"]])
 
 
-def _built_on(db: Connection, tables: set[str]) -> set[str]:
-    """Words, one of which is in any query that reads the tables. A chance match costs only a needless look."""
+def _dependent_words(db: Connection, tables: set[str]) -> set[str]:
+    """The words in the names of the tables, and of all views and macros that use them, directly or not.
+
+    A query that reads the tables has one of these words. A chance match costs only a needless check.
+    """
     defined = [
         (_words(name), _words(text or "none")) for name, text in rows(db, sql_files.load(__file__, "definitions"))
     ]
@@ -103,5 +106,5 @@ def _built_on(db: Connection, tables: set[str]) -> set[str]:
 
 
 def _words(sql: str) -> set[str]:
-    """A name that has none is taken for a word that every query has."""
+    """For a name of punctuation alone, "from", so that it matches every query."""
     return set(re.findall(r"\w+", sql.lower())) or {"from"}

@@ -1,4 +1,4 @@
-"""Work on its way into the catalog: made in a workspace, then handed over whole as a change."""
+"""Stage a job's files in a workspace, then move them into place and record them as one pending change."""
 
 import fcntl
 import json
@@ -18,13 +18,13 @@ from biowarehouse.store.parts import MODELS, Part, file_digest
 
 @dataclass
 class Change:
-    """Plain data, never SQL: a change left in someone else's warehouse can run nothing."""
+    """What one job adds and removes. It is data, never SQL, so a pending change cannot run anyone's code."""
 
     parts: list[Part] = field(default_factory=list)
     drop: list[dict[str, str]] = field(default_factory=list)  # Each removes the parts that have these values.
     runs: list[dict[str, Any]] = field(default_factory=list)  # Rows of meta.runs, added or replaced.
     drop_runs: list[str] = field(default_factory=list)
-    replaces: list[str] = field(default_factory=list)  # Paths. If one has gone meanwhile, the change is void.
+    replaces: list[str] = field(default_factory=list)  # Paths. If one is no longer listed, the change is skipped.
     format: int = FORMAT_VERSION
 
     def extend(self, other: "Change") -> None:
@@ -39,7 +39,7 @@ def run_key(run: str) -> str:
 
 
 def run_workspace(folder: Folder, run: str) -> Path:
-    """Held while the run is under way."""
+    """The run's workspace, which is locked for as long as the run is under way."""
     return folder.staging / f"run-{run.lower()}"
 
 
@@ -77,7 +77,8 @@ def hand_over(folder: Folder, change: Change, source: Path | None) -> None:
 class Arrivals:
     """Moves files into data/ and models/. The caller holds the lock.
 
-    Each is first announced in `.work/arriving`, so that the next commit can retire one that a crash leaves unlisted.
+    Each path is first written to a journal in `.work/arriving`, so that if a crash leaves the file unlisted, the
+    next commit can retire it.
     """
 
     def __init__(self, folder: Folder) -> None:
@@ -116,7 +117,7 @@ class Arrivals:
             sync(path)
 
     def all_announced(self) -> set[str]:
-        """By any process, since the last commit."""
+        """The paths that any process has written to the journal since the last commit."""
         paths = set()
         for announcement in self.folder.arriving.glob("*.json"):
             with suppress(ValueError, FileNotFoundError):  # Its writer died before moving anything, or has committed.
@@ -153,11 +154,11 @@ def describe_model(model: Path, run: str, target: str) -> list[Part]:
 
 
 def pending_changes(folder: Folder) -> dict[str, Change]:
-    """By file name, oldest first."""
+    """The changes that await a commit, by the name of their file, oldest first."""
     changes = {}
     for file in sorted(folder.pending.glob("[0-9]*.json")):
         with suppress(FileNotFoundError):  # Another process has just published it.
-            fields = {"format": 1} | json.loads(file.read_text())  # The first format did not name itself.
+            fields = {"format": 1} | json.loads(file.read_text())  # Format 1 recorded no version.
             if fields["format"] > FORMAT_VERSION:
                 raise WarehouseError(f"{folder.root} holds finished work from a newer release. Upgrade biowarehouse.")
             parts = [Part(**{"format": fields["format"]} | part) for part in fields["parts"]]

@@ -17,7 +17,7 @@ class Damage:
 
 
 def require_sound_catalog(folder: Folder) -> None:
-    """Raises CatalogError if it is lost or damaged, or does not fit its folder."""
+    """Raises CatalogError if the catalog is missing or damaged, or does not match the files in its folder."""
     with Snapshot(folder) as snapshot:
         require_readable(snapshot.db, folder)
 
@@ -34,7 +34,7 @@ def damaged_files(snapshot: Snapshot) -> list[Damage]:
 def unlisted_parts(snapshot: Snapshot) -> list[str]:
     """The parts that no commit accounts for, as after a catalog has been lost. Brings the snapshot up to date."""
     folder = snapshot.folder
-    # In the order in which a part passes through them, so that one on its way in is not missed.
+    # Journal, pending changes, catalog: a new part passes through them in this order, so none is taken for unlisted.
     paths = folder.parts_on_disk() - Arrivals(folder).all_announced()
     paths -= {part.path for change in pending_changes(folder).values() for part in change.parts}
     snapshot.refresh()

@@ -15,8 +15,8 @@ from biowarehouse.store.changes import Arrivals, Change, hand_over, pending_chan
 from biowarehouse.store.connection import Connection, attach, connect, detach, limit_memory, require_known_format
 from biowarehouse.store.folder import Folder, Published, remove, sync
 from biowarehouse.store.inventory import Inventory
-from biowarehouse.store.keeping import keep, new_keeping_place
 from biowarehouse.store.parts import file_digest
+from biowarehouse.store.quarantine import keep, new_quarantine_folder
 from biowarehouse.store.spare import require_fit, require_readable
 from biowarehouse.store.sweep import needed_by_readers, record_retired, sweep, watch_for_readers
 from biowarehouse.store.update import dead_runs, update
@@ -28,7 +28,7 @@ _NEW_CATALOG = "STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 16384"  # For 1.4 clients, 
 
 
 def commit(folder: Folder, change: Change | None = None, source: Path | None = None, edit: Edit | None = None) -> None:
-    """Publish a change whose files are in the workspace `source`, and any that are waiting."""
+    """Publish a change whose files are in the workspace `source`, and any that are pending."""
     with folder.locked():
         folder.require_catalog_or_unused()
         if change:
@@ -47,7 +47,7 @@ def commit(folder: Folder, change: Change | None = None, source: Path | None = N
 
 
 def catch_up(folder: Folder, db: Connection | None) -> None:
-    """Deal with whatever a crash, a move, an upgrade or another client has left; but never wait, and delete nothing.
+    """Commit if a crash, a move, an upgrade or another client calls for it. Never waits for the lock or deletes.
 
     `db` reads the current catalog, if it can be read.
     """
@@ -75,7 +75,7 @@ def _stamp(folder: Folder) -> str:
 
 
 def publish(folder: Folder, edit: Edit | None = None, *, deletes: bool = True, checks_fit: bool = True) -> None:
-    """Replace the catalog by one that has the waiting changes and the edit. The caller holds the lock."""
+    """Replace the catalog by one that has the pending changes and the edit. The caller holds the lock."""
     changes, was_stamped = pending_changes(folder), is_stamped(folder)
     with closing(connect(folder.root)) as db, _original(db, folder) as original, Arrivals(folder) as arrivals:
         before = Inventory()
@@ -86,7 +86,7 @@ def publish(folder: Folder, edit: Edit | None = None, *, deletes: bool = True, c
                 before = Inventory.of(db, "original")
                 if checks_fit and not was_stamped and (spare := require_fit(folder, before)) and spare.follows(before):
                     # An older copy has been put back, and the spare may have the last copy of a user's tables.
-                    keep(folder, [str(folder.spare.relative_to(folder.root))], new_keeping_place(folder))
+                    keep(folder, [str(folder.spare.relative_to(folder.root))], new_quarantine_folder(folder))
             if edit:
                 edit(folder.draft)
             after = _write_draft(db, arrivals, changes, before if original else None, is_edited=bool(edit))

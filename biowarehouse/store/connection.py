@@ -38,7 +38,7 @@ def connect(root: Path) -> Connection:
 
 
 def limit_memory(db: Connection) -> None:
-    """For our own large sorts and joins, which can spill to disk."""
+    """Cap the memory of a connection that runs only our own queries, whose sorts and joins can spill to disk."""
     db.execute(f"SET memory_limit = '{400 * max(2, value(db, _THREADS))}MB'")
 
 
@@ -62,7 +62,7 @@ def detach(db: Connection, name: str = "warehouse") -> None:
 
 @contextmanager
 def reading_catalog(catalog: Path) -> Iterator[None]:
-    """Say that the catalog is damaged if DuckDB finds it so. It has no class of its own for a wrong checksum."""
+    """Turn DuckDB's errors about a corrupt file into CatalogError. A wrong checksum raises its base class."""
     try:
         yield
     except duckdb.Error as error:

@@ -22,7 +22,7 @@ class Published:
     """What a commit changes."""
 
     tables: set[str]  # The stored tables whose rows may have changed.
-    runs: set[str]  # Those that it adds.
+    runs: set[str]  # The runs that it adds.
     is_edited: bool  # Whether a user's statement is part of it. The catalog `original` is then as it was before.
     has_unknown_changes: bool  # Whether another client, a move or an upgrade has come since the last commit.
 
@@ -61,14 +61,14 @@ class Folder:
             yield
 
     def rebuilding(self) -> AbstractContextManager[int]:
-        """Wait for, and hold, the right to rebuild stored rows from a snapshot of them. Commits go on meanwhile."""
+        """A lock for jobs that read stored rows and then replace them, one at a time. It does not block commits."""
         return held(self.staging, fcntl.LOCK_EX)
 
     def own_paths(self) -> tuple[Path, ...]:
         return self.catalog, self.wal, self.data, self.models, self.cache, self.work, self.damaged
 
     def copy_catalog(self, target: Path) -> None:
-        """Into another folder, with the log of any client that is writing to it."""
+        """Copy the catalog into another folder, with the write-ahead log of any client that is writing to it."""
         for file in filter(Path.exists, (self.catalog, self.wal)):
             shutil.copyfile(file, target / file.name)
 
@@ -79,7 +79,7 @@ class Folder:
         return self.spare.exists() or bool(self.parts_on_disk())
 
     def require_catalog_or_unused(self) -> None:
-        """A new warehouse is not begun over the files of one that has lost its catalog, nor among a user's own."""
+        """Refuse to create a warehouse in a folder that has data but no catalog, whether ours or the user's."""
         if self.catalog.exists():
             return
         in_use = [path for path in (self.data, self.models, self.cache) if any(path.glob("*"))]
@@ -112,7 +112,7 @@ class Folder:
                 remove(path.rename(self.staging / secrets.token_hex(8)))
 
     def identity(self) -> tuple[int, ...]:
-        """Changes whenever any client changes the catalog."""
+        """The inode, size and time of the catalog and its log, which differ after any client has changed it."""
         stats = []
         for path in (self.catalog, self.wal):
             with suppress(FileNotFoundError):
@@ -122,7 +122,7 @@ class Folder:
 
 @contextmanager
 def held(path: Path, operation: int) -> Iterator[int]:
-    """Hold a lock on a file or folder. The system lets go of it if the process dies."""
+    """Hold an `flock` on a file or folder. The system releases it if the process dies."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, operation)
@@ -132,7 +132,7 @@ def held(path: Path, operation: int) -> Iterator[int]:
 
 
 def is_held(path: Path, *, shared: bool = False) -> bool:
-    """Whether someone has it to themselves; with `shared`, whether anyone has it at all, if only to ask this."""
+    """Whether the path is locked exclusively. With `shared`, any lock counts, even that of another such check."""
     try:
         with held(path, (fcntl.LOCK_EX if shared else fcntl.LOCK_SH) | fcntl.LOCK_NB):
             return False
@@ -151,14 +151,14 @@ def remove(path: Path) -> None:
 
 
 def sync(path: Path) -> None:
-    """Make a file's bytes, or a folder's names, survive a power cut."""
+    """Flush a file, or a folder's entries, to disk with `fsync`."""
     with held(path, fcntl.LOCK_UN) as descriptor:
         os.fsync(descriptor)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which then takes the place of `path` in one step."""
+    """Write a file atomically: yield a temporary path, which is then renamed to `path`."""
     if not path.parent.is_dir():
         raise WarehouseError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
     draft = path.with_name(f".{os.getpid()}.{path.name}")

@@ -14,7 +14,7 @@ class Inventory:
 
     @classmethod
     def of(cls, db: Connection, catalog: str = "warehouse") -> "Inventory":
-        """Also of a catalog that has yet to be migrated."""
+        """Read it from an attached catalog, which may still be in an older format."""
         listed = frozenset(column(db, f"SELECT path FROM {catalog}.meta.parts"))
         if format_version(db, catalog) == 1:
             return cls(listed)

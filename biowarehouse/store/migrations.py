@@ -24,7 +24,7 @@ from biowarehouse.store.resolve import add_parts
 
 
 @cache
-def _contents(file: Path) -> dict[str, Any]:
+def _module_globals(file: Path) -> dict[str, Any]:
     return run_path(str(file)) if file.suffix == ".py" else {}
 
 
@@ -33,7 +33,7 @@ def migrate_catalog(db: Connection, root: Path, version: int) -> None:
     file = MIGRATIONS[version]
     if file.suffix == ".sql":
         db.execute(file.read_text("utf-8"))
-    elif migrate := _contents(file).get("migrate_catalog"):
+    elif migrate := _module_globals(file).get("migrate_catalog"):
         migrate(db, root)
     db.execute(f"UPDATE meta.format SET version = {version}")
 
@@ -44,7 +44,7 @@ def migrate_models(db: Connection, arrivals: Arrivals) -> None:
     for run, model, settings, saved_as in outdated:
         of_run = "FROM meta.parts WHERE table_name = ? AND owner = ?"
         files = [Part(*row) for row in rows(db, of_run, MODELS, run_key(run))]
-        due = [_contents(file) for version, file in MIGRATIONS.items() if version > saved_as]
+        due = [_module_globals(file) for version, file in MIGRATIONS.items() if version > saved_as]
         conversions = [migration["migrate_model"] for migration in due if model in migration.get("MODELS", ())]
         if conversions and not all(file.is_whole(arrivals.folder.root) for file in files):
             continue

@@ -1,4 +1,4 @@
-"""Users' text stays text in the statements that cannot take parameters."""
+"""Quote strings and names for the SQL statements that cannot take parameters."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The way back from a lost or damaged catalog. Whatever a repair takes out of use is kept under damaged/."""
+"""Recover from a missing or damaged catalog. Whatever a repair takes out of use is kept under damaged/."""
 
 import shutil
 from contextlib import closing
@@ -8,12 +8,12 @@ from biowarehouse.errors import CatalogError
 from biowarehouse.store.commit import publish
 from biowarehouse.store.connection import attach, connect, require_known_format
 from biowarehouse.store.folder import Folder, sync
-from biowarehouse.store.keeping import keep
+from biowarehouse.store.quarantine import keep
 from biowarehouse.store.spare import require_readable, spare_inventory
 
 
 def restore_catalog(folder: Folder, place: Path) -> str:
-    """Put the spare in the catalog's place. Without one, go on with the catalog or a new one. Says what was done."""
+    """Replace the catalog by the spare; without one, keep it if readable, or begin anew. Returns a message."""
     with folder.locked():
         had_catalog, has_spare = folder.catalog.exists(), spare_inventory(folder, verify=True) is not None
         keep(folder, [folder.catalog.name, folder.wal.name], place)

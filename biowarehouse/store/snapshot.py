@@ -120,7 +120,7 @@ class Snapshot:
         return direct
 
     def _attach_stand_in(self) -> None:
-        """The catalog itself stays held, and with it the parts that the stand-in links to."""
+        """Read an upgraded temporary copy. The real catalog stays locked, so the parts that it links to stay too."""
         try:
             self._stand_in = upgraded_stand_in(self.folder.root, self.folder.review, self.folder.identity())
         except (duckdb.IOException, duckdb.InvalidInputException):

@@ -1,4 +1,4 @@
-"""Each commit leaves a spare copy of the catalog among the parts. It shows whether a catalog fits its folder."""
+"""Compare a catalog with the spare that the last commit left, to detect an outdated, foreign or damaged one."""
 
 import json
 from contextlib import closing, suppress

@@ -13,7 +13,7 @@ from biowarehouse.store.folder import Folder, Review
 
 @lru_cache(maxsize=4)
 def upgraded_stand_in(root: Path, review: Review | None, identity: tuple[int, ...]) -> TemporaryDirectory[str]:
-    """One serves all of a process's connections to that state of the catalog. It goes with the last reference."""
+    """Cached by `identity`, so a process's connections share it. It is deleted with the last reference."""
     temporary = TemporaryDirectory(prefix="biowarehouse-")
     real, stand_in = Folder(root), Folder(Path(temporary.name).resolve(), review, is_stand_in=True)
     real.copy_catalog(stand_in.root)

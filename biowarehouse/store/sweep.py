@@ -16,7 +16,7 @@ from biowarehouse.store.quoting import literal
 
 
 def record_retired(db: Connection, folder: Folder, once_ours: set[str]) -> Inventory:
-    """Record which of the files that the warehouse has had are no longer listed by the catalog being written."""
+    """Record as retired those of `once_ours`, the paths listed or journalled so far, that the draft lacks."""
     now = Inventory.of(db)
     retired = frozenset(path for path in (once_ours | now.retired) - now.listed if (folder.root / path).exists())
     if retired != now.retired:
@@ -35,7 +35,10 @@ def watch_for_readers(folder: Folder, listed: frozenset[str]) -> None:
 
 
 def sweep(folder: Folder, inventory: Inventory) -> None:
-    """`inventory` is the current catalog's. Also clears what killed jobs left in `.work`. The caller holds the lock."""
+    """Delete retired files that no reader needs, and what killed jobs left in `.work`.
+
+    `inventory` is the current catalog's. The caller holds the lock.
+    """
     needed = inventory.listed | needed_by_readers(folder)
     needed |= {part.path for change in pending_changes(folder).values() for part in change.parts}
     for path in inventory.retired - needed:
@@ -48,7 +51,7 @@ def sweep(folder: Folder, inventory: Inventory) -> None:
 
 
 def needed_by_readers(folder: Folder) -> set[str]:
-    """The files of the replaced catalogs that someone still has open. The other replaced catalogs are let go."""
+    """The files of the replaced catalogs that someone still has open. Links to the others are deleted."""
     needed = set()
     for listing in folder.retired.glob("?" * 16 + ".json"):
         catalog = listing.with_suffix("")

@@ -1,4 +1,4 @@
-"""Bring the draft of the next catalog up to date: migrations, then changes, then all that follows from them."""
+"""Bring the draft catalog up to date: apply migrations and changes, then renew the views and resolved tables."""
 
 from biowarehouse.store import definitions, migrations, stored_views
 from biowarehouse.store.changes import Arrivals, Change, run_workspace
@@ -33,7 +33,7 @@ def update(db: Connection, arrivals: Arrivals, changes: dict[str, Change]) -> se
     db.execute(f"UPDATE meta.format SET n_commits = n_commits + 1, applied = [{', '.join(map(literal, changes))}]")
     if not folder.is_stand_in:
         migrations.migrate_models(db, arrivals)
-    # Only now: it reads the parts, and a repair has just forgotten the damaged ones.
+    # After the changes, because creating views opens the parts, and a repair's change unlists the damaged ones.
     difference.is_upgrade = definitions.install(db)
     for table in sorted((merged | difference.tables) - {MODELS}):
         stored_views.refresh_view(db, table)
@@ -45,6 +45,7 @@ def update(db: Connection, arrivals: Arrivals, changes: dict[str, Change]) -> se
 
 
 def dead_runs(db: Connection, folder: Folder) -> list[str]:
+    """The runs that are listed as running, but whose process has ended."""
     running = column(db, "SELECT run FROM warehouse.meta.runs WHERE status = 'running'")
     return [run for run in running if not is_held(run_workspace(folder, run))]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from biowarehouse.errors import CatalogError
 from biowarehouse.progress import Reporter
-from biowarehouse.store import check, definitions, keeping, recovery
+from biowarehouse.store import check, definitions, quarantine, recovery
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.connection import column
@@ -19,20 +19,20 @@ _DEPENDENTS = "SELECT run FROM meta.runs WHERE list_contains(required_runs, ?) O
 
 def checkup(folder: Folder, reporter: Reporter, *, repair: bool) -> list[str]:
     """Returns a description of each problem found."""
-    problems, keeping_place = [], keeping.new_keeping_place(folder)
+    problems, quarantine_folder = [], quarantine.new_quarantine_folder(folder)
     try:
         check.require_sound_catalog(folder)
     except CatalogError as error:
         if not repair:
             return [str(error)]
-        problems.append(f"{error.args[0]} {recovery.restore_catalog(folder, keeping_place)}")
-    damaged = _damaged_files(folder, keeping_place if repair else None)
+        problems.append(f"{error.args[0]} {recovery.restore_catalog(folder, quarantine_folder)}")
+    damaged = _damaged_files(folder, quarantine_folder if repair else None)
     if damaged and repair:  # If that damage had kept the warehouse from being migrated, its models are only now listed.
-        damaged += _damaged_files(folder, keeping_place)
+        damaged += _damaged_files(folder, quarantine_folder)
     problems += damaged + _unlisted_files(folder, reporter, repair)
-    if keeping_place.exists():
+    if quarantine_folder.exists():
         reporter.note(
-            f"The files that the repair took out of use are kept in {keeping_place}. Delete them when you like."
+            f"The files that the repair took out of use are kept in {quarantine_folder}. Delete them when you like."
         )
     return problems
 
@@ -56,8 +56,8 @@ def _unlisted_files(folder: Folder, reporter: Reporter, repair: bool) -> list[st
     ]
 
 
-def _damaged_files(folder: Folder, keeping_place: Path | None) -> list[str]:
-    """With somewhere to keep them, the damaged files are taken out of use, with whatever is incomplete without them."""
+def _damaged_files(folder: Folder, quarantine_folder: Path | None) -> list[str]:
+    """Describe each damaged file. Given a folder, also move it there, with whatever depends on it."""
     with Snapshot(folder) as snapshot:
         damages, parts = check.damaged_files(snapshot), snapshot.parts()
         resolved = storage_rules().resolved
@@ -71,14 +71,14 @@ def _damaged_files(folder: Folder, keeping_place: Path | None) -> list[str]:
             problems.append(
                 f"{damage.part.path} is {damage.cause}. Restore it from a copy, or run `check --repair`, {remedy}."
             )
-        if not (damages and keeping_place):
+        if not (damages and quarantine_folder):
             return problems
         with workspace(folder) as scratch:
             change = loss.change(folder.root, scratch) if loss else Change()
-            leaving = {other for damage in damages for other in _goes_with(damage.part, parts)}
+            leaving = {other for damage in damages for other in _removed_with(damage.part, parts)}
             change.drop += [{"path": part.path} for part in leaving]
             change.drop_runs += sorted({run for damage in damages if (run := _run_of(damage.part))})
-            keeping.keep(folder, [*(part.path for part in leaving), *change.replaces], keeping_place)
+            quarantine.keep(folder, [*(part.path for part in leaving), *change.replaces], quarantine_folder)
             snapshot.release()
             commit(folder, change, scratch)
     return problems
@@ -89,12 +89,12 @@ def _run_of(part: Part) -> str | None:
     return name if kind == "run" else None
 
 
-def _goes_with(part: Part, parts: list[Part]) -> list[Part]:
-    """A run is whole or absent, and so is what one file gave to a set."""
+def _removed_with(part: Part, parts: list[Part]) -> list[Part]:
+    """The parts that must go with a damaged one: all of its run's, or all that its input file gave to a set."""
     if not part.owner:
         return [part]
-    is_alone = part.source and not _run_of(part)
-    return [other for other in parts if other.owner == part.owner and (not is_alone or other.source == part.source)]
+    is_by_file = part.source and not _run_of(part)
+    return [other for other in parts if other.owner == part.owner and (not is_by_file or other.source == part.source)]
 
 
 def _consequence(part: Part, parts: list[Part], snapshot: Snapshot) -> str:
@@ -104,5 +104,5 @@ def _consequence(part: Part, parts: list[Part], snapshot: Snapshot) -> str:
         dependents = column(snapshot.db, _DEPENDENTS, run) if definitions.are_installed(snapshot.db) else []
         also = f", and then {', '.join(dependents)}, which cannot predict without it" * bool(dependents)
         return f"removes the run with its results; then make run {run!r} again{also}"
-    n_rows = sum(other.n_rows for other in _goes_with(part, parts))
+    n_rows = sum(other.n_rows for other in _removed_with(part, parts))
     return f"removes {n_rows:,} rows of {part.owner}; they come back when you load {part.source or 'its files'} again"

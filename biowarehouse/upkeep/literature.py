@@ -1,4 +1,4 @@
-"""What damaged parts take from the literature, and which files bring it back."""
+"""Work out which documents of the literature are lost with damaged parts, and which input files restore them."""
 
 import time
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from biowarehouse.store.schema import arrow_schema
 from biowarehouse.store.snapshot import Snapshot
 
 TABLES = ("records", "passages", "id_links", "ingest_log")
-"""Their parts that have no owner are the literature."""
+"""The literature is those parts of these tables that have no owner."""
 
 _FILES_SHOWN = 10
 _REMOVED = "`check --repair` removed records of this file that a damaged part held; ingest or fetch it again"

@@ -1,4 +1,4 @@
-"""List again the articles in parts that the catalog does not know, as when it was lost along with its spare.
+"""Recover the articles in parts that the catalog does not list, as after it was lost along with its spare.
 
 Other rows cannot be salvaged, since only the catalog knew which set or run they belonged to.
 """
@@ -46,7 +46,7 @@ def salvageable(snapshot: Snapshot, unlisted: list[str]) -> Records:
 
 
 def salvage(folder: Folder, unlisted: list[str], records: Records) -> None:
-    """The catalog gets links to the parts, or copies that have only these records. The parts themselves stay."""
+    """Commit hard links to the unlisted parts, or copies that have only `records`. The originals stay."""
     with workspace(folder) as scratch:
         change = Change()
         for table in ("records", "passages"):

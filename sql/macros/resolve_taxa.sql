@@ -15,7 +15,8 @@ attempts AS MATERIALIZED (
     WHERE regexp_matches(key, '^[a-z]+ [a-z-]{3,} ') AND NOT regexp_matches(key, 'phage|virus|symbiont|group|complex| x ')
 ),
 hits AS (
-    SELECT query, tax_id, 'id' AS status, 0 AS doubt
+    -- The lowest priority wins: an id, a scientific name, a synonym, an authority; then the same for the binomial.
+    SELECT query, tax_id, 'id' AS status, 0 AS priority
     FROM given JOIN stored.current_taxa ON tax_id = CASE WHEN regexp_full_match(key, '\d{1,18}') THEN key::BIGINT END
     UNION ALL
     SELECT
@@ -32,7 +33,7 @@ hits AS (
 ),
 best AS (
     SELECT query, min(status) AS status, list_sort(list_distinct(list(tax_id))) AS candidates
-    FROM (FROM hits QUALIFY doubt = min(doubt) OVER (PARTITION BY query))
+    FROM (FROM hits QUALIFY priority = min(priority) OVER (PARTITION BY query))
     GROUP BY query
 )
 SELECT

@@ -15,7 +15,7 @@ corpus AS (
     SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM stored.searched_passages
 ),
 matches AS MATERIALIZED (
-    -- Without the text, or a common word would fill the memory. Few passages match, so cutting those again is
+    -- Without the text, or a common word would fill the memory. Few passages match, so tokenising those again is
     -- quicker than reading the stored words of all.
     SELECT record, doc_id, passage, n_words, term,
         len(list_filter(split_words(lowered), lambda word: word = term)) AS frequency

@@ -1,6 +1,6 @@
 -- Uses: all_corpus, stored.indexed_under, subset_descriptors
 CREATE OR REPLACE MACRO stored.builtin_subset(subset_name) AS TABLE
--- IS TRUE keeps the planner from turning the join round, and holding all of all_corpus in memory.
+-- IS TRUE keeps the planner from swapping the join's sides, and so holding all of all_corpus in memory.
 FROM all_corpus WHERE (doc_id IN (
     WITH chosen_roots AS (SELECT ui AS root FROM subset_descriptors WHERE subset = subset_name)
     FROM stored.indexed_under('chosen_roots', false)

@@ -4,7 +4,7 @@ WITH best AS (
     SELECT run, rank, list_cosine_similarity(vector, direction) AS similarity
     FROM stored.embeddings JOIN query_table(target) ON run = wanted
     WHERE NOT list_contains(ranks, rank) AND direction[1] IS NOT NULL
-    ORDER BY nullif(similarity, 'NaN') DESC, rank  -- A vector of zeros is like no other.
+    ORDER BY nullif(similarity, 'NaN') DESC, rank  -- The cosine with a zero vector is NaN, which would sort first.
     LIMIT k
 ),
 -- lacking is a word or phrase that was asked for and has no vector.

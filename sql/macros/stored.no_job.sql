@@ -3,4 +3,4 @@ error(job || '() starts a job only when your own statement calls it, in biowareh
     || 'not from a view, a macro or another client.')::VARCHAR;
 
 COMMENT ON MACRO stored.no_job IS
-    'What a job''s function does anywhere but in a statement that the user gives to biowarehouse.';
+    'The error that train, predict and evaluate raise, except in a statement that the user gives to biowarehouse.';

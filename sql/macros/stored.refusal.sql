@@ -1,6 +1,8 @@
 CREATE OR REPLACE MACRO stored.refusal(unknown, valid) AS TABLE
--- unknown has (what, wanted, complaint, remedy), and valid (what, label, shown). The remedy is for when none is valid.
--- valid is read only if something is unknown, so long as it has no grouping of its own.
+-- Both arguments name relations, which are joined on `what`, the kind of value, such as 'run' or 'trait'.
+--   unknown: what, wanted (the value given), complaint (the message), remedy (added if there is nothing to suggest)
+--   valid:   what, label (compared with wanted), shown (how it is suggested)
+-- valid is read only if something is unknown, so long as it has no GROUP BY of its own.
 WITH scored AS (
     SELECT complaint, remedy, shown, max(
         jaro_winkler_similarity(lower(label), lower(wanted)) + contains(lower(label), lower(wanted))::INTEGER / 10
@@ -16,9 +18,9 @@ worded AS (
     FROM scored
     GROUP BY complaint, remedy
 )
--- Callers add this to their rows with every column made from refusal. The planner can then drop it neither for a
--- count, since it is filtered on, nor for an outer condition, which a constant null would be seen to fail.
+-- Callers UNION ALL this with their rows, and derive every column from `refusal`, so that the optimiser cannot remove
+-- the check. The WHERE keeps it under count(*); constant nulls would let an outer filter prune the whole branch.
 FROM (SELECT CASE WHEN message IS NULL THEN '' ELSE error(message) END AS refusal FROM worded) WHERE refusal <> '';
 
 COMMENT ON MACRO TABLE stored.refusal IS
-    'No row, but an error that names the nearest valid values, if a relation of unknown values has any row.';
+    'If the relation unknown has a row, raises an error that suggests the nearest valid values. Never returns a row.';

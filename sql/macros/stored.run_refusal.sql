@@ -17,4 +17,4 @@ unknown_runs AS (
 FROM stored.refusal('unknown_runs', 'valid_runs');
 
 COMMENT ON MACRO TABLE stored.run_refusal IS
-    'No row, but an error, unless a run has rows in a stored table. contents says what those are.';
+    'Raises an error unless a run has rows in a stored table, which contents describes. Never returns a row.';

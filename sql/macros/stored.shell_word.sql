@@ -1,4 +1,4 @@
 CREATE OR REPLACE MACRO stored.shell_word(word) AS
 CASE WHEN regexp_full_match(word, '[\w./=,+-]+') THEN word ELSE '''' || replace(word, '''', '''\''''') || '''' END;
 
-COMMENT ON MACRO stored.shell_word IS 'A text as one word of a shell command.';
+COMMENT ON MACRO stored.shell_word IS 'A text, quoted if need be, as one argument of a shell command.';

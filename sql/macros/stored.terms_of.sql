@@ -9,7 +9,7 @@ profiled AS (
     FROM given LEFT JOIN meta.runs ON run = wanted
 ),
 written AS (
-    -- Position 0 is the whole text, since a vocabulary may hold what split_words would cut.
+    -- Position 0 is the whole text, since a vocabulary may hold a term that split_words would divide.
     SELECT wanted, stemmed, unnest(listed) AS piece, unnest(range(len(listed))) AS position
     FROM (SELECT *, list_prepend(trim(whole), split_words(whole)) AS listed FROM profiled)
 ),

@@ -1,3 +1,4 @@
+-- One row per concept and ancestor by is_a.
 -- Breadth first, so each pair is met at its shortest distance, and a cycle ends the walk.
 WITH RECURSIVE edges AS MATERIALIZED (
     FROM stored.concept_edges WHERE NOT is_part

@@ -1,3 +1,4 @@
+-- One row per concept, with the ontology file whose definition is in force.
 -- The newest file decides, then the largest, then the first by name. An id that it has merged is no concept.
 -- A file that came with an annotation set is for scoring that set, so it decides only what no other file defines.
 WITH ranked AS (

@@ -1,3 +1,4 @@
+-- One row per new PubMed record and MeSH heading or supplementary concept.
 -- Only the new records are read: these rows are added to those that the table has.
 SELECT
     record,

@@ -1,3 +1,4 @@
+-- One row per label set, species and trait.
 -- Strains and merged ids vote for their species. Without enough agreement, the value is null: a conflict.
 WITH counted AS (
     SELECT

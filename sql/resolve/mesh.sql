@@ -1,3 +1,4 @@
+-- One row per descriptor of the newest MeSH release loaded.
 -- The newest release is the one in force: tree numbers of different years must not be mixed.
 WITH descriptors AS MATERIALIZED (
     FROM stored.mesh_records WHERE coalesce(ui, 'D') LIKE 'D%'

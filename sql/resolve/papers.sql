@@ -1,4 +1,4 @@
--- Which full text belongs to which PubMed record, and what other files add to either.
+-- One row per paper that has a full text, or to whose PubMed record other files add an identifier or a retraction.
 -- Most PubMed records have no part in this, so each reading of them is narrowed first to the identifiers in question.
 WITH citations AS NOT MATERIALIZED (
     SELECT record, pmid, pmcid, doi, retracted, n_words FROM stored.current_records WHERE kind = 'citation'
@@ -13,18 +13,19 @@ retractions AS MATERIALIZED (
     UNION SELECT pmcid FROM stored.id_links WHERE retracted
 ),
 known AS NOT MATERIALIZED (
-    SELECT pmid, pmcid, doi, 1 AS doubt FROM citations
+    -- Where sources disagree, the lowest priority wins.
+    SELECT pmid, pmcid, doi, 1 AS priority FROM citations
     UNION ALL SELECT pmid, pmcid, doi, 2 FROM stored.id_links
     UNION ALL SELECT pmid, pmcid, doi, 3 FROM texts
 ),
 doi_of_pmcid AS (
-    SELECT pmcid, arg_min(doi, (doubt, doi)) AS doi
+    SELECT pmcid, arg_min(doi, (priority, doi)) AS doi
     FROM known SEMI JOIN (FROM texts WHERE doi IS NULL) USING (pmcid)
     GROUP BY pmcid
 ),
 with_doi AS MATERIALIZED (
-    SELECT texts.* REPLACE (coalesce(texts.doi, found.doi) AS doi)
-    FROM texts LEFT JOIN doi_of_pmcid AS found USING (pmcid)
+    SELECT texts.* REPLACE (coalesce(texts.doi, looked_up.doi) AS doi)
+    FROM texts LEFT JOIN doi_of_pmcid AS looked_up USING (pmcid)
 ),
 by_doi AS (
     -- Errata and meeting abstracts share DOIs. One that names two papers joins nothing.
@@ -38,13 +39,13 @@ with_pmcid AS MATERIALIZED (
     FROM with_doi AS t LEFT JOIN by_doi AS d USING (doi)
 ),
 pmid_of_pmcid AS (
-    SELECT pmcid, arg_min(pmid, (doubt, pmid)) AS pmid
+    SELECT pmcid, arg_min(pmid, (priority, pmid)) AS pmid
     FROM known SEMI JOIN (FROM with_pmcid WHERE pmid IS NULL) USING (pmcid)
     GROUP BY pmcid
 ),
 identified AS (
-    SELECT t.* REPLACE (coalesce(t.pmid, found.pmid, pmid_of_doi) AS pmid)
-    FROM with_pmcid AS t LEFT JOIN pmid_of_pmcid AS found USING (pmcid)
+    SELECT t.* REPLACE (coalesce(t.pmid, looked_up.pmid, pmid_of_doi) AS pmid)
+    FROM with_pmcid AS t LEFT JOIN pmid_of_pmcid AS looked_up USING (pmcid)
 ),
 fullest AS MATERIALIZED (
     SELECT * REPLACE (bool_or(retracted) OVER paper AS retracted)
@@ -58,7 +59,7 @@ listed AS MATERIALIZED (
 retracted_pmids AS MATERIALIZED (
     SELECT try_cast(id AS BIGINT) AS pmid FROM retractions WHERE regexp_full_match(id, '\d+')
 ),
-concerned AS (
+affected_citations AS (
     FROM citations
     WHERE pmid IN (SELECT pmid FROM fullest UNION ALL SELECT pmid FROM listed UNION ALL FROM retracted_pmids)
         OR pmcid IN (FROM retractions) OR doi IN (FROM retractions)
@@ -72,15 +73,15 @@ joined AS (
         coalesce(c.pmid, t.pmid) AS pmid,
         coalesce(t.pmcid, c.pmcid, listed.pmcid) AS pmcid,
         coalesce(t.doi, c.doi, listed.doi) AS doi,
-        coalesce(t.retracted, false) OR coalesce(c.retracted, false) AS stated,
+        coalesce(t.retracted, false) OR coalesce(c.retracted, false) AS is_marked,
         (c.pmcid, c.doi, c.retracted) AS as_cited
-    FROM concerned AS c
+    FROM affected_citations AS c
     FULL JOIN fullest AS t ON t.pmid = c.pmid
     LEFT JOIN listed ON listed.pmid = coalesce(c.pmid, t.pmid)
 ),
 flagged AS (
     SELECT *, coalesce(
-        stated OR pmid IN (FROM retracted_pmids) OR pmcid IN (FROM retractions) OR doi IN (FROM retractions), false
+        is_marked OR pmid IN (FROM retracted_pmids) OR pmcid IN (FROM retractions) OR doi IN (FROM retractions), false
     ) AS retracted
     FROM joined
 )

@@ -10,17 +10,17 @@ matched AS (
     -- GTDB marks the pieces of a split taxon with a suffix. The unmarked piece keeps the name, and so the id.
     SELECT
         listed.*,
-        found.tax_id AS nearest,
-        CASE WHEN found.tax_id IS NOT NULL AND plain <> species THEN 'suffix removed' ELSE status END AS how,
+        ncbi.tax_id AS nearest,
+        CASE WHEN ncbi.tax_id IS NOT NULL AND plain <> species THEN 'suffix removed' ELSE status END AS match_status,
         row_number() OVER (
-            PARTITION BY found.tax_id
+            PARTITION BY ncbi.tax_id
             ORDER BY regexp_matches(species, '_[A-Z]+$'), plain <> species, status <> 'name', n_genomes DESC, species
         ) = 1 AS is_first
-    FROM listed JOIN resolve_species((SELECT list(plain) FROM listed)) AS found ON query = plain
+    FROM listed JOIN resolve_species((SELECT list(plain) FROM listed)) AS ncbi ON query = plain
 )
 SELECT
     CASE WHEN is_first THEN nearest END AS tax_id,
-    CASE WHEN is_first OR nearest IS NULL THEN how ELSE 'duplicate' END AS status,
+    CASE WHEN is_first OR nearest IS NULL THEN match_status ELSE 'duplicate' END AS status,
     nearest AS nearest_tax_id,
     domain,
     phylum,
