@@ -1,4 +1,4 @@
-"""What a report is made of. A figure is one query, and a way to draw its rows and nothing else."""
+"""What a report is made of. A figure is one query, and a function that draws only its rows."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ def is_number(cell: object) -> bool:
 
 
 def number(cell: Any) -> float | None:
-    """A value that can be plotted: neither null, nor NaN, nor as good as infinite."""
+    """A value that can be plotted: a finite float, or else None."""
     return round(float(f"{cell:.9g}"), 300) if cell is not None and abs(cell) < 1e300 else None
 
 
@@ -91,5 +91,5 @@ def table(rows: list[Row]) -> Drawing:
 
 
 def tiles(rows: list[Row]) -> Drawing:
-    """The first row's counts, but for those that are zero."""
+    """The first row's counts, except those that are zero."""
     return Drawing("tiles", {name: count for name, count in rows[0].items() if count})

@@ -19,5 +19,5 @@ def warehouse_html(snapshot: Snapshot) -> str:
 
 def run_html(snapshot: Snapshot, run: str) -> str:
     """A run's settings, headline figures and loss curve."""
-    found = dicts(snapshot.db, f"FROM ({query('runs')}) WHERE lower(run) = lower(?)", str(run))
-    return render("run.html", name=str(run), run=describe(found[0]) if found else None)
+    matches = dicts(snapshot.db, f"FROM ({query('runs')}) WHERE lower(run) = lower(?)", str(run))
+    return render("run.html", name=str(run), run=describe(matches[0]) if matches else None)

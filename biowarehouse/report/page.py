@@ -52,8 +52,10 @@ def write_report(snapshot: Snapshot, path: Path) -> None:
 class _Section:
     """Draws figures while they fit, and counts those that do not."""
 
-    def __init__(self, snapshot: Snapshot, title: str, plan: Callable[[Snapshot], Iterable[Group]], room: int) -> None:
-        self.title, self._db, self._room = title, snapshot.db, room
+    def __init__(
+        self, snapshot: Snapshot, title: str, plan: Callable[[Snapshot], Iterable[Group]], max_bytes: int
+    ) -> None:
+        self.title, self._db, self._bytes_left = title, snapshot.db, max_bytes
         self.omitted = 0
         self.groups: list[Row] = []
         for group in plan(snapshot):
@@ -66,10 +68,10 @@ class _Section:
         heading = _BYTES_AROUND_A_CHOICE + len(Markup.escape(group.title + group.note + choice).encode())
         for html in filter(None, map(self._draw, figures)):
             size = len(html.encode(errors="replace")) + (0 if kept else heading)
-            if size > self._room:
+            if size > self._bytes_left:
                 self.omitted += 1
             else:
-                self._room -= size
+                self._bytes_left -= size
                 kept.append(Markup(html))
         return kept
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from biowarehouse.report.figures import Drawing, Row
-from biowarehouse.report.plot import tip
+from biowarehouse.report.plot import tooltip
 
 _MARKS = {"mention": "mention", "missed": "missed", "spurious": "spurious"}  # Any other error is "wrong".
 _PRECEDENCE = ("spurious", "wrong", "missed", "mention")
@@ -23,6 +23,6 @@ def _pieces(text: str, marks: list[Row]) -> list[Row]:
     for start, stop in pairwise(sorted(cuts)):
         over = [mark for mark in marks if mark["start"] <= start < mark["stop"]]
         kind = min((_MARKS.get(mark["verdict"], "wrong") for mark in over), key=_PRECEDENCE.index, default=None)
-        details = dict.fromkeys(tip({mark["verdict"]: mark["detail"]}) for mark in over)
+        details = dict.fromkeys(tooltip({mark["verdict"]: mark["detail"]}) for mark in over)
         pieces.append({"text": text[start:stop], "kind": kind, "detail": "\n".join(details)})
     return pieces

@@ -1,4 +1,4 @@
-"""Scales, axes and marks. Across a plot, places are percentages, so that it fits any width without a script."""
+"""Scales, axes and marks. Horizontal positions are percentages, so that a plot fits any width without a script."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,8 @@ PALETTE = ("#2f6fb0", "#e8883a", "#2a9d8f", "#c8475b", "#8367c7", "#8aa832", "#d
 
 @dataclass(frozen=True)
 class Scale:
+    """An axis's range, and the label of each tick."""
+
     least: float
     most: float
     ticks: dict[float, str]
@@ -35,8 +37,8 @@ def scale(values: Sequence[float], *, is_whole: bool = False, margin: float | No
     return Scale(*ends, {tick: f"{tick:{style}}" for tick in ticks})
 
 
-def tip(row: Row) -> str:
-    """A line for each value, with a tab after its name."""
+def tooltip(row: Row) -> str:
+    """A tooltip's text: a line for each value of the row, with a tab after its name."""
     pairs = ((name, shown(cell, name)) for name, cell in row.items() if cell is not None)
     return "\n".join("\t".join(" ".join(text.split()) for text in pair) for pair in pairs)
 
@@ -72,29 +74,31 @@ class Plot:
     y_title: str = ""
     headroom: int = 0
 
-    def x_axis(self, across: Scale, title: str, *, has_grid: bool = True) -> None:
+    def x_axis(self, x_scale: Scale, title: str, *, has_grid: bool = True) -> None:
         self.x_title = title
-        for tick, label in across.ticks.items():
-            x = percent(across.share(tick))
+        for tick, label in x_scale.ticks.items():
+            x = percent(x_scale.share(tick))
             self.marks.append(mark("text", label, x=x, y=self.height + 16, class_="tick"))
             top = 0 if has_grid else self.height + 4
             self.marks.append(
-                mark("line", x1=x, x2=x, y1=top, y2=self.height, class_=_line_at(tick, across) if has_grid else "grid")
+                mark("line", x1=x, x2=x, y1=top, y2=self.height, class_=_line_at(tick, x_scale) if has_grid else "grid")
             )
 
-    def y_axis(self, up: Scale, title: str) -> None:
+    def y_axis(self, y_scale: Scale, title: str) -> None:
         self.y_title = title
-        self.left = [(label, self.height / (len(up.ticks) - 1)) for label in reversed(up.ticks.values())]
-        for tick in up.ticks:
-            y = self.y(up, tick)
-            self.marks.append(mark("line", x1=0, x2="100%", y1=y, y2=y, class_=_line_at(tick, up)))
+        self.left = [(label, self.height / (len(y_scale.ticks) - 1)) for label in reversed(y_scale.ticks.values())]
+        for tick in y_scale.ticks:
+            y = self.y(y_scale, tick)
+            self.marks.append(mark("line", x1=0, x2="100%", y1=y, y2=y, class_=_line_at(tick, y_scale)))
 
-    def y(self, up: Scale, value: float) -> float:
-        return self.height * (1 - up.share(value))
+    def y(self, y_scale: Scale, value: float) -> float:
+        return self.height * (1 - y_scale.share(value))
 
-    def path(self, tag: str, across: Scale, up: Scale, points: Iterable[tuple[float, float]], **style: object) -> Mark:
-        """A polyline or polygon. Those take no percentages, so it lies in a frame that stretches."""
-        listed = " ".join(f"{100 * across.share(x):.2f},{self.y(up, y):.1f}" for x, y in points)
+    def path(
+        self, tag: str, x_scale: Scale, y_scale: Scale, points: Iterable[tuple[float, float]], **style: object
+    ) -> Mark:
+        """A polyline or polygon. SVG allows no percentages in those, so it is put in a nested svg that stretches."""
+        listed = " ".join(f"{100 * x_scale.share(x):.2f},{self.y(y_scale, y):.1f}" for x, y in points)
         inside = [mark(tag, points=listed, **style)]
         return mark("svg", inside, viewBox=f"0 0 100 {self.height}", preserveAspectRatio="none")
 

@@ -17,7 +17,8 @@ def run_list(rows: list[Row]) -> Drawing:
 def describe(row: Row) -> Row:
     settings = {name: spelled(given) for name, given in json.loads(row["settings"] or "{}").items() if spelled(given)}
     losses = [loss for loss in row["losses"] or () if loss is not None and math.isfinite(loss)]
-    return row | {"settings": settings, "scores": row["scores"] or [], "losses": losses, "curve": _curve(losses)}
+    lists = {"scores": row["scores"] or [], "outputs": row["outputs"] or [], "losses": losses}
+    return row | lists | {"settings": settings, "curve": _curve(losses)}
 
 
 def _curve(losses: list[float]) -> str:

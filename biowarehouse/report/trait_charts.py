@@ -3,7 +3,7 @@
 import numpy as np
 
 from biowarehouse.report.figures import Drawing, Row
-from biowarehouse.report.plot import PALETTE, Plot, mark, percent, plots, scale, tip
+from biowarehouse.report.plot import PALETTE, Plot, mark, percent, plots, scale, tooltip
 
 _SHADES = np.array([(232, 240, 248), (107, 163, 212), (18, 63, 110)])  # At probabilities of 0, 0.5 and 1.
 _ROW = 21
@@ -19,7 +19,7 @@ def calibration(rows: list[Row]) -> Drawing:
     most = max(row["labels"] for row in rows)
     for row in rows:
         place = {"cx": percent(row["predicted"]), "cy": plot.y(unit, row["observed"])}
-        marks.append(mark("circle", **place, r=3 + 7 * (row["labels"] / most) ** 0.5, data_tip=tip(row)))
+        marks.append(mark("circle", **place, r=3 + 7 * (row["labels"] / most) ** 0.5, data_tip=tooltip(row)))
     plot.marks.append(mark("g", marks, color=PALETTE[0]))
     return plots({"": plot})
 
@@ -35,7 +35,7 @@ def heatmap(rows: list[Row]) -> Drawing:
         place = {"x": percent(phyla.index(row["phylum"]) / len(phyla)), "y": _ROW * traits.index(row["trait"])}
         size = {"width": percent(1 / len(phyla)), "height": _ROW}
         plot.marks.append(
-            mark("rect", **place, **size, color=_shade(row["probability"]), class_="cell", data_tip=tip(row))
+            mark("rect", **place, **size, color=_shade(row["probability"]), class_="cell", data_tip=tooltip(row))
         )
     return plots({"": plot}, {f"{share:g}": _shade(share) for share in (0, 0.25, 0.5, 0.75, 1)})
 

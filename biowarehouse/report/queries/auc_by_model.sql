@@ -1,3 +1,4 @@
+-- One row per run and trait, with its AUC.
 WITH shown AS (
     SELECT run, subject AS trait, value AS auc
     FROM metrics

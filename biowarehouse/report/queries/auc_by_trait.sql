@@ -1,3 +1,4 @@
+-- One row per trait, with its AUC and that of its worst and best fold.
 SELECT
     subject AS trait,
     any_value(value) FILTER (fold IS NULL) AS auc,

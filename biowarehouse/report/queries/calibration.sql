@@ -1,3 +1,4 @@
+-- One row per tenth of predicted probability, with the share of its labels that are positive.
 SELECT avg(probability) AS predicted, avg(label::INTEGER) AS observed, count(*) AS labels
 FROM (
     SELECT DISTINCT tax_id, trait, probability, label

@@ -1,3 +1,4 @@
+-- One row per concept, for the run's commonest.
 SELECT coalesce(name, concept_id) AS concept, concept_id, mentions, documents
 FROM (
     SELECT concept_id, count(*) AS mentions, count(DISTINCT doc_id) AS documents

@@ -1,3 +1,4 @@
+-- One row per label that the run contradicts, taking each trait's most doubted in turn.
 WITH calls AS (
     SELECT tax_id, trait, label, probability, relatives_positive, relatives, relatives_rank
     FROM phenotype_predictions SEMI JOIN (FROM contradicted_labels WHERE run = $run) USING (tax_id, trait)

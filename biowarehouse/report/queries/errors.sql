@@ -1,3 +1,4 @@
+-- One row per kind of error and annotation set.
 SELECT error, annotation_set, count(*) AS mentions
 FROM mention_errors
 WHERE run = $run

@@ -1,4 +1,5 @@
--- A run that was named after its request is labelled by what sets it apart from its model's other runs here.
+-- `labels` has one row per run of `shown`. A run that the user did not name is labelled by its model, and by the
+-- settings in which it differs from that model's other runs in `shown`.
 differences AS (
     SELECT run, key, regexp_replace(s.value ->> '$$', '[]["]', '', 'g') AS setting,
         if(regexp_matches(setting, '^(\d|(true|false|yes|no)$$)'), key || '=' || setting, setting) AS phrase

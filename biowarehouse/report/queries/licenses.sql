@@ -1,3 +1,4 @@
+-- One row per licence of the full texts.
 SELECT coalesce(license, 'not stated') AS license, count(*) AS articles
 FROM articles
 WHERE has_full_text

@@ -1,3 +1,4 @@
+-- One row per run and epoch, with the training loss.
 WITH shown AS (
     SELECT run, epoch, value AS loss, max(epoch) OVER (PARTITION BY run) AS epochs
     FROM metrics

@@ -1,3 +1,4 @@
+-- One row per positive prediction without a label, taking each trait's likeliest in turn.
 WITH calls AS (
     SELECT tax_id, trait, probability, relatives_positive, relatives, relatives_rank
     FROM phenotype_predictions

@@ -1,3 +1,4 @@
+-- One row, with the warehouse's counts.
 SELECT
     count(*) AS "articles",
     count_if(has_full_text) AS "with full text",

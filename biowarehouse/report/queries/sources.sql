@@ -1,3 +1,4 @@
+-- One row per source of documents.
 SELECT source, count(*) AS documents, sum(n_words) AS tokens
 FROM documents
 GROUP BY source

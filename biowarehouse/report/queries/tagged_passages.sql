@@ -1,5 +1,6 @@
+-- One row per sampled document: its passage with the most varied mentions and errors.
 WITH marks AS (
-    SELECT doc_id, unnest(spans) AS span, 'mention' AS verdict, concept_id, NULL AS wanted_id
+    SELECT doc_id, unnest(spans) AS span, 'mention' AS verdict, concept_id, NULL AS gold_id
     FROM mentions WHERE run = $run
     UNION ALL
     SELECT doc_id, unnest(coalesce(predicted_spans, gold_spans)), error,
@@ -14,12 +15,12 @@ marked AS (
         start: span.start_char - start_char,
         stop: span.end_char - start_char,
         verdict: verdict,
-        detail: concat_ws(' ', concept_id, found.name, '; annotated as ' || wanted_id, wanted.name)
+        detail: concat_ws(' ', concept_id, predicted.name, '; annotated as ' || gold_id, gold.name)
     } ORDER BY span, verdict, concept_id) AS marks, count(DISTINCT verdict) AS variety
     FROM (FROM passages SEMI JOIN chosen USING (doc_id)) AS passages
     JOIN marks USING (doc_id)
-    LEFT JOIN concepts AS found USING (concept_id)
-    LEFT JOIN concepts AS wanted ON wanted.concept_id = wanted_id
+    LEFT JOIN concepts AS predicted USING (concept_id)
+    LEFT JOIN concepts AS gold ON gold.concept_id = gold_id
     WHERE span.start_char - start_char BETWEEN 0 AND least(length(text), 800) - 1
     GROUP BY doc_id, passage, passages.text
 )

@@ -1,3 +1,4 @@
+-- One row per run and split, with its scores on one annotation set.
 WITH shown AS (
     SELECT
         run,

@@ -1,3 +1,4 @@
+-- One row per taxon, for the run's commonest.
 SELECT coalesce(name, tax_id::VARCHAR) AS taxon, rank, documents, mentions
 FROM (
     SELECT tax_id, count(DISTINCT doc_id) AS documents, count(*) AS mentions

@@ -1,3 +1,4 @@
+-- One row per sampled document: its passage that names the most taxa.
 WITH marks AS (FROM taxon_mentions WHERE run = $run),
 chosen AS (
     SELECT doc_id, passage

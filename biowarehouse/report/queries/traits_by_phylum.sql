@@ -1,3 +1,4 @@
+-- One row per phylum and trait, with the mean predicted probability.
 WITH calls AS (
     SELECT DISTINCT tax_id, phylum, trait, probability
     FROM phenotype_predictions JOIN lineage USING (tax_id)

@@ -1,3 +1,4 @@
+-- One row per run, with its score on one set of words.
 WITH shown AS (
     SELECT run, value, coverage
     FROM metrics

@@ -1,4 +1,5 @@
--- From the stored tables, since phenotype_evidence would first find the reasons for every prediction.
+-- One row per row of `calls`, with the sentence that supports it most.
+-- It reads the stored tables, since phenotype_evidence would first find the reasons for every prediction.
 SELECT
     coalesce(name, tax_id::VARCHAR) AS species,
     calls.* EXCLUDE (tax_id, relatives_positive, relatives, relatives_rank)

@@ -5,7 +5,7 @@ from textwrap import shorten
 
 from biowarehouse.report.charts import Chart
 from biowarehouse.report.figures import Figure, Group, Row, query, table
-from biowarehouse.report.sections.choice import for_each, runs_with, varied
+from biowarehouse.report.sections.choice import first_runs, for_each, runs_with
 from biowarehouse.report.trait_charts import calibration, heatmap
 from biowarehouse.store.connection import column, dicts
 from biowarehouse.store.snapshot import Snapshot
@@ -13,37 +13,32 @@ from biowarehouse.store.snapshot import Snapshot
 _MOST_RUNS, _MOST_BOXES, _MOST_TRAITS = 6, 10, 100
 _CHANCE_TO_PERFECT = (0.5, 1)
 
-# Runs can be compared when they share their species, labels, traits and kind of fold.
-_COMPARABLE = """
-SELECT view_name, view_filter, nullif(settings ->> 'labels', '') AS labels, settings ->> 'folds' AS folds,
-    nullif(regexp_replace(settings ->> 'traits', '[]["]', '', 'g'), '') AS traits,  -- A list, or text with commas.
-    list({run: run, model: model} ORDER BY value DESC, run) AS runs
-FROM runs JOIN metrics USING (run)
-WHERE metric = 'mean_auc' AND value IS NOT NULL AND trained_run IS NULL
-GROUP BY view_name, view_filter, labels, folds, traits
-ORDER BY traits IS NOT NULL, count(*) DESC, view_name, view_filter, labels, folds, traits LIMIT 10"""
-
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
-    tasks = enumerate(dicts(snapshot.db, _COMPARABLE), 1)
-    yield Group("Models trained on", {f"{i}. {_task(alike)}": [_distributions(alike["runs"])] for i, alike in tasks})
+    tasks = enumerate(dicts(snapshot.db, query("comparable_runs")), 1)
+    yield Group(
+        "Models trained on",
+        {f"{i}. {_task(comparable)}": [_distributions(comparable["runs"])] for i, comparable in tasks},
+    )
     measured = set(column(snapshot.db, "SELECT DISTINCT run FROM metrics WHERE metric = 'auc'"))
     runs = runs_with(snapshot, "phenotype_predictions")
     yield for_each(snapshot, "Predictions of", runs, _MOST_RUNS, lambda run: _one_run(run, measured))
 
 
-def _task(alike: Row) -> str:
+def _task(comparable: Row) -> str:
     parts = [
-        shorten(" where ".join(filter(None, [alike["view_name"], alike["view_filter"]])), 90, placeholder="…"),
-        alike["labels"] and f"labels {alike['labels']}",
-        alike["traits"] and f"{alike['traits'].count(',') + 1} of the traits",
-        f"folds by {alike['folds']}",
+        shorten(
+            " where ".join(filter(None, [comparable["view_name"], comparable["view_filter"]])), 90, placeholder="…"
+        ),
+        comparable["labels"] and f"labels {comparable['labels']}",
+        comparable["traits"] and f"{comparable['traits'].count(',') + 1} of the traits",
+        f"folds by {comparable['folds']}",
     ]
     return ", ".join(filter(None, parts))
 
 
 def _distributions(runs: list[Row]) -> Figure:
-    chosen = [run["run"] for run in varied(runs, _MOST_BOXES)]
+    chosen = [run["run"] for run in first_runs(runs, _MOST_BOXES)]
     note = "A point is a trait. Boxes span the quartiles, and the median is marked."
     if len(chosen) < len(runs):
         note += f" The best {len(chosen)} of {len(runs):,} runs, with each model's best among them."

@@ -10,16 +10,11 @@ from biowarehouse.store.snapshot import Snapshot
 
 _MOST_RUNS, _MOST_CURVES = 800, 10
 
-_TRAINED_BY_EPOCHS = """
-SELECT model, list(run ORDER BY started DESC, run)
-FROM runs SEMI JOIN (FROM metrics WHERE metric = 'loss' AND epoch IS NOT NULL) USING (run)
-GROUP BY model ORDER BY model"""
-
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
     sql, note = f"{query('runs')}\nLIMIT {_MOST_RUNS}", "Newest first. Open one for its settings, figures and loss."
     yield always(Figure("All runs", sql, run_list, note, width=1, limit=_MOST_RUNS))
-    yield always(*(_losses(*found) for found in rows(snapshot.db, _TRAINED_BY_EPOCHS)))
+    yield always(*(_losses(model, runs) for model, runs in rows(snapshot.db, query("runs_with_losses"))))
 
 
 def _losses(model: str, runs: list[str]) -> Figure:

@@ -6,7 +6,6 @@ from operator import itemgetter
 
 from biowarehouse.report.charts import Chart
 from biowarehouse.report.figures import Figure, Group, Row, table
-from biowarehouse.report.sections.choice import has_studies
 from biowarehouse.store.connection import dicts
 from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
@@ -16,7 +15,7 @@ _MOST_MARKS = 2_000
 
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
-    listed = dicts(snapshot.db, "FROM study_tables ORDER BY study, position") if has_studies(snapshot) else []
+    listed = dicts(snapshot.db, "FROM study_tables ORDER BY study, position")
     for (study, question), tables in groupby(listed, itemgetter("study", "question")):
         yield Group(study, {"": list(map(_figure, tables))}, question or "")
 

@@ -15,7 +15,7 @@ _SCORED = "SELECT subject, count(*) FROM metrics WHERE metric = 'craft_f1' GROUP
 
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
-    yield always(*(_scores(*found) for found in rows(snapshot.db, _SCORED)))
+    yield always(*(_scores(subject, n_runs) for subject, n_runs in rows(snapshot.db, _SCORED)))
     scored = set(column(snapshot.db, "SELECT run FROM metrics WHERE metric = 'craft_f1'"))
     runs = sorted(runs_with(snapshot, "mentions"), key=lambda run: (run["in_study"], run["run"] not in scored))
     yield for_each(

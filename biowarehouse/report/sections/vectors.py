@@ -21,7 +21,7 @@ _MEASURED = "SELECT metric, subject, count(*) FROM metrics WHERE metric IN ? GRO
 
 def groups(snapshot: Snapshot) -> Iterator[Group]:
     yield for_each(snapshot, "Vectors of", runs_with(snapshot, "embeddings"), _MOST_MAPS, _map)
-    yield always(*(_quality(*found) for found in rows(snapshot.db, _MEASURED, list(_MEASURES))))
+    yield always(*(_quality(*measured) for measured in rows(snapshot.db, _MEASURED, list(_MEASURES))))
 
 
 def _map(run: Row) -> list[Figure]:
