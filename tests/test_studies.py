@@ -16,7 +16,7 @@ from biowarehouse.progress import Reporter
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies import grid, results
-from biowarehouse.studies.statistics import tested as apply_test
+from biowarehouse.studies.statistics import run_test
 from tests.samples import COMMAND, TOPICS, cli, column, rows, write
 
 GROUPS = "group\tword\n" + "".join(
@@ -186,7 +186,7 @@ def test_every_shipped_grid_expands_and_its_queries_bind(demo, tmp_path):
 def test_paired_figures_are_scipys(seed, n):
     a, b = np.random.default_rng(seed).normal(size=(2, 2, n))
     pairs = pa.table({"key": ["p"] * n + ["q"] * n, "unit": [*range(n)] * 2, "a": a.ravel(), "b": b.ravel()})
-    found, expected = apply_test("paired", pairs).to_pydict(), stats.ttest_rel(a, b, axis=1)
+    found, expected = run_test("paired", pairs).to_pydict(), stats.ttest_rel(a, b, axis=1)
     np.testing.assert_allclose([found["low"], found["high"]], expected.confidence_interval())
     np.testing.assert_allclose(found["effect"], expected.statistic / np.sqrt(n))
     np.testing.assert_allclose(found["p_adjusted"], stats.false_discovery_control(expected.pvalue))
@@ -196,7 +196,7 @@ def test_a_trend_within_units_is_found_where_their_differences_hide_it():
     random = np.random.default_rng(1)
     x, units = np.tile([1, 2, 3], 12), np.repeat(range(12), 3)
     y = random.normal(size=12)[units] + 0.05 * x + random.normal(0, 0.01, 36)
-    (found,) = apply_test("trend", pa.table({"unit": units, "x": x, "y": y})).to_pylist()
+    (found,) = run_test("trend", pa.table({"unit": units, "x": x, "y": y})).to_pylist()
     assert found["p_paired"] < 0.001
     assert found["p"] == pytest.approx(stats.pearsonr(x, y).pvalue, abs=0.05)
     assert found["low"] < 0.05 < found["high"] < 0.06
@@ -204,4 +204,4 @@ def test_a_trend_within_units_is_found_where_their_differences_hide_it():
 
 def test_one_unit_gives_no_test_and_equal_runs_no_difference():
     pairs = pa.table({"key": [1, 2, 2], "unit": [1, 1, 2], "a": [1.0, 2, 3], "b": [0.0, 2, 3]})
-    assert apply_test("paired", pairs).select(["difference", "p"]).to_pydict() == {"difference": [1, 0], "p": [None, 1]}
+    assert run_test("paired", pairs).select(["difference", "p"]).to_pydict() == {"difference": [1, 0], "p": [None, 1]}

@@ -21,7 +21,7 @@ _DAMAGE = ("Corrupt database file", "IO Error: No files found")
 
 
 def describe_error(error: BaseException) -> str | None:
-    """The message for an error that a user can act on; None for a fault of ours."""
+    """The message for an error that a user can act on; None for a bug in biowarehouse."""
     if isinstance(error, OSError):
         return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
     duckdb = sys.modules.get("duckdb")
@@ -67,7 +67,7 @@ def main(warehouse: Path | None, cluster: str | None) -> None:
 
 
 def open_warehouse(*, create: bool = False, default: Path | None = None) -> "Warehouse":
-    """It closes when the command ends."""
+    """Open the warehouse that the command line names. It is closed when the command ends."""
     from biowarehouse.warehouse import Warehouse
 
     context = click.get_current_context().find_root()

@@ -13,20 +13,21 @@ INTERRUPTED = 130
 
 _GRACE_SECONDS = 1.2
 
-goes_on = threading.Event()
+keeps_running = threading.Event()
 """Set by a command that outlives Ctrl-C, as the SQL prompt does."""
 
 
 @cache
 def say_interrupted() -> None:
-    """Once, whichever thread gets there first."""
+    """Print the message once, from whichever thread calls first."""
     os.write(2, b"Interrupted.\n")
 
 
 def on_interrupt(action: Callable[[], None]) -> None:
-    """Python handles Ctrl-C on the main thread, which may be deep in DuckDB or a kernel. So another listens.
+    """Call `action` on Ctrl-C, and end the process if it has not ended by itself soon after.
 
-    It calls `action`, and ends the process if that has not soon ended by itself. A warehouse survives being killed.
+    Python handles signals on the main thread, which may be busy in DuckDB or a kernel, so another thread listens.
+    Ending the process is safe, since a warehouse survives being killed.
     """
     if threading.current_thread() is not threading.main_thread():
         return
@@ -39,7 +40,7 @@ def on_interrupt(action: Callable[[], None]) -> None:
             if number[0] == signal.SIGINT:
                 with suppress(Exception):  # The warehouse may be closed by now.
                     action()
-                if not goes_on.is_set():
+                if not keeps_running.is_set():
                     time.sleep(_GRACE_SECONDS)
                     say_interrupted()
                     os._exit(INTERRUPTED)

@@ -22,7 +22,7 @@ _NUMBERS = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMA
 # The functions are named in full, since a user's macro can hide any of them.
 _ROUNDED = """CASE WHEN system.main.abs(#{0}) >= 1 THEN system.main.round(#{0}, 4)::VARCHAR
     ELSE system.main.printf('%.4g', #{0}) END"""
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # An article's text must not steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # An article's text must not send escape sequences to the terminal.
 
 
 def print_table(result: "DuckDBPyRelation") -> None:
@@ -90,7 +90,7 @@ def _table(result: "DuckDBPyRelation", file: IO[str]) -> None:
 
     printed: list[bool] = []
     _piped(lambda path: shown.write_csv(str(path), sep="\t", header=True, use_tmp_file=False), consume)
-    if not printed:  # Only now is it known that the query did not fail.
+    if not printed:  # An empty result's header waits until the query is known to have succeeded.
         print_rows(header, [], right, file)
 
 
@@ -115,11 +115,11 @@ def print_rows(
     widths = [min(width, limit) for width in widths]
     for row in chain(top[:1], [["─" * width for width in widths]], top[1:], cleaned):
         cells = (
-            cell.rjust(width)
-            if i in right
-            else f"{cell[: limit - 1]}…"
-            if cut and len(cell) > limit
-            else cell.ljust(width)
+            cell.rjust(width) if i in right else (_shortened(cell, limit) if cut else cell).ljust(width)
             for i, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         file.write("  ".join(cells).rstrip() + "\n")
+
+
+def _shortened(cell: str, limit: int) -> str:
+    return f"{cell[: limit - 1]}…" if len(cell) > limit else cell

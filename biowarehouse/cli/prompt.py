@@ -7,7 +7,7 @@ import click
 import duckdb
 
 from biowarehouse.cli.group import describe_error
-from biowarehouse.cli.interrupts import goes_on
+from biowarehouse.cli.interrupts import keeps_running
 from biowarehouse.cli.output import emit
 from biowarehouse.errors import is_interruption
 from biowarehouse.warehouse import Warehouse
@@ -17,7 +17,7 @@ def prompt(warehouse: Warehouse, format: str) -> None:
     with suppress(ImportError):
         import_module("readline")  # Gives `input` history and editing.
     click.echo("End each statement with a semicolon. SHOW TABLES; lists what there is. Ctrl-D leaves.", err=True)
-    goes_on.set()
+    keeps_running.set()
     typed = ""
     while True:
         try:

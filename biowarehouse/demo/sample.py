@@ -40,11 +40,11 @@ _TOPICS = (
 _GENERAL = (("D001419", "Bacteria", "B03"), ("D010944", "Plants", "B01.650"))
 _MORE_DESCRIPTORS = (("D002477", "Cells", "A11"), ("D013170", "Spores", "A11.870"))
 _SENTENCES = (
-    "In {who}, {concept} depended on {0} and {1}.",
+    "In {organism}, {concept} depended on {0} and {1}.",
     "We measured {0}, {1} and {2} during {concept}.",
     "Mutants without {0} showed little {concept}, and {1} was unchanged.",
-    "Both {0} and {1} rose as {concept} began in {who}.",
-    "The link between {0} and {1} held for {who} as well as for {2}.",
+    "Both {0} and {1} rose as {concept} began in {organism}.",
+    "The link between {0} and {1} held for {organism} as well as for {2}.",
 )
 _TRAIT_PHRASES = {
     "sporulation": ("It forms no resting cells.", "It survives drought as endospores."),
@@ -64,9 +64,11 @@ def write_sample(folder: Path) -> None:
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def _paragraph(topic: _Topic, who: str, rng: random.Random) -> str:
+def _paragraph(topic: _Topic, organism: str, rng: random.Random) -> str:
     templates = rng.sample(_SENTENCES, 4)
-    return " ".join(t.format(*rng.sample(topic.words.split(), 3), who=who, concept=topic.concept) for t in templates)
+    return " ".join(
+        t.format(*rng.sample(topic.words.split(), 3), organism=organism, concept=topic.concept) for t in templates
+    )
 
 
 def _literature(species: list[str], rng: random.Random) -> dict[str, str]:
@@ -74,10 +76,11 @@ def _literature(species: list[str], rng: random.Random) -> dict[str, str]:
     for number in range(_N_ARTICLES):
         key, topic = _FIRST_ID + number, _TOPICS[number % len(_TOPICS)]
         is_plant = topic is _TOPICS[-1]
-        who = "rice" if is_plant else rng.choice(species)
-        title, abstract = f"An invented study of {topic.concept} in {who}", _paragraph(topic, who, rng)
+        organism = "rice" if is_plant else rng.choice(species)
+        title, abstract = f"An invented study of {topic.concept} in {organism}", _paragraph(topic, organism, rng)
         sections = "".join(
-            f"<sec><title>{name}</title><p>{_paragraph(topic, who, rng)}</p><p>{_paragraph(topic, who, rng)}</p></sec>"
+            f"<sec><title>{name}</title><p>{_paragraph(topic, organism, rng)}</p>"
+            f"<p>{_paragraph(topic, organism, rng)}</p></sec>"
             for name in ("Introduction", "Results", "Discussion")
         )
         files[f"pmc/PMC{key}.xml"] = (

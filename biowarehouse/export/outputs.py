@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 
+from biowarehouse import sql_files
 from biowarehouse.errors import WarehouseError
 from biowarehouse.runs.staleness import rows_fingerprint
 from biowarehouse.store.connection import Connection, connect, rows
@@ -13,13 +14,6 @@ from biowarehouse.store.folder import Folder
 from biowarehouse.store.quoting import identifier, literal
 
 _MARK = "Exported by biowarehouse"
-_OBJECTS = """
-SELECT table_name, comment FROM duckdb_tables() WHERE database_name = 'exported'
-UNION ALL SELECT view_name, NULL FROM duckdb_views() WHERE database_name = 'exported' AND NOT internal
-UNION ALL SELECT function_name, NULL FROM duckdb_functions() WHERE database_name = 'exported'
-UNION ALL SELECT sequence_name, NULL FROM duckdb_sequences() WHERE database_name = 'exported'
-UNION ALL SELECT type_name, NULL FROM duckdb_types() WHERE database_name = 'exported' AND NOT internal
-UNION ALL SELECT schema_name, NULL FROM duckdb_schemas() WHERE database_name = 'exported' AND schema_name <> 'main'"""
 
 
 def require_safe(output: Path) -> Path:
@@ -36,12 +30,12 @@ def require_safe(output: Path) -> Path:
 
 
 def mark_table(db: Connection, table: str) -> None:
-    """Let a later export see that a table of the attached database `exported` is as we wrote it."""
+    """Store a checksum as the comment of a table in `exported`, so that a later export can tell it is unedited."""
     db.execute(f"COMMENT ON TABLE exported.{identifier(table)} IS {literal(_table_mark(db, table))}")
 
 
 def mark_archive(path: Path) -> None:
-    """Likewise for a workbook or another zip file. A program that saves one again drops the archive's comment."""
+    """Store a checksum as a workbook's or zip file's comment, which any program that saves the file again drops."""
     with zipfile.ZipFile(path, "a") as archive:
         archive.comment = _archive_mark(archive)
 
@@ -55,6 +49,7 @@ def _archive_mark(archive: zipfile.ZipFile) -> bytes:
 
 
 def _worth_keeping(path: Path) -> str | None:
+    """What the file is, if an export must not replace it."""
     if not path.is_file():
         return "not a regular file"
     with path.open("rb") as file:
@@ -78,6 +73,7 @@ def _is_unchanged_export(path: Path) -> bool:
     with closing(connect(path.parent)) as db:
         try:
             db.execute(f"ATTACH {literal(path)} AS exported (TYPE duckdb, READ_ONLY)")
-            return all(comment and comment == _table_mark(db, name) for name, comment in rows(db, _OBJECTS))
+            objects = rows(db, sql_files.load(__file__, "database_objects"))
+            return all(comment and comment == _table_mark(db, name) for name, comment in objects)
         except duckdb.Error:  # In use, or damaged.
             return False

@@ -18,7 +18,7 @@ _FORMULA = r"(?s)^(?:[=@\t\r].|[+-].*[^\d.,%].*)"  # Neither a lone sign, nor a 
 
 
 def write_rows(result: DuckDBPyRelation, format: str, path: Path) -> None:
-    """CSV is what spreadsheets open, so there an apostrophe keeps text that looks like a formula from running."""
+    """In CSV, text that looks like a formula gets a leading apostrophe, so that spreadsheets do not run it."""
     if format == "csv":
         guarded = f"if(system.main.regexp_matches(#{{0}}, {literal(_FORMULA)}), '''' || #{{0}}, #{{0}})"
         cells = ((guarded if str(kind) == "VARCHAR" else "#{0}").format(i) for i, kind in enumerate(result.types, 1))

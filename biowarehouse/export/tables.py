@@ -17,21 +17,23 @@ from biowarehouse.store.parts import USER_PREFIX
 from biowarehouse.store.quoting import identifier, literal
 from biowarehouse.store.snapshot import Snapshot
 
-_OF_THE_RUNS = "list_contains(getvariable('runs'), run)"
-_WITH_TRAINED = f"{_OF_THE_RUNS} OR list_contains(getvariable('trained'), run)"
+_IS_CHOSEN_RUN = "list_contains(getvariable('runs'), run)"
+_IS_CHOSEN_OR_TRAINED_RUN = f"{_IS_CHOSEN_RUN} OR list_contains(getvariable('trained'), run)"
 
 
 def export_tables(snapshot: Snapshot, names: Sequence[str], output: Path, format: str) -> list[str]:
-    """DuckDB files and workbooks have a table for each kind of result, `metrics` and `runs`. The rest have one."""
+    """DuckDB files and workbooks have a table for each kind of result, `metrics` and `runs`. Others have one."""
     db, chosen = snapshot.db, [run_table.finished(snapshot, name) for name in names]
     for variable, key in (("runs", "run"), ("trained", "trained_run")):
         db.execute(f"SET VARIABLE {variable} = [{', '.join(literal(run[key] or '') for run in chosen)}]")
-    holds_many = format in ("duckdb", "xlsx")
+    has_many_tables = format in ("duckdb", "xlsx")
     tables = {
-        table: query for run in chosen for table, query in _results_of(snapshot, run)[: None if holds_many else 1]
+        table: query for run in chosen for table, query in _results_of(snapshot, run)[: None if has_many_tables else 1]
     }
-    if holds_many:
-        tables |= {table: f"FROM {table} WHERE {_WITH_TRAINED} ORDER BY ALL" for table in ("metrics", "runs")}
+    if has_many_tables:
+        tables |= {
+            table: f"FROM {table} WHERE {_IS_CHOSEN_OR_TRAINED_RUN} ORDER BY ALL" for table in ("metrics", "runs")
+        }
     elif len(tables) > 1:
         raise SettingError(
             f"These runs hold {' and '.join(tables)}, which need a table each. Export to .duckdb or .xlsx."
@@ -69,7 +71,7 @@ def _results_of(snapshot: Snapshot, run: run_table.Run) -> list[tuple[str, str]]
         elif table == USER_PREFIX + run["run"] and not (model is None or model.tables):  # The run's own view.
             results.append((name, f"SELECT {literal(name)} AS run, * FROM {rows}"))
         elif table.startswith(USER_PREFIX):
-            results.append((name, f"FROM {rows} WHERE {_OF_THE_RUNS}"))
+            results.append((name, f"FROM {rows} WHERE {_IS_CHOSEN_RUN}"))
     if not results:
         raise SettingError(f"Run {run['run']!r} has no rows of results. Predict with it, and export that run.")
     return results

@@ -15,12 +15,12 @@ from biowarehouse.store.connection import Connection, column
 from biowarehouse.store.quoting import literal
 from biowarehouse.studies.grid import Grid, is_axis, label
 
-MOST_CELLS = 10_000
+MAX_CELLS = 10_000
 
 _REFERENCE = re.compile(r"\$\{(\w+)(?:\.(\w+))?(:quoted)?\}")
 
 Chosen = dict[str, Any]
-"""The entry of each axis that has been met so far."""
+"""The entry chosen for each axis that the template has mentioned so far."""
 Expanded = Iterator[tuple[Any, Chosen]]
 
 
@@ -35,10 +35,10 @@ class Recipe:
     settings: tuple[tuple[str, Any], ...]
 
     def inputs(self) -> list["Recipe"]:
-        return [found for found in (self.predict, *dict(self.settings).values()) if isinstance(found, Recipe)]
+        return [value for value in (self.predict, *dict(self.settings).values()) if isinstance(value, Recipe)]
 
     def with_inputs(self) -> Iterator["Recipe"]:
-        """Each after those that it needs."""
+        """This recipe and all that it depends on, each after its own inputs."""
         for needed in self.inputs():
             yield from needed.with_inputs()
         yield self
@@ -53,6 +53,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Cell:
+    """One run of the grid. `role` is its block's name, and `factors` has its entry of each axis."""
+
     role: str
     factors: dict[str, Any]
     recipe: Recipe
@@ -65,8 +67,8 @@ def expand(grid: Grid, db: Connection) -> list[Cell]:
         for filled, chosen in expander.fill(block, {}, (role,)):
             factors = {axis: label(entry) for axis, entry in chosen.items()} | filled.get("factors", {})
             cells.append(Cell(role, factors, _recipe(filled), bool(filled.get("evaluate"))))
-            if len(cells) > MOST_CELLS:
-                raise SettingError(f"The grid has over {MOST_CELLS:,} cells. Shorten its lists.")
+            if len(cells) > MAX_CELLS:
+                raise SettingError(f"The grid has over {MAX_CELLS:,} cells. Shorten its lists.")
     return cells
 
 
@@ -77,7 +79,7 @@ def _recipe(block: dict[str, Any]) -> Recipe:
     for key, value in settings.items():
         if isinstance(value, dict) or (isinstance(value, list) and not isinstance(defaults.get(key), tuple | list)):
             raise SettingError(f"Setting {key} has several values. List them under [values], and write ${{NAME}} here.")
-    settings = {  # A default that is spelled out makes no other run.
+    settings = {  # Defaults are dropped, so that stating one does not make a second run.
         key: tuple(value) if isinstance(value, list) else value
         for key, value in settings.items()
         if key not in defaults or spelled(value) != spelled(defaults[key])
@@ -87,7 +89,7 @@ def _recipe(block: dict[str, Any]) -> Recipe:
 
 
 class _Expander:
-    """Each method yields a filled template with the axes' entries that led to it. `path` catches circles."""
+    """Each method yields a filled template with the axes' entries that led to it. `path` detects cycles."""
 
     def __init__(self, grid: Grid, db: Connection) -> None:
         self._values, self._blocks = grid.values, grid.inputs | grid.cells
@@ -100,7 +102,7 @@ class _Expander:
                 for others, more in self.fill(dict(rest), so_far, path):
                     yield {key: value} | others, more
         elif isinstance(template, str) and (match := _REFERENCE.search(template)):
-            for value, so_far in self._referred(match[1], match[2], chosen, path):
+            for value, so_far in self._resolve(match[1], match[2], chosen, path):
                 if match[0] == template and not match[3]:
                     yield value, so_far
                     continue
@@ -111,7 +113,7 @@ class _Expander:
         else:
             yield template, chosen
 
-    def _referred(self, name: str, key: str | None, chosen: Chosen, path: tuple[str, ...]) -> Expanded:
+    def _resolve(self, name: str, key: str | None, chosen: Chosen, path: tuple[str, ...]) -> Expanded:
         if (step := f"{name}.{key}" if key else name) in path:
             raise SettingError(f"${{{step}}} is defined by itself: {' > '.join((*path, step))}.")
         path += (step,)
@@ -134,12 +136,12 @@ class _Expander:
         elif isinstance(value, dict) and value.keys() & {"each", "one"}:
             for sql, more in self.fill(value.get("each") or value["one"], chosen, path):
                 try:
-                    found = [entry for entry in self._query(sql) if entry is not None]
+                    entries = [entry for entry in self._query(sql) if entry is not None]
                 except duckdb.Error as error:
                     raise SettingError(f"The query for the value {name} fails: {error}") from error
                 if is_axis(value):
-                    yield from ((entry, more | {name: entry}) for entry in found)
-                elif found:
-                    yield found[0], more
+                    yield from ((entry, more | {name: entry}) for entry in entries)
+                elif entries:
+                    yield entries[0], more
         else:
             yield value, chosen

@@ -13,13 +13,13 @@ _OVERHEAD = 4.0
 
 
 def core_seconds(model: Model, settings: Any, workload: Workload) -> float:
-    """Of training; or, without settings, of prediction."""
+    """The estimated seconds on one core for training; or for prediction, if `settings` is None."""
     if settings is None or not model.training_seconds:
         return _OVERHEAD + workload.million_words * model.prediction_seconds
     return _OVERHEAD + function_of(model.training_seconds)(workload, settings)
 
 
-def spoken(seconds: float) -> str:
+def duration_in_words(seconds: float) -> str:
     for unit, length, least in (("days", 86400, 2), ("hours", 3600, 2), ("minutes", 60, 1.5)):
         if seconds >= least * length:
             return f"{seconds / length:.0f} {unit}"

@@ -16,8 +16,8 @@ from biowarehouse.runs.requests import Queue
 from biowarehouse.runs.runner import perform, recorded, run_all
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies.cells import Recipe
-from biowarehouse.studies.estimate import spoken
-from biowarehouse.studies.plan import Plan, ask
+from biowarehouse.studies.estimate import duration_in_words
+from biowarehouse.studies.plan import Plan, queue_recipe
 
 
 def execute(context: Context, plan: Plan, snapshot: Snapshot) -> dict[Recipe, str]:
@@ -29,7 +29,7 @@ def execute(context: Context, plan: Plan, snapshot: Snapshot) -> dict[Recipe, st
 
 
 class _Execution:
-    """Here, runs take turns and each uses every core. On a cluster, each goes whole to a worker."""
+    """Locally, runs take turns and each uses every core. On a cluster, each goes whole to a worker."""
 
     def __init__(self, context: Context, plan: Plan, snapshot: Snapshot) -> None:
         self.context, self.plan, self.snapshot = context, plan, snapshot
@@ -46,18 +46,18 @@ class _Execution:
                 ready = next(filter(self._is_ready, self.plan.waiting), None)
                 if ready and len(self._running) < workers.recount():
                     del self.plan.waiting[ready]
-                    self._guarded(ready, partial(self._start, ready, workers, unfinished))
+                    self._recording_failure(ready, partial(self._start, ready, workers, unfinished))
                 else:
                     for future in wait(self._running, RECOUNT_SECONDS, return_when=FIRST_COMPLETED).done:
-                        self._guarded(self._running[future][0], partial(self._finish, future))
+                        self._recording_failure(self._running[future][0], partial(self._finish, future))
 
     def _is_ready(self, recipe: Recipe) -> bool:
         return all(needed in self.plan.done or needed in self.failures for needed in recipe.inputs())
 
-    def _guarded(self, recipe: Recipe, step: partial[None]) -> None:
+    def _recording_failure(self, recipe: Recipe, step: partial[None]) -> None:
         try:
             step()
-        except CatalogBusyError:  # Every later run would meet it too.
+        except CatalogBusyError:  # Every later run would fail in the same way.
             raise
         except (WarehouseError, MemoryError, duckdb.OutOfMemoryException) as error:
             self.failures[recipe] = str(error) or "Out of memory."
@@ -68,7 +68,7 @@ class _Execution:
             self.failures[recipe] = self.failures[failed[0]]
             return
         self.snapshot.refresh()
-        name = ask(queue := Queue(self.context, self.snapshot, any_name=True), recipe, self.plan.done)
+        name = queue_recipe(queue := Queue(self.context, self.snapshot, any_name=True), recipe, self.plan.done)
         for request in queue.requests:
             with ExitStack() as stack:
                 job = stack.enter_context(recorded(self.context, request))
@@ -88,19 +88,19 @@ class _Execution:
         self._mark_done(recipe, job.name)
 
     def _mark_done(self, recipe: Recipe, name: str) -> None:
-        """The time left is the estimate, corrected by how this machine has kept to it so far."""
+        """Record a finished run, and report the time left: the estimate, scaled by the speed measured so far."""
         self.plan.done[recipe] = name
-        made = [cost for found, cost in self._costs.items() if found in self.plan.done]
+        made = [cost for planned, cost in self._costs.items() if planned in self.plan.done]
         if self.plan.waiting:
             left = sum(self.plan.waiting.values()) * (time.monotonic() - self._started) / sum(made)
-            self.reporter.note(f"{len(made)} of {len(self._costs)} runs made; about {spoken(left)} to go.")
+            self.reporter.note(f"{len(made)} of {len(self._costs)} runs made; about {duration_in_words(left)} to go.")
 
     def evaluate(self) -> None:
-        """Always afresh, since what the runs are measured against may have changed."""
+        """Evaluate reused runs too, since the data that they are measured against may have changed."""
         self.snapshot.refresh()
         for recipe in dict.fromkeys(cell.recipe for cell in self.plan.cells if cell.is_evaluated):
             if run := self.plan.done.get(recipe):
-                self._guarded(recipe, partial(self._evaluate, run))
+                self._recording_failure(recipe, partial(self._evaluate, run))
 
     def _evaluate(self, run: str) -> None:
         (queue := Queue(self.context, self.snapshot)).evaluate(run, {})

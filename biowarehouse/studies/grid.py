@@ -14,7 +14,7 @@ _SHIPPED = Path(__file__).with_name("grids")
 _BLOCK_KEYS = ("like", "model", "predict", "view", "where", "settings", "factors", "evaluate")
 _TABLE_KEYS = ("title", "sql", "test", "chart", "x", "y", "series", "facet", "low", "high")
 _CHOICES = {"test": ("mean", "paired", "trend"), "chart": ("line", "dot", "box", "bar")}
-_DEEPEST = 10
+_MAX_EXTENDS_DEPTH = 10
 
 
 @dataclass
@@ -83,7 +83,7 @@ def _typed(text: str) -> object:
 
 
 def _override(values: dict[str, Any], changes: Mapping[str, Any]) -> None:
-    """An axis stays one. Where its entries are tables, a bare name picks one of them."""
+    """Apply `changes`. An axis remains an axis; where its entries are tables, a bare name picks one of them."""
     for key, new in changes.items():
         if is_axis(old := values.get(key)) and not isinstance(new, dict):
             new = new if isinstance(new, list) else [new]
@@ -96,23 +96,25 @@ def _override(values: dict[str, Any], changes: Mapping[str, Any]) -> None:
 
 
 def _read(file: Path, depth: int = 0) -> Grid:
-    if depth > _DEEPEST:
-        raise FormatError(f"{file} extends itself, or lies more than {_DEEPEST} files deep. Change `extends`.")
+    if depth > _MAX_EXTENDS_DEPTH:
+        raise FormatError(
+            f"{file} extends itself, or lies more than {_MAX_EXTENDS_DEPTH} files deep. Change `extends`."
+        )
     try:
-        found = tomllib.loads(file.read_text("utf-8-sig"))
+        document = tomllib.loads(file.read_text("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise FormatError(f"{file} is not TOML in UTF-8: {error}") from None
-    _require_keys(file, "the file", found, ["extends", *(section.name for section in fields(Grid))])
-    grid = _read(find(str(found.pop("extends")), file.parent), depth + 1) if "extends" in found else Grid()
-    grid.question = str(found.pop("question", grid.question))
-    for section, entries in found.items():
+    _require_keys(file, "the file", document, ["extends", *(section.name for section in fields(Grid))])
+    grid = _read(find(str(document.pop("extends")), file.parent), depth + 1) if "extends" in document else Grid()
+    grid.question = str(document.pop("question", grid.question))
+    for section, entries in document.items():
         _require_keys(file, f"[{section}]", entries, entries)
         if section == "values":
             _override(grid.values, entries)
             grid.quick = {key: value for key, value in grid.quick.items() if key not in entries}
         else:
             getattr(grid, section).update(entries)
-    if depth:  # A block is completed only once every file has had its say.
+    if depth:  # `like` is resolved only in the outermost file, which may redefine any block.
         return grid
     for blocks in (grid.inputs, grid.cells):
         blocks |= {name: _completed(file, name, grid.inputs | grid.cells) for name in blocks}
@@ -129,8 +131,8 @@ def _completed(file: Path, name: str, blocks: dict[str, dict[str, Any]]) -> dict
         return block
     if (like := str(block["like"])) not in blocks:
         raise FormatError(f"{file}, block {name}: {unknown('block', like, blocks)}")
-    model = _completed(file, like, blocks)
-    merged = model | block | {"settings": model.get("settings", {}) | block.get("settings", {})}
+    base = _completed(file, like, blocks)
+    merged = base | block | {"settings": base.get("settings", {}) | block.get("settings", {})}
     return {key: value for key, value in merged.items() if key != "like"}
 
 
@@ -150,12 +152,12 @@ def _validate(file: Path, grid: Grid) -> None:
                 raise FormatError(f"{file}, [tables.{name}]: {unknown(key, str(table[key]), choices)}")
 
 
-def _require_keys(file: Path, place: str, found: object, valid: Collection[str], needed: Collection[str] = ()) -> None:
-    if not isinstance(found, dict):
+def _require_keys(file: Path, place: str, table: object, valid: Collection[str], needed: Collection[str] = ()) -> None:
+    if not isinstance(table, dict):
         raise FormatError(f"{file}: {place} must be a table of keys and values.")
-    for key in found:
+    for key in table:
         if key not in valid:
             raise FormatError(f"{file}, {place}: {unknown('key', key, valid)}")
     for key in needed:
-        if key not in found:
+        if key not in table:
             raise FormatError(f"{file}: {place} needs `{key}`.")

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 
-from biowarehouse import settings as settings_module
 from biowarehouse.errors import EmptySubsetError
 from biowarehouse.models.registry import find_model
 from biowarehouse.runs import run_table
@@ -13,6 +12,7 @@ from biowarehouse.runs.model import function_of
 from biowarehouse.runs.requests import Queue
 from biowarehouse.runs.staleness import view_query
 from biowarehouse.runs.workload import Workload
+from biowarehouse.settings import parse
 from biowarehouse.store.connection import value
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies import estimate
@@ -22,7 +22,7 @@ from biowarehouse.studies.grid import Grid, load
 
 @dataclass
 class Plan:
-    """Print it for a summary."""
+    """A study's cells, and the runs that they need. As a string, it is a summary for the user."""
 
     name: str
     grid: Grid
@@ -45,16 +45,20 @@ class Plan:
                 axis for cell in cells for axis in cell.factors if axis not in block.get("factors", ())
             )
             entries = {axis: dict.fromkeys(str(c.factors[axis]) for c in cells if axis in c.factors) for axis in axes}
-            listed = "; ".join(f"{axis} {', '.join(found)}" for axis, found in entries.items())
+            listed = "; ".join(f"{axis} {', '.join(values)}" for axis, values in entries.items())
             lines.append(f"  {role}: {len(cells)} {'cell' if len(cells) == 1 else 'cells'}{listed and f' ({listed})'}")
         plural = "s" * (self.cores > 1)
-        time = f", in about {estimate.spoken(self.seconds)} on {self.cores} core{plural}" if self.waiting else ""
+        time = (
+            f", in about {estimate.duration_in_words(self.seconds)} on {self.cores} core{plural}"
+            if self.waiting
+            else ""
+        )
         return "\n".join(
             [*lines, f"Runs, inputs included: {len(self.done)} to reuse, {len(self.waiting)} to make{time}."]
         )
 
 
-def ask(queue: Queue, recipe: Recipe, done: Mapping[Recipe, str]) -> str:
+def queue_recipe(queue: Queue, recipe: Recipe, done: Mapping[Recipe, str]) -> str:
     """Queue a recipe whose inputs are done, unless its run exists. Returns the run's name."""
     settings = {key: done[given] if isinstance(given, Recipe) else given for key, given in recipe.settings}
     if recipe.predict:
@@ -73,16 +77,16 @@ def make_plan(context: Context, snapshot: Snapshot, study: str, quick: bool, giv
     if not plan.cells:
         raise EmptySubsetError(f"The grid of {name} has no cell: one of its lists, or of its queries, is empty.")
     queue, workload_of = Queue(context, snapshot, any_name=True), cache(partial(Workload.of, snapshot.db))
-    for recipe in dict.fromkeys(found for cell in plan.cells for found in cell.recipe.with_inputs()):
+    for recipe in dict.fromkeys(needed for cell in plan.cells for needed in cell.recipe.with_inputs()):
         if (
             all(needed in plan.done for needed in recipe.inputs())
-            and (run := ask(queue, recipe, plan.done)) in queue.reused
+            and (run := queue_recipe(queue, recipe, plan.done)) in queue.reused
         ):
             plan.done[recipe] = run
             continue
         model = find_model(recipe.trained_model() or run_table.finished(snapshot, recipe.first_run())["model"])
         view = queue.checked_view(recipe.view, recipe.where, model)
-        settings = settings_module.parse(model.settings, dict(recipe.settings)) if recipe.model else None
+        settings = parse(model.settings, dict(recipe.settings)) if recipe.model else None
         if recipe.model and model.check_settings:
             function_of(model.check_settings)(snapshot.db, settings)
         plan.waiting[recipe] = estimate.core_seconds(model, settings, workload_of(view_query(view, recipe.where)))

@@ -6,6 +6,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from biowarehouse import sql_files
 from biowarehouse.errors import SettingError
 from biowarehouse.progress import Reporter
 from biowarehouse.store import names
@@ -15,26 +16,14 @@ from biowarehouse.store.connection import Connection
 from biowarehouse.store.parts import USER_PREFIX
 from biowarehouse.store.quoting import identifier
 from biowarehouse.store.resolve import copy_part
+from biowarehouse.store.schema import arrow_schema
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies.grid import is_axis
 from biowarehouse.studies.plan import Plan
-from biowarehouse.studies.statistics import tested
+from biowarehouse.studies.statistics import run_test
 
-_OWN_COLUMNS = {"run", "role", "metric", "subject", "split", "unit", "value"}
-_AXES = ("x", "y", "series", "facet", "low", "high")
-_TABLES = pa.schema(
-    (name, pa.int32() if name == "position" else pa.string())
-    for name in ("study", "question", "position", "view_name", "title", "sql", "test", "chart", *_AXES)
-)
-_RUNS = pa.schema(
-    [*((name, pa.string()) for name in ("study", "run", "role")), ("factors", pa.map_(pa.string(), pa.string()))]
-)
-_MEASURES = """
-CREATE TEMP TABLE figures AS
-SELECT cells.*, metric, subject, split, value FROM cells JOIN metrics USING (run) WHERE fold IS NULL AND epoch IS NULL;
-CREATE TEMP TABLE units AS FROM cells JOIN unit_metrics USING (run)"""
-_OVER_SEEDS = """CREATE OR REPLACE TEMP TABLE units AS
-SELECT * EXCLUDE (run, seed, value), min(run) AS run, avg(value) AS value FROM units GROUP BY ALL"""
+_RESERVED_COLUMNS = {"run", "role", "metric", "subject", "split", "unit", "value"}
+_CHART_KEYS = ("x", "y", "series", "facet", "low", "high")
 
 
 def _owner(plan: Plan) -> str:
@@ -46,13 +35,13 @@ def _view_name(plan: Plan, table: str) -> str:
 
 
 def _axes(plan: Plan) -> list[str]:
-    """Even those that no cell has, so that a table's query holds however the grid is cut down."""
+    """All of the grid's axes, even those that no cell has, so that a table's query also works on a reduced grid."""
     fixed = (name for block in plan.grid.cells.values() for name in block.get("factors", {}))
     return list(dict.fromkeys([*(name for name, value in plan.grid.values.items() if is_axis(value)), *fixed]))
 
 
 def require_storable(plan: Plan, snapshot: Snapshot) -> None:
-    if taken := _OWN_COLUMNS.intersection(map(str.lower, _axes(plan))):
+    if taken := _RESERVED_COLUMNS.intersection(map(str.lower, _axes(plan))):
         raise SettingError(f"An axis cannot be called {min(taken)}, which is a column of the results. Rename it.")
     ours = {part.table_name for part in snapshot.parts() if part.owner == _owner(plan)}
     for table in plan.grid.tables:
@@ -67,24 +56,31 @@ def store(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> list[str]:
     columns = {"run": [run for _, run in cells], "role": [cell.role for cell, _ in cells]}
     factors = {axis: _column([cell.factors.get(axis) for cell, _ in cells]) for axis in _axes(plan)}
     snapshot.db.register("cells", pa.table(columns | factors))
-    snapshot.db.execute(_MEASURES)
+    snapshot.db.execute(f"CREATE TEMP TABLE figures AS {sql_files.load(__file__, 'figures')}")
+    snapshot.db.execute("CREATE TEMP TABLE units AS FROM cells JOIN unit_metrics USING (run)")
     if "seed" in factors:
-        snapshot.db.execute(_OVER_SEEDS)
+        snapshot.db.execute(f"CREATE OR REPLACE TEMP TABLE units AS {sql_files.load(__file__, 'units_over_seeds')}")
 
     tables: dict[str, pa.Table] = {}
-    listed: list[dict[str, Any]] = []
+    table_rows: list[dict[str, Any]] = []
     for name, table in plan.grid.tables.items():
         if len(rows := _rows(snapshot.db, name, table)):
             tables[USER_PREFIX + (view := _view_name(plan, name))] = rows
-            about = {"study": plan.name, "question": plan.grid.question, "position": len(listed) + 1, "view_name": view}
-            listed.append({"title": name} | {key: str(text).strip() for key, text in table.items()} | about)
+            about = {
+                "study": plan.name,
+                "question": plan.grid.question,
+                "position": len(table_rows) + 1,
+                "view_name": view,
+            }
+            table_rows.append({"title": name} | {key: str(text).strip() for key, text in table.items()} | about)
         else:
             reporter.note(f"The table {name} has no rows with this grid, so it is left out.")
-    placed = [
+    run_rows: list[dict[str, Any]] = [
         {"study": plan.name, "run": run, "role": cell.role, "factors": {k: str(v) for k, v in cell.factors.items()}}
         for cell, run in cells
     ]
-    tables |= {"study_tables": pa.Table.from_pylist(listed, _TABLES), "study_runs": pa.Table.from_pylist(placed, _RUNS)}
+    for name, entries in (("study_tables", table_rows), ("study_runs", run_rows)):
+        tables[name] = pa.Table.from_pylist(entries, arrow_schema(name))
     with workspace(snapshot.folder) as scratch:
         parts = []
         for name, rows in tables.items():
@@ -92,7 +88,7 @@ def store(plan: Plan, snapshot: Snapshot, reporter: Reporter) -> list[str]:
             parts += copy_part(snapshot.db, scratch, name, "FROM stored_rows")
         change = Change(parts=[replace(part, owner=_owner(plan)) for part in parts], drop=[{"owner": _owner(plan)}])
         commit(snapshot.folder, change, scratch)
-    return [str(row["view_name"]) for row in listed]
+    return [str(row["view_name"]) for row in table_rows]
 
 
 def _column(entries: list[Any]) -> pa.Array:
@@ -103,15 +99,15 @@ def _column(entries: list[Any]) -> pa.Array:
 
 
 def _rows(db: Connection, name: str, table: dict[str, str]) -> pa.Table:
-    """A later table may select from this one, by its name."""
+    """Compute one table of results, and register it under its name so that later tables can select from it."""
     try:
         rows = db.sql("FROM query(?)", params=[table["sql"]]).to_arrow_table()
         db.register(name, rows)
         if "test" in table and len(rows):
-            db.register(name, rows := tested(table["test"], rows))
+            db.register(name, rows := run_test(table["test"], rows))
     except (duckdb.ProgrammingError, duckdb.DataError, pa.ArrowInvalid, SettingError) as error:
         raise SettingError(f"The table {name} fails. Mend it and run again; the runs are kept. {error}") from error
-    for key in _AXES:
+    for key in _CHART_KEYS:
         if len(rows) and key in table and table[key] not in rows.column_names:
             raise SettingError(f"The table {name} has no column {identifier(str(table[key]))} for its chart's {key}.")
     return rows

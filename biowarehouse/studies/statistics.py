@@ -17,7 +17,7 @@ _PERMUTATIONS = 9999
 
 
 def _interval(values: Floats) -> Figures:
-    """Of the mean, by Student's t."""
+    """The 95% confidence interval of the mean, by Student's t."""
     margin = stats.sem(values) * stats.t.ppf(0.975, len(values) - 1) if len(values) > 1 else np.nan
     return {"low": values.mean() - margin, "high": values.mean() + margin}
 
@@ -43,23 +43,25 @@ def _trend(units: Floats, x: Floats, y: Floats) -> Figures:
     `p` shuffles every value, as the thesis does. `p_paired` shuffles within units, so that the differences
     between units do not hide the trend. It and the slope use the units that have each `x` once.
     """
-    found = dict.fromkeys(("slope", "low", "high", "effect", "p", "p_paired"), np.nan)
+    figures = dict.fromkeys(("slope", "low", "high", "effect", "p", "p_paired"), np.nan)
     if len(x) < 3 or not np.ptp(x) or not np.ptp(y):
-        return found
+        return figures
     shuffling: dict[str, Any] = {"n_resamples": _PERMUTATIONS, "batch": 500, "rng": np.random.default_rng(1)}
-    found["effect"], found["p"] = stats.pearsonr(x, y, method=stats.PermutationMethod(**shuffling))
+    figures["effect"], figures["p"] = stats.pearsonr(x, y, method=stats.PermutationMethod(**shuffling))
     levels = np.unique(x)
     by_unit = (np.flatnonzero(units == unit) for unit in np.unique(units))
-    whole = np.array([y[rows[np.argsort(x[rows])]] for rows in by_unit if np.array_equal(np.sort(x[rows]), levels)])
-    if len(whole) > 1:
+    complete_units = np.array(
+        [y[rows[np.argsort(x[rows])]] for rows in by_unit if np.array_equal(np.sort(x[rows]), levels)]
+    )
+    if len(complete_units) > 1:
         weights = (levels - levels.mean()) / np.sum((levels - levels.mean()) ** 2)
 
         def slope(*columns: Floats, axis: int) -> Floats:
             return np.tensordot(weights, np.mean(columns, axis=axis), 1)
 
-        test = stats.permutation_test(tuple(whole.T), slope, permutation_type="samples", **shuffling)
-        found |= {"slope": test.statistic, **_interval(whole @ weights), "p_paired": test.pvalue}
-    return found
+        test = stats.permutation_test(tuple(complete_units.T), slope, permutation_type="samples", **shuffling)
+        figures |= {"slope": test.statistic, **_interval(complete_units @ weights), "p_paired": test.pvalue}
+    return figures
 
 
 _TESTS: dict[str, tuple[Callable[..., Figures], tuple[str, ...]]] = {
@@ -69,10 +71,10 @@ _TESTS: dict[str, tuple[Callable[..., Figures], tuple[str, ...]]] = {
 }
 
 
-def tested(test: str, rows: pa.Table) -> pa.Table:
+def run_test(test: str, rows: pa.Table) -> pa.Table:
     """One row of figures for each combination of the columns other than `unit` and the test's values.
 
-    The p-values of a table are one family: Benjamini and Hochberg's correction gives each an adjusted twin.
+    The p-values of a table are one family: Benjamini and Hochberg's correction adds a column of adjusted ones.
     """
     function, needed = _TESTS[test]
     if missing := {"unit", *needed} - set(rows.column_names):
@@ -84,16 +86,16 @@ def tested(test: str, rows: pa.Table) -> pa.Table:
     for row, key in enumerate(keys.to_pylist() if keys.num_columns else [None] * len(rows)):
         if not np.isnan(values[:, row]).any():
             groups.setdefault(repr(key), []).append(row)
-    found = []
+    results = []
     for members in groups.values():
         ordered = np.array(members)[np.lexsort((values[0, members], units[members]))]
         if test == "paired" and len(np.unique(units[ordered])) < len(ordered):
             raise SettingError("A unit is paired twice in one test. Select the columns that tell its rows apart.")
-        found.append({"n": len(np.unique(units[ordered]))} | function(units[ordered], *values[:, ordered]))
+        results.append({"n": len(np.unique(units[ordered]))} | function(units[ordered], *values[:, ordered]))
     firsts = pa.array([members[0] for members in groups.values()], pa.int64())
     columns = {name: keys[name].take(firsts) for name in keys.column_names}
-    for name in found[0] if found else ():
-        figures = np.array([row[name] for row in found])
+    for name in results[0] if results else ():
+        figures = np.array([row[name] for row in results])
         columns[name] = pa.array(figures, from_pandas=True)
         if name in ("p", "p_paired"):
             adjusted, defined = figures.astype(float), ~np.isnan(figures)
