@@ -4,13 +4,15 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import threading
 import time
+from importlib import import_module
 
 import pytest
 
 from biowarehouse import Warehouse, WarehouseError
-from tests.samples import cli, contents, mesh, rows, topical, write
+from tests.samples import cli, column, contents, mesh, rows, topical, write
 from tests.test_studies import GRID, GROUPS
 
 distributed = pytest.importorskip("distributed", reason="needs the extra cluster")
@@ -25,6 +27,18 @@ SAME = {
     "metrics": "* EXCLUDE (run)",
     "runs": "status, stale, n_documents",
 }
+
+OWN_CODE = """
+import os
+
+import polars as pl
+
+def measured(batch, factor=2):
+    return batch.select("doc_id", n=batch["text"].str.len_chars() * factor, pid=pl.lit(os.getpid()))
+
+def lengths(batch):
+    return measured(batch)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +79,23 @@ def test_a_job_gives_the_local_tables(client, demo, tmp_path, method, arguments)
     assert found[0] == found[1]
     assert sum(map(len, found[0].values())) > 20
     assert tasks_done(client) - before >= 2
+
+
+@pytest.fixture
+def own_code(client, tmp_path, monkeypatch):
+    """A user's module, which this process can import and the workers cannot."""
+    monkeypatch.syspath_prepend(write(tmp_path, "code/lab_code.py", OWN_CODE).parent)
+    yield import_module("lab_code")
+    del sys.modules["lab_code"]
+
+
+def test_a_users_function_runs_on_workers_that_cannot_import_it(client, corpus, own_code):
+    with Warehouse(corpus.path, progress=False, cluster=client.scheduler.address) as there:
+        there.apply(own_code.lengths, "passages", name="lengths", batch_size=20)
+    assert rows(corpus, "SELECT doc_id, n FROM lengths") == rows(
+        corpus, "SELECT doc_id, 2 * length(text) FROM passages"
+    )
+    assert set(column(corpus, "SELECT pid FROM lengths")) <= set(client.run(os.getpid).values())
 
 
 def test_ingest_and_a_study_give_the_local_tables_although_workers_are_killed(client, blank, tmp_path):
