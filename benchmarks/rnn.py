@@ -12,12 +12,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from biowarehouse import Warehouse
 from biowarehouse.models.tagging.arrays.neural.batches import Batch
-from biowarehouse.models.tagging.arrays.neural.layers import character_grid, spelled
-from biowarehouse.models.tagging.arrays.neural.runtime import configured, device, reseed, tensor
+from biowarehouse.models.tagging.arrays.neural.layers import character_grid, word_bytes
+from biowarehouse.models.tagging.arrays.neural.runtime import device, reseed, seeded_torch, tensor
 from biowarehouse.models.tagging.arrays.neural.training import Training
-from biowarehouse.models.tagging.neural_settings import RnnTaggerSettings
 from biowarehouse.models.tagging.ontology_data import load_ontology
-from biowarehouse.models.tagging.rnn_inputs import read_examples
+from biowarehouse.models.tagging.rnn_tagger.examples import read_examples
+from biowarehouse.models.tagging.rnn_tagger.settings import RnnTaggerSettings
 from biowarehouse.progress import Reporter
 from biowarehouse.runs.job import DOCUMENTS, Job
 from biowarehouse.store.folder import Folder
@@ -35,7 +35,7 @@ def plain_loss(network, inputs, gold):
     def padded(rows):
         return pad_sequence(list(rows.split(batch.lengths.tolist())))
 
-    spellings = [spelled(batch.words[i]) for i in batch.which]
+    spellings = [word_bytes(batch.words[i]) for i in batch.word_index]
     sizes = tensor(np.array(list(map(len, spellings))))
     characters = padded(tensor(character_grid(spellings, int(sizes.max()))))
     (states,) = network.characters.recurrent(network.characters.embed(characters.flatten(0, 1).T))
@@ -72,7 +72,7 @@ def speed(warehouse, scratch, threads):
         snapshot.db.execute(f"CREATE TEMP TABLE {DOCUMENTS} AS FROM craft_train")
         ontology = load_ontology(snapshot.db)
         examples = read_examples(Job("speed", snapshot, scratch, Reporter(False)), settings, ontology)
-    with configured(settings):
+    with seeded_torch(settings):
         training = Training(examples, ontology, settings, None)
         training.prepare(scratch, lambda _: None)
         network, random, chosen = training.tagger.network, reseed(1), training.split.train

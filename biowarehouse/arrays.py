@@ -1,4 +1,4 @@
-"""What every family of models does with plain arrays: rank them, and load them."""
+"""Array code that all the families of models share: the AUC, and reading saved models."""
 
 import zipfile
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 def chance_above(higher: NDArray[Any], lower: NDArray[Any]) -> float:
-    """The AUC, which is Mann and Whitney's U over the product of the sizes. NaN if a side is empty."""
+    """The AUC: the probability that a value of `higher` exceeds one of `lower`. Ties count half; empty gives NaN."""
     if not len(higher) or not len(lower):
         return np.nan
     ordered = np.sort(lower)
@@ -25,6 +25,7 @@ def chance_above(higher: NDArray[Any], lower: NDArray[Any]) -> float:
 
 @contextmanager
 def reading_model(path: Path) -> Iterator[None]:
+    """Turn the errors that a damaged model file causes into one that names the file and the remedy."""
     try:
         yield
     except (OSError, EOFError, ValueError, KeyError, TypeError, IndexError, zipfile.BadZipFile) as error:
@@ -32,6 +33,6 @@ def reading_model(path: Path) -> Iterator[None]:
 
 
 def read_model(path: Path, load: Callable[[dict[str, NDArray[Any]]], T]) -> T:
-    """From a file of plain arrays, so that loading runs no code."""
+    """Build a model with `load` from the arrays of an npz file. Pickles are refused, so reading runs no code."""
     with reading_model(path), np.load(path, allow_pickle=False) as saved:
         return load(dict(saved))

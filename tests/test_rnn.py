@@ -118,7 +118,7 @@ def test_every_token_has_two_different_tags_in_order_of_probability(annotated):
 def test_predictions_do_not_depend_on_how_documents_are_grouped(annotated, monkeypatch):
     model = train(annotated, cell="gru")
     together = predict(annotated, model)
-    monkeypatch.setattr("biowarehouse.models.tagging.rnn_inputs._WORDS_AT_A_TIME", 50)
+    monkeypatch.setattr("biowarehouse.models.tagging.document_groups._GROUP_WORDS", 50)
 
     apart = annotated.predict(model, "gold", where=f"NOT {TRAIN}", name="apart")
 

@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from test_rnn import SMALL, one_thread, torch  # noqa: F401
 
-from biowarehouse.models.tagging.arrays.neural.batches import LONGEST, Sentences
+from biowarehouse.models.tagging.arrays.neural.batches import MAX_SENTENCE_WORDS, Sentences
 from biowarehouse.models.tagging.arrays.neural.layers import Recurrent
 from biowarehouse.models.tagging.arrays.neural.runtime import tensor
-from biowarehouse.models.tagging.arrays.neural.tagger import Known, Tagger, drop_strays
-from biowarehouse.models.tagging.neural_settings import RnnTaggerSettings
+from biowarehouse.models.tagging.arrays.neural.tagger import Tagger, Vocabularies, drop_orphan_inside_tags
+from biowarehouse.models.tagging.rnn_tagger.settings import RnnTaggerSettings
 
 SENTENCES = [["The", "β-cell", "divides", "the", "cell"], ["Phosphatidylinositol-4,5-bisphosphate"], ["A", "cell"]]
 
 
 def new_tagger(cell="gru"):
     torch.manual_seed(1)
-    known = Known(["T:1", "T:2", "T:3"], ["the", "cell"], ["DT", "NN"])
+    known = Vocabularies(["T:1", "T:2", "T:3"], ["the", "cell"], ["DT", "NN"])
     return Tagger(RnnTaggerSettings(**SMALL, cell=cell), known, None)
 
 
@@ -66,15 +66,15 @@ def test_recurrent_dropout_drops_recurrent_weights_and_only_in_training():
     assert torch.equal(whole, *layer(grid))
 
 
-@given(st.lists(st.integers(1, 3 * LONGEST), max_size=8), st.integers(1, 2000))
+@given(st.lists(st.integers(1, 3 * MAX_SENTENCE_WORDS), max_size=8), st.integers(1, 2000))
 def test_batches_hold_each_token_once_however_long_its_sentence(lengths, size):
     sentences = Sentences.of([str(i % 7) for i in range(length)] for length in lengths)
 
     batches = sentences.batches(size, random=np.random.default_rng(1))
 
-    held = sorted((i, batch.words[w]) for batch in batches for i, w in zip(batch.tokens, batch.which, strict=True))
+    held = sorted((i, batch.words[w]) for batch in batches for i, w in zip(batch.tokens, batch.word_index, strict=True))
     assert held == [(i, sentences.vocabulary[word]) for i, word in enumerate(sentences.ids)]
-    assert all(batch.lengths.max() <= LONGEST for batch in batches)
+    assert all(batch.lengths.max() <= MAX_SENTENCE_WORDS for batch in batches)
 
 
 def test_parts_of_speech_are_learned_from_craft_and_need_none_to_predict(warehouse, shared, tmp_path):
@@ -94,6 +94,6 @@ def test_parts_of_speech_are_learned_from_craft_and_need_none_to_predict(warehou
 def test_an_inside_tag_needs_its_concept_begun_earlier_in_the_sentence():
     tags = np.array([[2, 0], [1, 0], [0, 2], [2, 0], [4, 3], [2, 1]])
     probabilities = np.tile(np.float32([0.5, 0.25]), (6, 1))
-    drop_strays(tags, probabilities, np.array([5, 1]))
+    drop_orphan_inside_tags(tags, probabilities, np.array([5, 1]))
     assert tags.tolist() == [[0, 2], [1, 0], [0, 2], [2, 0], [0, 3], [0, 1]]
     assert probabilities[:2].tolist() == [[0.75, 0], [0.5, 0.25]]

@@ -8,9 +8,9 @@ from sklearn.metrics import f1_score
 from biowarehouse.errors import EmptySubsetError, SettingError
 from biowarehouse.formats.annotated import Mention
 from biowarehouse.models.tagging.arrays.ontology import Concept, Ontology
-from biowarehouse.models.tagging.arrays.span_scores import Reference, craft_scorer, pair_up
-from biowarehouse.models.tagging.arrays.tallies import figures
-from biowarehouse.models.tagging.arrays.token_scores import token_scorer
+from biowarehouse.models.tagging.arrays.scoring.bootstrap import bootstrap_metrics
+from biowarehouse.models.tagging.arrays.scoring.spans import Reference, craft_scorer, pair_up
+from biowarehouse.models.tagging.arrays.scoring.tokens import token_scorer
 from tests.samples import rows
 
 TREE = Ontology(
@@ -165,17 +165,17 @@ MENTIONS = st.sets(
 @given(MENTIONS, MENTIONS)
 def test_each_mention_is_paired_once_and_only_a_copy_scores_one(gold, predicted):
     pairs = pair_up(gold, predicted, Reference(TREE))
-    found = figures(craft_scorer([pairs]), 1)
+    found = bootstrap_metrics(craft_scorer([pairs]), 1)
 
     assert sorted(pair.gold for pair in pairs if pair.gold) == sorted(gold)
     assert sorted(pair.predicted for pair in pairs if pair.predicted) == sorted(predicted)
     assert 2 * len(gold & predicted) / (len(gold) + len(predicted)) <= found["craft_f1"] + 1e-12
     assert (found["craft_f1"] == 1) == (gold == predicted)
-    assert figures(craft_scorer([pair_up(gold, gold, Reference(TREE))]), 1)["craft_ser"] == 0
+    assert bootstrap_metrics(craft_scorer([pair_up(gold, gold, Reference(TREE))]), 1)["craft_ser"] == 0
 
 
 def token_scores(gold, first, second, ontology):
-    return figures(token_scorer([(gold, first, second)], ontology), 1)
+    return bootstrap_metrics(token_scorer([(gold, first, second)], ontology), 1)
 
 
 TAGS = st.sampled_from(["O", "B-X:1", "I-X:1", "B-X:2"])

@@ -9,7 +9,6 @@ import pytest
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError
-from biowarehouse.models.tagging import mention_stream
 from biowarehouse.models.tagging.arrays.matching.pieces import Passages, split_pieces
 from biowarehouse.models.tagging.arrays.ranking.constants import TaggerConstants
 from biowarehouse.models.tagging.arrays.ranking.model_file import read_tagger, write_tagger
@@ -165,7 +164,7 @@ def test_a_trained_tagger_is_scored_by_cross_validation(trained):
 
 def test_mentions_point_at_their_text_and_sentence_whatever_the_batches(trained, monkeypatch):
     whole = found(trained, trained.predict("t", "gold", name="whole"), "* EXCLUDE (run)")
-    monkeypatch.setattr(mention_stream, "_BATCH_WORDS", 100)
+    monkeypatch.setattr("biowarehouse.runs.passages._BATCH_WORDS", 100)
 
     assert found(trained, trained.predict("t", "gold", name="parts"), "* EXCLUDE (run)") == whole
     quoted = """

@@ -72,7 +72,7 @@ def test_a_text_of_many_distinct_words():
 
 def test_once_compiled_the_tokeniser_needs_no_numba():
     assert sentences_of("Compiled here.") == ["Compiled here."]
-    script = """import sys, pyarrow; from biowarehouse.text.taxon_names import TaxonFinder
+    script = """import sys, pyarrow
 from biowarehouse.text.words import split_words
 print(split_words(pyarrow.array(["IL-6 rose"])).vocabulary.to_pylist(), "numba" in sys.modules)"""
     assert python(script).communicate()[0] == "['IL-6', 'rose'] False\n"

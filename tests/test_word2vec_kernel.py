@@ -13,7 +13,7 @@ from gensim.models import Word2Vec
 from biowarehouse.errors import FormatError, WarehouseError
 from biowarehouse.models.embeddings.arrays import word2vec
 from biowarehouse.models.embeddings.arrays.corpus import SENTENCE_END, Corpus
-from biowarehouse.models.embeddings.arrays.sampling import CERTAIN, alias_table
+from biowarehouse.models.embeddings.arrays.sampling import DRAW_RANGE, alias_table
 from biowarehouse.models.embeddings.settings import Word2VecSettings
 
 TOPICS, TOPIC_TERMS = 4, 10
@@ -195,6 +195,6 @@ def test_ids_beyond_the_vocabulary_are_refused(topics):
 def test_the_alias_table_gives_each_term_its_share():
     weights = 1 / np.arange(1, 500) ** 0.75
     keep, stand_in = alias_table(weights).T
-    shares = keep / CERTAIN + np.bincount(stand_in, 1 - keep / CERTAIN, len(weights))
+    shares = keep / DRAW_RANGE + np.bincount(stand_in, 1 - keep / DRAW_RANGE, len(weights))
 
     assert shares / len(weights) == pytest.approx(weights / weights.sum())

@@ -64,11 +64,11 @@ def test_a_pool_for_networks_has_one_process_a_gpu(gpus, monkeypatch, visible, e
 def threads_of_network(wanted=None):
     import torch
 
-    from biowarehouse.models.tagging.arrays.neural.runtime import configured
+    from biowarehouse.models.tagging.arrays.neural.runtime import seeded_torch
 
     if wanted is None:  # As in a prediction.
         return torch.get_num_threads()
-    with configured(SimpleNamespace(threads=wanted, seed=1)):
+    with seeded_torch(SimpleNamespace(threads=wanted, seed=1)):
         return torch.get_num_threads()
 
 

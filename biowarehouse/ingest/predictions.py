@@ -15,8 +15,8 @@ from biowarehouse.formats.standoff import Standoff
 from biowarehouse.ingest.annotation_counts import AnnotationCounts
 from biowarehouse.ingest.brat_files import by_document
 from biowarehouse.ingest.load import Load
-from biowarehouse.models.tagging import IMPORTED
 from biowarehouse.models.tagging.annotation_data import load_texts, mention_table
+from biowarehouse.models.tagging.scoring import IMPORTED
 from biowarehouse.runs import run_table
 from biowarehouse.store.connection import rows
 from biowarehouse.store.quoting import literal

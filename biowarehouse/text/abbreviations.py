@@ -21,7 +21,7 @@ SELDOM_LAST = (
     | _words("""al sp spp sps nov gen nom Inc Co Corp Ltd Jr etc ca Ca No no nos cat acc resp incl esp Univ Dept
     Inst Natl Chr chr Exp Sec v ver Ph Ms Biol Chem Biochem Sci Res Mol Proc Acad Eur Int Soc Bot Mycol""")
 )
-"""Words after which it ends one only before a typical opening word."""
+"""Words after which a full stop ends a sentence only if a typical opening word follows."""
 
 _OPENERS = _words("""A After All Also Although Among An Another As At Based Because Both Briefly But By Consequently
     Data Despite During Each Finally First For From Further Furthermore Given Hence Here However If In Indeed
@@ -50,7 +50,7 @@ _BEFORE_NAME = _words("""a against and as at between both but by colleague de et
     of on or professor sensu than thank thanks that the to unlike van versus via von was were when whereas while
     with""")
 _BINOMIAL = re.compile(r"(?:[A-Z][a-z]+|\.) [a-z]{2,}(?:a|ae|i|is|um|us|ens|ans)").fullmatch
-# Epithets may touch a strain's number, or be given a capital by mistake, and serovars have one by rule.
+# A species epithet may be joined to a strain number, or capitalised by mistake. A serovar is always capitalised.
 _EPITHET = re.compile(
     r"[a-z]{4}.*|Coli|Typhi|Paratyphi|Pylori|Jejuni|Aegypti|Cholerae|Difficile|Aureus|Cereus|Elegans|Albicans|Tuberculosis"
     r"|\w{2,}(?:murium|itidis|ensis|ilis|iae|eae|osa|iana|ica|iva|alis|genes|gens|ii)"
@@ -58,9 +58,10 @@ _EPITHET = re.compile(
 
 
 def ends_sentence(before: list[str], after: list[str]) -> bool:
-    """`before` is the three words up to the stop, and `after` the three past it. Any beyond the text is empty.
+    """Whether a full stop after an abbreviation ends a sentence.
 
-    The last before it is one of `SELDOM_LAST`, or ends a dotted abbreviation such as U.S.
+    `before` and `after` have the three words on each side of it, with empty strings beyond the text.
+    The last word before it is one of `SELDOM_LAST`, or ends a dotted abbreviation such as U.S.
     """
     if after[1] == "." or (after[0] == "A" and before[-1] in _RANKS):
         return False
@@ -72,7 +73,7 @@ def ends_sentence(before: list[str], after: list[str]) -> bool:
 
 
 def letter_ends_sentence(before: list[str], after: list[str]) -> bool:
-    """The same for a single capital: a label or a numeral can end a sentence, but not an initial or a genus's."""
+    """The same after a single capital. A label or a numeral can end a sentence; an initial or a short genus cannot."""
     earlier, previous, letter = before
     if ends_sentence(before, after):
         return True

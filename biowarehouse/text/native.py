@@ -1,6 +1,7 @@
-"""Run a numba kernel without importing numba, which costs each process 0.6 s: more than a small ingest takes.
+"""Run a numba kernel without importing numba, which would slow the start of every process of an ingest.
 
-The first call on a machine compiles the kernel and saves its machine code. Later ones only load that.
+The first call on a machine compiles the kernel and caches it as an object file. Later processes load that file with
+llvmlite alone. numba's own `cache=True` saves the compilation, but must still import and initialise all of numba.
 """
 
 import ctypes
@@ -21,14 +22,15 @@ Kernel = Callable[..., int]
 
 
 def call(kernel: Kernel, *arguments: NDArray[Any] | int) -> int:
-    dtypes = tuple(given.dtype.name if isinstance(given, np.ndarray) else None for given in arguments)
-    function, _engine = _loaded(kernel, dtypes)
-    return function(*(given.ctypes.data if isinstance(given, np.ndarray) else given for given in arguments))
+    """Run the kernel without the GIL. It gets each array as a bare pointer, so lengths must be passed as integers."""
+    dtypes = tuple(argument.dtype.name if isinstance(argument, np.ndarray) else None for argument in arguments)
+    function, _engine = _load(kernel, dtypes)
+    return function(*(argument.ctypes.data if isinstance(argument, np.ndarray) else argument for argument in arguments))
 
 
 @cache
-def _loaded(kernel: Kernel, dtypes: tuple[str | None, ...]) -> tuple[Kernel, object]:
-    """The function, and the engine that holds its code."""
+def _load(kernel: Kernel, dtypes: tuple[str | None, ...]) -> tuple[Kernel, object]:
+    """The compiled function, and the engine that must stay alive while it is used."""
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
@@ -37,10 +39,10 @@ def _loaded(kernel: Kernel, dtypes: tuple[str | None, ...]) -> tuple[Kernel, obj
     source = Path(inspect.getfile(kernel))
     digest = hashlib.sha256(source.read_bytes() + repr((dtypes, machine.triple)).encode())
     name = f"{kernel.__name__}-{digest.hexdigest()[:20]}.o"
-    places = [source.with_name("__pycache__") / name, Path(os.path.expanduser("~/.cache/biowarehouse"), name)]  # noqa: PTH111
-    code = next((place.read_bytes() for place in places if os.access(place, os.R_OK)), None)
+    paths = [source.with_name("__pycache__") / name, Path(os.path.expanduser("~/.cache/biowarehouse"), name)]  # noqa: PTH111
+    code = next((path.read_bytes() for path in paths if os.access(path, os.R_OK)), None)
     if code is None:
-        _save(code := _compile(kernel, dtypes, machine), places)
+        _save(code := _compile(kernel, dtypes, machine), paths)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
@@ -49,6 +51,7 @@ def _loaded(kernel: Kernel, dtypes: tuple[str | None, ...]) -> tuple[Kernel, obj
 
 
 def _compile(kernel: Kernel, dtypes: tuple[str | None, ...], machine: Any) -> bytes:
+    """An object file that exports the function as `kernel`, and needs nothing of numba's runtime."""
     import llvmlite.binding as llvm
     from numba import cfunc, types
 
@@ -64,14 +67,14 @@ def _compile(kernel: Kernel, dtypes: tuple[str | None, ...], machine: Any) -> by
     return machine.emit_object(module)
 
 
-def _save(code: bytes, places: list[Path]) -> None:
-    """In the first place that can be written. With none, the next process compiles again."""
-    for place in places:
+def _save(code: bytes, paths: list[Path]) -> None:
+    """Write the code atomically to the first writable path. If there is none, the next process compiles it again."""
+    for path in paths:
         with suppress(OSError):
-            place.parent.mkdir(parents=True, exist_ok=True)
-            with (draft := place.with_suffix(f".{os.urandom(8).hex()}")).open("wb") as file:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with (draft := path.with_suffix(f".{os.urandom(8).hex()}")).open("wb") as file:
                 file.write(code)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(place)
+            draft.replace(path)
             return

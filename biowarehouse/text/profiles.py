@@ -1,4 +1,4 @@
-"""A profile maps a word, as written, to none, one or more terms."""
+"""Text normalisation. A profile maps a word, as written, to the terms that models see: none, one or several."""
 
 import re
 import unicodedata
@@ -47,6 +47,6 @@ def _stem(word: str) -> str:
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    from nltk.stem.porter import PorterStemmer  # Takes over a second, so only when a word needs it.
+    from nltk.stem.porter import PorterStemmer  # Imported late, since that takes over a second.
 
     return PorterStemmer().stem

@@ -15,7 +15,7 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _LONGEST_ABBREVIATION = max(map(len, NEVER_LAST | SELDOM_LAST))
-_CONTEXT = 3  # Words on each side of a doubtful stop.
+_CONTEXT = 3  # Words read on each side of an ambiguous full stop.
 _CLOSERS = tuple(")]\"'”’»")
 # A capital, a digit or an opening mark; or a name that starts in lower case, such as p53, mRNA or β-actin.
 _CAN_OPEN = r"""^[\p{Lu}\p{Lo}\d(\["“‘'\p{Greek}]|^\p{Ll}+-?[\p{Lu}\d]"""
@@ -23,7 +23,7 @@ _CAN_OPEN = r"""^[\p{Lu}\p{Lo}\d(\["“‘'\p{Greek}]|^\p{Ll}+-?[\p{Lu}\d]"""
 
 @dataclass(frozen=True)
 class Sentences:
-    """For each text, a list with an entry a sentence. Offsets count code points from the text's start."""
+    """For each text, a list with an entry for each sentence. Offsets count code points from the text's start."""
 
     starts: pa.ListArray
     ends: pa.ListArray
@@ -35,9 +35,9 @@ def split_sentences(texts: pa.StringArray) -> Sentences:
     words = split_words(texts)
     bounds = sentence_bounds(words)
     encoded = pa.DictionaryArray.from_arrays(words.ids, words.vocabulary, safe=False)
-    listed = words.starts[bounds[:-1]], words.ends[bounds[1:] - 1], pa.ListArray.from_arrays(bounds, encoded)
+    columns = words.starts[bounds[:-1]], words.ends[bounds[1:] - 1], pa.ListArray.from_arrays(bounds, encoded)
     first = np.searchsorted(bounds, words.first).astype(np.int32)
-    return Sentences(*(pa.ListArray.from_arrays(first, values) for values in listed))
+    return Sentences(*(pa.ListArray.from_arrays(first, values) for values in columns))
 
 
 def sentence_bounds(words: Words) -> Numbers:
@@ -52,6 +52,7 @@ def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
     """The words that begin a sentence because of the punctuation before them."""
     last = len(words.ids) - 1
     offsets, spellings = utf8_buffers(words.vocabulary)
+    # The first byte of each word.
     initial = spellings[offsets[:-1]].take(words.ids)
 
     def at(indices: Indices) -> pa.Array:
@@ -62,6 +63,7 @@ def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
         joined = words.starts.take(indices, mode="clip") == words.ends.take(indices - 1, mode="clip")
         return joined & ~is_first[indices]
 
+    # A stop is a full stop, question mark or exclamation mark. Up to two closing brackets or quotes may follow it.
     stops = np.flatnonzero((initial == ord(".")) | (initial == ord("?")) | (initial == ord("!")))
     if not len(stops):
         return stops
@@ -69,7 +71,7 @@ def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
     joined = np.arange(len(stops))
     for _ in range(2):
         joined = joined[touching(following[joined])]
-        following[joined] += _among(at(following[joined]), _CLOSERS)
+        following[joined] += _is_in(at(following[joined]), _CLOSERS)
     spaced = (following <= last) & ~touching(following)
     stops, following = stops[spaced], following[spaced]
 
@@ -77,24 +79,25 @@ def _inner_boundaries(words: Words, is_first: Mask) -> Indices:
     opens[~opens] = _matches(at(following[~opens]), _CAN_OPEN)
     stops, following = stops[opens], following[opens]
 
-    # Most sentences end in a bracket or a long word, and need no more thought.
+    # A stop after a bracket or a long word belongs to no abbreviation, so it ends a sentence. Most are of this kind.
     length = np.diff(offsets)[words.ids[stops - 1]]
-    doubtful = (length <= _LONGEST_ABBREVIATION) & (initial[stops - 1] != ord(")"))
-    sure, stops, following = following[~doubtful], stops[doubtful], following[doubtful]
+    may_be_abbreviation = (length <= _LONGEST_ABBREVIATION) & (initial[stops - 1] != ord(")"))
+    sure, stops, following = following[~may_be_abbreviation], stops[may_be_abbreviation], following[may_be_abbreviation]
 
     before, earlier, is_apart = at(stops - 1), initial.take(stops - 2, mode="clip"), ~touching(stops - 1)
     is_letter = _mask(pc.and_(pc.utf8_is_alpha(before), pc.equal(pc.utf8_length(before), 1)))
     dotted = (earlier == ord(".")) & ~is_apart & is_letter
-    never = _among(before, NEVER_LAST) | (dotted & _among(before, ("g", "e")))  # e.g. and i.e.
+    never = _is_in(before, NEVER_LAST) | (dotted & _is_in(before, ("g", "e")))  # e.g. and i.e.
     is_capital = is_letter & _mask(pc.utf8_is_upper(before)) & (is_apart | np.isin(earlier, list(b"([-")))
     may_abbreviate = (initial[stops] == ord(".")) & touching(stops)
     ends = ~(may_abbreviate & never)
-    unsure = np.flatnonzero(may_abbreviate & ~never & (_among(before, SELDOM_LAST) | dotted | is_capital))
+    unsure = np.flatnonzero(may_abbreviate & ~never & (_is_in(before, SELDOM_LAST) | dotted | is_capital))
     for i, (left, right) in zip(unsure, _contexts(words, stops[unsure], following[unsure]), strict=True):
         ends[i] = (letter_ends_sentence if is_capital[i] else ends_sentence)(left, right)
 
-    # A number that follows a stop numbers a list's item, unless the stop is an abbreviation's: "see Fig. 2. The".
-    is_cited = _among(at(stops - 3), NEVER_LAST | SELDOM_LAST) & ~is_first.take(stops - 3, mode="clip")
+    # A number between two stops labels an item of a list ("done. 2. Add"), unless it follows an abbreviation
+    # ("see Fig. 2. The").
+    is_cited = _is_in(at(stops - 3), NEVER_LAST | SELDOM_LAST) & ~is_first.take(stops - 3, mode="clip")
     is_cited &= ~_mask(pc.utf8_is_lower(before))  # As in "sp. n."
     numbering = is_first[stops - 1] | (is_apart & ((earlier == ord(";")) | ((earlier == ord(".")) & ~is_cited)))
     numbering[numbering] = _matches(before.filter(numbering), r"^[0-9]{1,2}(\.[0-9]+)*$|^[IVX]+$|^[A-Za-z]$")
@@ -107,19 +110,19 @@ def _contexts(words: Words, stops: Indices, following: Indices) -> Iterable[tupl
     places = np.hstack([stops[:, None] - _CONTEXT + steps, following[:, None] + steps])
     text = np.searchsorted(words.first, stops, "right")[:, None]
     is_inside = (places >= words.first[text - 1]) & (places < words.first[text])
-    spelled = words.vocabulary.take(words.ids.take(places.ravel(), mode="clip"))
-    listed = pc.if_else(is_inside.ravel(), spelled, "").to_pylist()
-    sides = [listed[at : at + _CONTEXT] for at in range(0, len(listed), _CONTEXT)]
+    context_words = words.vocabulary.take(words.ids.take(places.ravel(), mode="clip"))
+    contexts = pc.if_else(is_inside.ravel(), context_words, "").to_pylist()
+    sides = [contexts[at : at + _CONTEXT] for at in range(0, len(contexts), _CONTEXT)]
     return zip(sides[::2], sides[1::2], strict=True)
 
 
-def _mask(found: pa.BooleanArray) -> Mask:
-    return found.to_numpy(zero_copy_only=False)
+def _mask(values: pa.BooleanArray) -> Mask:
+    return values.to_numpy(zero_copy_only=False)
 
 
-def _among(found: pa.Array, listed: Iterable[str]) -> Mask:
-    return _mask(pc.is_in(found, pa.array(list(listed))))
+def _is_in(words: pa.Array, choices: Iterable[str]) -> Mask:
+    return _mask(pc.is_in(words, pa.array(list(choices))))
 
 
-def _matches(found: pa.Array, pattern: str) -> Mask:
-    return _mask(pc.match_substring_regex(found, pattern))
+def _matches(words: pa.Array, pattern: str) -> Mask:
+    return _mask(pc.match_substring_regex(words, pattern))

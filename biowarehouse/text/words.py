@@ -2,7 +2,7 @@
 
 A word is a run of letters and digits. It continues across a hyphen (IL-6), across a point, comma or caret
 between digits (3.5, 10^6), and takes trailing plus signs (CD4+). Any other visible character stands alone.
-The SQL macro `split_words` states the same rule for look-ups; a test holds the two together.
+The SQL macro `split_words` states the same rule for look-ups; a test checks that the two agree.
 """
 
 import sys
@@ -50,11 +50,11 @@ def split_words(texts: pa.StringArray) -> Words:
     for char in set(data[data >= 0x80].tobytes().decode()):
         _CLASSES[ord(char)] = _class_of(char)
 
-    # Room for a word a byte. Pages that stay unwritten cost nothing.
+    # There is at most one word for each byte. Pages that stay unwritten take no memory.
     ids, starts, ends = (np.empty(len(data), np.int32) for _ in range(3))
     first, spellings = np.empty_like(bounds), np.empty_like(data)
     size, n_slots = -1, 1 << (len(data) >> 5 | 1023).bit_length()
-    while size < 0:
+    while size < 0:  # Scan again with a larger hash table if the vocabulary does not fit.
         offsets = np.empty(n_slots, np.int32)
         vocabulary = np.zeros(n_slots, np.int32), n_slots, np.empty(n_slots, np.int64), offsets, spellings
         size = native.call(_scan, data, bounds, len(texts), _CLASSES, ids, starts, ends, first, *vocabulary)
@@ -85,14 +85,14 @@ def _scan(
     offsets: Numbers,
     spellings: Bytes,
 ) -> int:
-    """Fill `ids` to `first`, and the vocabulary. Returns its size, or -1 if it needs more slots.
+    """Fill `ids`, `starts`, `ends`, `first` and the vocabulary. Return its size, or -1 if it needs more slots.
 
-    `slots` is a hash table of ids, each plus one. Word `i` of the vocabulary has the hash `keys[i]`, and starts at
-    `offsets[i]` in `spellings`.
+    `slots` is a hash table of word ids plus one, with 0 for an empty slot.
+    Word `i` of the vocabulary has the hash `keys[i]`, and starts at `offsets[i]` in `spellings`.
     """
 
     def character(at: int, end: int) -> tuple[int, int]:
-        """Its class, and how many bytes it has."""
+        """The class of the UTF-8 character at `at`, and its length in bytes."""
         if at >= end:
             return SPACE, 1
         if data[at] < 0x80:
@@ -103,9 +103,9 @@ def _scan(
             code = code << 6 | data[i] & 0x3F
         return classes[code], width
 
-    def is_spelled(word: int, start: int, length: int) -> bool:
+    def is_same_word(word: int, start: int, length: int) -> bool:
         same = offsets[word + 1] - offsets[word] == length
-        if same and length > 7:  # No two shorter words have one hash.
+        if same and length > 7:  # Up to seven bytes, the hash alone identifies a word.
             for i in range(length):
                 same &= spellings[offsets[word] + i] == data[start + i]
         return same
@@ -113,7 +113,7 @@ def _scan(
     n_words = size = first[0] = offsets[0] = 0
     for text in range(n_texts):
         at, end = int(bounds[text]), bounds[text + 1]
-        origin = at  # It moves on with each byte that continues a character, so that `at - origin` counts code points.
+        origin = at  # It advances with each UTF-8 continuation byte, so that `at - origin` counts code points.
         while at < end:
             kind, width = character(at, end)
             if kind == SPACE:
@@ -136,7 +136,9 @@ def _scan(
                     joins = kind >= PLUS
 
             slot = (key * 0x1E3779B97F4A7C15 >> 32) & (n_slots - 1)
-            while slots[slot] and not (keys[slots[slot] - 1] == key and is_spelled(slots[slot] - 1, start, at - start)):
+            while slots[slot] and not (
+                keys[slots[slot] - 1] == key and is_same_word(slots[slot] - 1, start, at - start)
+            ):
                 slot = (slot + 1) & (n_slots - 1)
             if not slots[slot]:
                 if 2 * size > n_slots:

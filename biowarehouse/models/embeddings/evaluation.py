@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from biowarehouse import sql_files
 from biowarehouse.arrays import chance_above
 from biowarehouse.models.embeddings.arrays import quality
 from biowarehouse.models.embeddings.stems import supply_stemmer
@@ -24,36 +25,33 @@ def _metrics(subject: str, **values: float | None) -> Iterator[dict[str, Any]]:
 
 
 def measure_pairs(job: Job, stored: StoredVectors) -> Iterator[dict[str, Any]]:
-    """By the `similarity` macro, so that the figure describes what a user's query would get."""
+    """Correlate judged and cosine similarities. It uses the `similarity` macro, and so scores what a user would get."""
     supply_stemmer(job.db)
     query = "SELECT pair_set, score, similarity(?, word1, word2) FROM word_pairs ORDER BY pair_set"
-    for name, found in groupby(rows(job.db, query, job.name), itemgetter(0)):
-        pairs = list(found)
+    for name, set_rows in groupby(rows(job.db, query, job.name), itemgetter(0)):
+        pairs = list(set_rows)
         covered = [(judged, cosine) for _, judged, cosine in pairs if cosine is not None and np.isfinite(cosine)]
         rho = quality.spearman([judged for judged, _ in covered], [cosine for _, cosine in covered])
         yield from _metrics(name, spearman=rho, coverage=len(covered) / len(pairs))
 
 
 def measure_groups(job: Job, stored: StoredVectors) -> Iterator[dict[str, Any]]:
-    listed = rows(
-        job.db,
-        """SELECT group_set, group_name, word, is_stem,
-            (SELECT min(rank) FROM run_terms(?, g.word) HAVING count(*) = 1) AS rank
-        FROM word_groups AS g ORDER BY ALL""",
-        job.name,
-    )
-    stems = _stem_ranks(stored, {word.lower() for _, _, word, is_stem, _ in listed if is_stem})
-    for name, found in groupby(listed, itemgetter(0)):
-        members = [(group, stems.get(word.lower()) if is_stem else rank) for _, group, word, is_stem, rank in found]
+    """For each set of word groups, and each group in it: whether its words are closer to each other than to others."""
+    member_rows = rows(job.db, sql_files.load(__file__, "group_members"), run=job.name)
+    stems = _stem_ranks(stored, {word.lower() for _, _, word, is_stem, _ in member_rows if is_stem})
+    for name, set_rows in groupby(member_rows, itemgetter(0)):
+        members = [(group, stems.get(word.lower()) if is_stem else rank) for _, group, word, is_stem, rank in set_rows]
         covered = [(group, rank) for group, rank in members if rank is not None]
         groups = {group: [rank for _, rank in ranked] for group, ranked in groupby(covered, itemgetter(0))}
         pairs = quality.group_pairs(groups, stored.count)
         ranks = np.unique(np.concatenate([np.empty((0, 2), np.int64), *chain.from_iterable(pairs.values())]))
         vectors = stored.take(ranks)
-        unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
-        cosines = {group: [quality.cosines(side, ranks, unit) for side in sides] for group, sides in pairs.items()}
-        whole = [np.concatenate([[], *(sides[i] for sides in cosines.values())]) for i in range(3)]
-        yield from _metrics(name, **_aucs(*whole), coverage=len(covered) / len(members))
+        unit_vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
+        cosines = {
+            group: [quality.cosines(side, ranks, unit_vectors) for side in sides] for group, sides in pairs.items()
+        }
+        all_cosines = [np.concatenate([[], *(sides[i] for sides in cosines.values())]) for i in range(3)]
+        yield from _metrics(name, **_aucs(*all_cosines), coverage=len(covered) / len(members))
         for group, sides in cosines.items():
             yield from (row | {"unit": group} for row in _metrics(name, **_aucs(*sides)))
 
@@ -69,9 +67,10 @@ def _stem_ranks(stored: StoredVectors, stems: set[str]) -> dict[str, int]:
     terms = stored.column("word")
     if stored.profile == "thesis":
         return {term: rank for rank, term in enumerate(terms.to_pylist()) if term in stems}
-    # Stemming is slow, and changes at most the last letters of what it keeps.
+    # Stemming is slow, so stem only the terms that begin like a wanted stem. The last two letters may differ.
     starts = "|".join(re.escape(stem[: max(len(stem) - 2, 2)]) for stem in sorted(stems))
     likely = pc.match_substring_regex(pc.replace_substring(terms, "-", ""), f"^({starts})[^0-9]*$", ignore_case=True)
+    # From rare to frequent, so that the most frequent term overwrites the others.
     ranks = np.flatnonzero(likely.to_numpy())[::-1]
     return {
         "".join(thesis(term)): rank for term, rank in zip(terms.take(ranks).to_pylist(), ranks.tolist(), strict=True)

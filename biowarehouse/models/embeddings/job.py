@@ -23,7 +23,7 @@ from biowarehouse.runs import run_table
 from biowarehouse.runs.job import DOCUMENTS, Job
 from biowarehouse.store.folder import held, sync
 
-_CACHED_COUNTS = 8
+_CACHED_COUNTS = 8  # How many corpora keep their co-occurrence counts in the cache.
 
 
 def train(job: Job, settings: Word2VecSettings | GloveSettings) -> None:
@@ -51,13 +51,14 @@ def train(job: Job, settings: Word2VecSettings | GloveSettings) -> None:
 
 @contextmanager
 def _counts(job: Job, settings: GloveSettings) -> Iterator[Path]:
-    """A folder with the documents' vocabulary and co-occurrence counts, kept for runs of other sizes."""
+    """A folder with the vocabulary and co-occurrence counts. It is cached, for runs that differ only in training."""
     store = job.snapshot.folder
     inputs = (__version__, job.results.fingerprint, settings.profile, settings.min_count, settings.window)
     cached = store.cache / xxh3_64_hexdigest(repr(inputs).encode())
     with ExitStack() as stack:
 
         def hold() -> bool:
+            """Lock the cached folder against eviction, if it exists, and mark it as recently used."""
             if cached.exists():
                 stack.enter_context(held(cached, fcntl.LOCK_SH))
                 os.utime(cached)
@@ -85,7 +86,7 @@ def _counts(job: Job, settings: GloveSettings) -> Iterator[Path]:
 
 
 def _count(executor: Executor, corpus: Corpus, settings: GloveSettings, folder: Path, progress: Progress) -> None:
-    """Here, threads share the rows of the matrix. On a cluster, its workers do."""
+    """Divide the rows of the co-occurrence matrix among threads, or among the workers of a cluster."""
     from biowarehouse.models.embeddings.arrays import cooccurrence
 
     if not executor.cluster:
@@ -112,11 +113,9 @@ def predict(job: Job, trained: run_table.Run, _: object) -> None:
             documents, rows = np.unique(spans["document"], return_inverse=True)
             places = (np.repeat(rows, spans["length"]), ids := words.read(spans))
             bags = csr_array((np.ones(len(ids), np.float32), places), (len(documents), len(ranks))) @ terms
-            found = np.flatnonzero(sizes := bags.sum(axis=1))
-            means = vector_column(bags[found] @ vectors / sizes[found, None])
-            yield pa.table(
-                {"run": pa.repeat(job.name, len(found)), "doc_id": doc_ids.take(documents[found]), "vector": means}
-            )
+            with_terms = np.flatnonzero(sizes := bags.sum(axis=1))
+            means = vector_column(bags[with_terms] @ vectors / sizes[with_terms, None])
+            yield pa.table({"doc_id": doc_ids.take(documents[with_terms]), "vector": means})
 
     job.write("document_embeddings", batches())
 

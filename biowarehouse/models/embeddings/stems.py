@@ -1,17 +1,18 @@
-"""Let SQL look-ups stem the words that a run never saw. Plain clients manage with the spellings that it did."""
+"""Give SQL look-ups a stemmer, for words that a stemming run did not see in its corpus.
 
+Other DuckDB clients lack this function, and can look up only the spellings that the run saw.
+"""
+
+from biowarehouse import sql_files
 from biowarehouse.store.connection import Connection, value
-
-_NEEDED = """SELECT EXISTS (FROM warehouse.meta.runs WHERE settings LIKE '%"profile": "thesis"%')
-    AND getvariable('has_stemmer') IS NULL"""
 
 
 def supply_stemmer(db: Connection, user: Connection | None = None) -> None:
-    """Only once a run stems its words, since defining a function costs a tenth of a second.
+    """Define the stemmer if some run needs it. Defining a function takes a tenth of a second.
 
-    It goes to the `user`'s connection, if there is one. What decides is asked of our own.
+    It is defined on the `user`'s connection if one is given, and otherwise on `db`. The check always runs on `db`.
     """
-    if value(db, _NEEDED):
+    if value(db, sql_files.load(__file__, "needs_stemmer")):
         (user or db).create_function("biowarehouse_stem", _stem, ["VARCHAR"], "VARCHAR")
         (user or db).execute("CREATE TEMP MACRO IF NOT EXISTS unseen_stem(word) AS biowarehouse_stem(word)")
         db.execute("SET VARIABLE has_stemmer = true")

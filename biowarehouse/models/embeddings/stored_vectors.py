@@ -1,6 +1,7 @@
-"""A run's word vectors, between arrays and the `embeddings` table."""
+"""Convert word vectors between arrays and the `embeddings` table. A term's rank is its row, by falling frequency."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,6 +38,8 @@ def embedding_table(run: str, first_rank: int, vocabulary: pa.Table, vectors: ND
 
 
 class StoredVectors:
+    """The word vectors of one finished run, read from its Parquet file as they are needed."""
+
     def __init__(self, snapshot: Snapshot, name: str) -> None:
         self.run = run_table.finished(snapshot, name)
         parts = [part for part in snapshot.parts("embeddings") if part.owner == run_key(self.run["run"])]
@@ -45,6 +48,16 @@ class StoredVectors:
         self._path = snapshot.folder.root / parts[0].path
         self.count = parts[0].n_rows
         self.dim, self.profile = map(run_table.settings_of(self.run).get, ("dim", "profile"))
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether the terms' frequencies are known. Ingested vectors come without them."""
+        return not self.column("count").null_count
+
+    @property
+    def ignores_case(self) -> bool:
+        """Whether to retry a missing word in lower case, as is needed when we did not count the corpus ourselves."""
+        return not self.has_counts
 
     def column(self, name: str) -> pa.ChunkedArray:
         return pq.ParquetFile(self._path).read([name])[name]
@@ -57,7 +70,7 @@ class StoredVectors:
                 yield table["word"].to_pylist(), vector_matrix(table["vector"])
 
     def take(self, ranks: NDArray[np.integer[Any]]) -> NDArray[np.float32]:
-        """The vectors of some ranks, without holding the rest."""
+        """The vectors of some ranks. The others are never all in memory at once."""
         taken, start = np.empty((len(ranks), self.dim), np.float32), 0
         for _, vectors in self.batches():
             here = (ranks >= start) & (ranks < start + len(vectors))
@@ -73,6 +86,6 @@ class StoredVectors:
         keyed.vectors = self.take(np.arange(self.count))
         keyed.index_to_key = self.column("word").to_pylist()
         keyed.key_to_index = {word: i for i, word in enumerate(keyed.index_to_key)}
-        if not (counts := self.column("count")).null_count:
-            keyed.expandos["count"] = counts.to_numpy().copy()
+        if self.has_counts:
+            keyed.expandos["count"] = self.column("count").to_numpy().copy()
         return keyed

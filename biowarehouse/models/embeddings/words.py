@@ -1,4 +1,4 @@
-"""A job's documents as term ids on disk. Memory follows the vocabulary and the number of documents, not their text."""
+"""Encode a job's documents as ids in a file. Memory grows with the vocabulary and the documents, not with the text."""
 
 import os
 from collections import defaultdict
@@ -26,7 +26,7 @@ _SPAN = np.dtype([("digest", "u8"), ("passage", "i4"), ("document", "i8"), ("sta
 
 @dataclass(frozen=True)
 class Words:
-    """The documents' words as written. Id 0 ends a sentence."""
+    """The documents' words as written, as a file of int32 positions in `vocabulary`. Id 0 ends a sentence."""
 
     path: Path
     vocabulary: list[str]
@@ -46,7 +46,7 @@ class Words:
 
 
 def read_words(job: Job) -> Words:
-    """A span's `document` counts the job's documents in order of record."""
+    """A span's `document` is the document's position among those of the job, when they are sorted by record."""
     selected = job.db.sql(f"SELECT record, digest FROM {DOCUMENTS} ORDER BY record").fetchnumpy()
     ids: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     counts = np.zeros(1, np.int64)
@@ -57,44 +57,46 @@ def read_words(job: Job) -> Words:
             passages, words = table["passage"].to_numpy(), table["words"].combine_chunks()
             sentences = words.flatten()
             tokens = sentences.flatten()
-            local = tokens.indices.to_numpy()
-            local_counts = np.bincount(local, minlength=len(tokens.dictionary))
-            used = np.flatnonzero(local_counts)
-            shared = np.zeros(len(local_counts), np.int32)
-            shared[used] = np.fromiter(map(ids.__getitem__, tokens.dictionary.take(used).to_pylist()), np.int32)
+            batch_ids = tokens.indices.to_numpy()
+            batch_counts = np.bincount(batch_ids, minlength=len(tokens.dictionary))
+            used = np.flatnonzero(batch_counts)
+            corpus_ids = np.zeros(len(batch_counts), np.int32)
+            corpus_ids[used] = np.fromiter(map(ids.__getitem__, tokens.dictionary.take(used).to_pylist()), np.int32)
             if len(ids) > len(counts):
                 counts = np.pad(counts, (0, len(ids)))
-            counts[shared[used]] += local_counts[used]
+            counts[corpus_ids[used]] += batch_counts[used]
 
             sentence_ends = np.cumsum(sentences.value_lengths().to_numpy())
-            np.insert(shared[local], sentence_ends, 0).tofile(file)
+            np.insert(corpus_ids[batch_ids], sentence_ends, 0).tofile(file)
 
             edges = np.concatenate([[0], sentence_ends + np.arange(1, len(sentences) + 1)])
             passage_edges = edges[np.concatenate([[0], np.cumsum(words.value_lengths().to_numpy())])]
             first = np.flatnonzero(np.diff(documents, prepend=-1))
             bounds = passage_edges[np.append(first, len(documents))]
-            found = (selected["digest"][documents[first]], passages[first], documents[first])
-            spans.append(np.rec.fromarrays([*found, written + bounds[:-1], np.diff(bounds)], _SPAN))
+            keys = (selected["digest"][documents[first]], passages[first], documents[first])
+            spans.append(np.rec.fromarrays([*keys, written + bounds[:-1], np.diff(bounds)], _SPAN))
             written += edges[-1]
     joined = np.concatenate(spans)
     return Words(path, list(ids), counts[: len(ids)], joined[np.lexsort((joined["passage"], joined["digest"]))])
 
 
-def _profiled(words: Words, profile: str) -> pa.ListArray:
+def _terms_by_word(words: Words, profile: str) -> pa.ListArray:
+    """For each word of the vocabulary, the terms that the profile makes of it."""
     return pa.array([[], *map(PROFILES[profile], words.vocabulary[1:])], pa.list_(pa.string()))
 
 
 def vector_ranks(words: Words, stored: StoredVectors) -> pa.ListArray:
-    """For each word, the ranks of its terms in a run. Outside vectors are also tried in lower case."""
+    """For each word, the ranks of its terms in a run. Terms without a vector are left out."""
     terms = stored.column("word").combine_chunks()
-    listed = _profiled(words, stored.profile)
-    ranks = pc.index_in(listed.values, terms)
-    if stored.run["model"] == "imported":
-        ranks = pc.coalesce(ranks, pc.index_in(pc.utf8_lower(listed.values), pc.utf8_lower(terms)))
-    return _without_nulls(listed, ranks)
+    terms_by_word = _terms_by_word(words, stored.profile)
+    ranks = pc.index_in(terms_by_word.values, terms)
+    if stored.ignores_case:
+        ranks = pc.coalesce(ranks, pc.index_in(pc.utf8_lower(terms_by_word.values), pc.utf8_lower(terms)))
+    return _without_nulls(terms_by_word, ranks)
 
 
 def _without_nulls(lists: pa.ListArray, values: pa.Array) -> pa.ListArray:
+    """The lists with their elements replaced by `values`, less those that are null."""
     kept = np.concatenate([[0], np.cumsum(values.is_valid().to_numpy(zero_copy_only=False))])
     return pa.ListArray.from_arrays(kept[lists.offsets.to_numpy()].astype(np.int32), values.drop_null())
 
@@ -102,16 +104,16 @@ def _without_nulls(lists: pa.ListArray, values: pa.Array) -> pa.ListArray:
 def encode(job: Job, profile: str, min_count: int) -> tuple[Corpus, pa.Table]:
     """The documents in a shuffled order, and their vocabulary: word, form, count and spellings, by rank."""
     words = read_words(job)
-    lists = _profiled(words, profile)
+    lists = _terms_by_word(words, profile)
     encoded = lists.values.dictionary_encode()
-    spelled, term, terms = pc.list_parent_indices(lists).to_numpy(), encoded.indices.to_numpy(), encoded.dictionary
-    counts = np.bincount(term, words.counts[spelled], len(terms)).astype(np.int64)
+    word_of_term, term, terms = pc.list_parent_indices(lists).to_numpy(), encoded.indices.to_numpy(), encoded.dictionary
+    counts = np.bincount(term, words.counts[word_of_term], len(terms)).astype(np.int64)
     kept = np.flatnonzero(counts >= min_count)
     if not len(kept):
         raise EmptySubsetError(
             f"No term occurs {min_count} times in these documents. Lower min_count, or choose a larger view."
         )
-    # Ties go by hash: in alphabetical order, terms of similar rank would be related.
+    # Break ties by hash. In alphabetical order, neighbouring ranks would be related words, and bias the matched AUC.
     hashes = np.array([xxh3_64_intdigest(text.encode()) for text in terms.take(kept).to_pylist()], np.uint64)
     order = kept[np.lexsort((hashes, -counts[kept]))]
     ranks = np.full(len(terms), -1, np.int32)
@@ -127,7 +129,7 @@ def encode(job: Job, profile: str, min_count: int) -> tuple[Corpus, pa.Table]:
     words.path.unlink()
 
     spellings = pa.table(
-        {"rank": rank, "count": words.counts[spelled], "spelling": pa.array(words.vocabulary).take(spelled)}
+        {"rank": rank, "count": words.counts[word_of_term], "spelling": pa.array(words.vocabulary).take(word_of_term)}
     )
     spellings = spellings.filter(rank >= 0).sort_by(
         [("rank", "ascending"), ("count", "descending"), ("spelling", "descending")]

@@ -1,4 +1,7 @@
-"""Texts and annotations, between the warehouse and the tagging models."""
+"""Read texts and annotations from the warehouse for the tagging models, and turn their mentions into rows.
+
+A `documents` parameter is a query with a `doc_id` column.
+"""
 
 from bisect import bisect_right
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -6,19 +9,19 @@ from itertools import chain
 
 import pyarrow as pa
 
+from biowarehouse import sql_files
 from biowarehouse.errors import SettingError, unknown
-from biowarehouse.formats.annotated import SPANS, Annotated, Mention
+from biowarehouse.formats.annotated import Annotated, Mention
 from biowarehouse.models.tagging.arrays.iob import Tokens, tokenise
 from biowarehouse.runs.job import DOCUMENTS, Job
 from biowarehouse.store.connection import Connection, column, rows, value
 from biowarehouse.store.quoting import literal
+from biowarehouse.store.schema import arrow_schema
 
-_AT_ONCE = 100  # Documents to tokenise.
+JOB_DOCUMENTS = f"FROM {DOCUMENTS}"
+"""A query for the documents of the job's view."""
 
-MENTIONS = pa.schema(
-    [(name, pa.string()) for name in ("run", "doc_id", "concept_id", "text")]
-    + [("spans", SPANS), ("sentence", pa.int32()), ("score", pa.float32()), ("seen_in_training", pa.bool_())]
-)
+_TOKENISED_AT_ONCE = 100  # Documents.
 
 
 def annotation_sets(db: Connection, names: Sequence[str]) -> list[str]:
@@ -36,79 +39,87 @@ def annotation_sets(db: Connection, names: Sequence[str]) -> list[str]:
     return list(names or known)
 
 
+def is_in_sets(sets: Sequence[str]) -> str:
+    """A condition on `annotation_set`, for a query that is kept or passed on as text and so can take no parameters."""
+    return f"annotation_set IN ({', '.join(map(literal, sets))})"
+
+
+def run_inputs(run: str) -> str:
+    """A query for the documents that a run read."""
+    return f"SELECT doc_id FROM run_inputs WHERE run = {literal(run)}"
+
+
 def annotated_inputs(run: str, sets: Sequence[str] = ()) -> str:
-    """A query for the documents that a run read and that these sets, or any, annotate."""
-    among = f" WHERE annotation_set IN ({', '.join(map(literal, sets))})" if sets else ""
-    annotated = f"SELECT doc_id FROM annotated_documents{among}"
-    return f"SELECT doc_id FROM run_inputs WHERE run = {literal(run)} AND doc_id IN ({annotated})"
+    """A query for the documents that a run read and that these sets annotate. With no sets, any set counts."""
+    where = f" WHERE {is_in_sets(sets)}" if sets else ""
+    return f"{run_inputs(run)} AND doc_id IN (SELECT doc_id FROM annotated_documents{where})"
 
 
-def counted(reasons: Mapping[str, int | None]) -> str:
-    """The clauses that follow a note's total: each reason that applies, after its count."""
-    return "".join(f"; {count:,} {reason}" for reason, count in reasons.items() if count)
+def count_clauses(counts: Mapping[str, int | None]) -> str:
+    """The end of a note, such as "; 3 overlap a longer one", with a clause for each count above zero."""
+    return "".join(f"; {count:,} {reason}" for reason, count in counts.items() if count)
 
 
-def note_coverage(job: Job, sets: Sequence[str], documents: str = f"FROM {DOCUMENTS}") -> None:
-    """Say, for each set, how many of a query's documents it annotates, and how many of its documents are left out."""
-    n_documents = value(job.db, f"SELECT count(*) FROM ({documents})")
-    query = (
-        f"SELECT count(DISTINCT doc_id) FILTER (doc_id IN (SELECT doc_id FROM ({documents}))), count(DISTINCT doc_id) "
-        "FROM annotated_documents WHERE annotation_set = ?"
-    )
+def note_coverage(job: Job, sets: Sequence[str], documents: str = JOB_DOCUMENTS) -> None:
+    """Say, for each set, how many of the documents it annotates, and how many of its own documents are left out."""
+    n_documents = value(job.db, "SELECT count(*) FROM query(?)", documents)
+    query = sql_files.load(__file__, "set_coverage")
     for name in sets:
-        ((n_covered, n_annotated),) = rows(job.db, query, name)
+        ((n_covered, n_annotated),) = rows(job.db, query, annotation_set=name, documents=documents)
         left_out = {
             "are not, and are left out": n_documents - n_covered,
             "more of the set's documents are outside the run": n_annotated - n_covered,
         }
         covered = f"{n_covered:,} of the run's {n_documents:,} documents are annotated"
-        job.reporter.note(f"{name}: {covered}{counted(left_out)}.")
+        job.reporter.note(f"{name}: {covered}{count_clauses(left_out)}.")
 
 
 def text_digests(db: Connection, documents: str) -> dict[str, str]:
-    """By doc_id, in order. Copies of one text have one digest, whatever their identifiers and white space."""
-    query = (
-        r"SELECT doc_id, md5(string_agg(regexp_replace(text, '\s+', '', 'g'), '' ORDER BY passage)) FROM passages "
-        f"WHERE doc_id IN (SELECT doc_id FROM ({documents})) GROUP BY doc_id ORDER BY doc_id"
-    )
-    return dict(rows(db, query))
+    """A digest of each text, in order of doc_id. Copies of a text share it, even if their white space differs."""
+    return dict(rows(db, sql_files.load(__file__, "text_digests"), documents=documents))
 
 
 def load_texts(db: Connection, documents: str) -> dict[str, tuple[Annotated, Tokens]]:
-    """The whole texts of a query's documents, as yet without mentions. For sets that fit in memory."""
-    query = (
-        "SELECT doc_id, list(text ORDER BY passage), list(start_char ORDER BY passage) FROM passages "
-        f"WHERE doc_id IN (SELECT doc_id FROM ({documents})) GROUP BY doc_id ORDER BY doc_id"
-    )
-    texts, found = {}, rows(db, query)
-    batches = (tokenise([row[1:] for row in found[at : at + _AT_ONCE]]) for at in range(0, len(found), _AT_ONCE))
-    for (doc_id, passages, starts), tokens in zip(found, chain.from_iterable(batches), strict=True):
+    """Each document's whole text and its tokens, without mentions. All of them are held in memory."""
+    stored = rows(db, sql_files.load(__file__, "document_passages"), documents=documents)
+    batches = (stored[at : at + _TOKENISED_AT_ONCE] for at in range(0, len(stored), _TOKENISED_AT_ONCE))
+    all_tokens = chain.from_iterable(tokenise([row[1:] for row in batch]) for batch in batches)
+    texts = {}
+    for (doc_id, passages, starts), tokens in zip(stored, all_tokens, strict=True):
+        # Line feeds fill the gaps between passages, so that the stored offsets hold in the whole text.
         ends = [0, *(start + len(text) for text, start in zip(passages, starts, strict=True))]
         whole = "".join("\n" * (start - end) + text for text, start, end in zip(passages, starts, ends, strict=False))
         texts[doc_id] = Annotated(doc_id, whole), tokens
     return texts
 
 
-def load_mentions(db: Connection, query: str, *parameters: object) -> dict[str, list[Mention]]:
-    """By document, from a query over `annotations` or `mentions`."""
-    found: dict[str, list[Mention]] = {}
-    pairs = "list_transform(spans, lambda s: (s.start_char, s.end_char))"
-    for doc_id, concept, spans in rows(
-        db, f"SELECT DISTINCT doc_id, concept_id, {pairs} FROM ({query}) ORDER BY 1, 3, 2", *parameters
-    ):
-        found.setdefault(doc_id, []).append(Mention(concept, tuple(spans)))
-    return found
+def covered_documents(db: Connection, documents: str, sets: Sequence[str]) -> set[str]:
+    """Those of the documents that any of the sets covers, with or without a mention."""
+    return set(column(db, sql_files.load(__file__, "covered_documents"), documents=documents, sets=list(sets)))
+
+
+def mentions_by_document(mention_rows: Iterable[tuple[str, str, list[tuple[int, int]]]]) -> dict[str, list[Mention]]:
+    """Group rows of doc_id, concept_id and spans, keeping their order."""
+    mentions: dict[str, list[Mention]] = {}
+    for doc_id, concept_id, spans in mention_rows:
+        mentions.setdefault(doc_id, []).append(Mention(concept_id, tuple(spans)))
+    return mentions
+
+
+def load_annotations(db: Connection, documents: str, sets: Sequence[str]) -> dict[str, list[Mention]]:
+    """The sets' mentions in the documents, by doc_id. Concept identifiers are as the annotators wrote them."""
+    query = sql_files.load(__file__, "gold_mentions")
+    return mentions_by_document(rows(db, query, documents=documents, sets=list(sets)))
 
 
 def load_gold(db: Connection, documents: str, sets: Sequence[str]) -> list[tuple[Annotated, Tokens]]:
-    """Those of a query's documents that the sets cover, with their annotations. Identifiers are as written."""
-    among = f"annotation_set IN (SELECT unnest(?)) AND doc_id IN (SELECT doc_id FROM ({documents}))"
-    covered = set(column(db, f"SELECT doc_id FROM annotated_documents WHERE {among}", list(sets)))
-    gold = load_mentions(db, f"FROM annotations WHERE {among}", list(sets))
-    texts = load_texts(db, f"FROM ({documents}) WHERE doc_id IN (SELECT doc_id FROM annotated_documents)")
+    """The texts of those documents that the sets cover, each with its annotations."""
+    annotations = load_annotations(db, documents, sets)
+    in_sets = f"doc_id IN (SELECT doc_id FROM annotated_documents WHERE {is_in_sets(sets)})"
+    texts = load_texts(db, f"FROM ({documents}) WHERE {in_sets}")
     for doc_id, (text, _) in texts.items():
-        text.mentions = gold.get(doc_id, [])
-    return [found for doc_id, found in texts.items() if doc_id in covered]
+        text.mentions = annotations.get(doc_id, [])
+    return list(texts.values())
 
 
 def mention_table(
@@ -116,21 +127,17 @@ def mention_table(
 ) -> pa.Table:
     """Rows of `mentions` for one document. `seen` holds the concepts of the training annotations, if known."""
     sentence_starts = [tokens.starts[first] for first, _ in tokens.sentences()]
-    return pa.Table.from_struct_array(
-        pa.array(
-            [
-                (
-                    run,
-                    text.doc_id,
-                    concept,
-                    text.covered(spans),
-                    spans,
-                    max(bisect_right(sentence_starts, spans[0][0]) - 1, 0),
-                    score,
-                    None if seen is None else concept in seen,
-                )
-                for (concept, spans), score in zip(text.mentions, scores, strict=True)
-            ],
-            pa.struct(MENTIONS),
-        )
-    )
+    mentions = [
+        {
+            "run": run,
+            "doc_id": text.doc_id,
+            "concept_id": concept_id,
+            "text": text.covered(spans),
+            "spans": spans,
+            "sentence": max(bisect_right(sentence_starts, spans[0][0]) - 1, 0),
+            "score": score,
+            "seen_in_training": None if seen is None else concept_id in seen,
+        }
+        for (concept_id, spans), score in zip(text.mentions, scores, strict=True)
+    ]
+    return pa.Table.from_pylist(mentions, arrow_schema("mentions"))

@@ -1,4 +1,4 @@
-"""Tag a job's documents batch by batch, on every core, and store the mentions as they come."""
+"""For `tagger` and `dictionary`: tag a job's documents in batches, on every core, and stream the mentions to disk."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from biowarehouse.models.tagging.annotation_data import MENTIONS
 from biowarehouse.models.tagging.arrays.matching.hashes import Array
 from biowarehouse.models.tagging.arrays.matching.matches import Matches
 from biowarehouse.models.tagging.arrays.matching.pieces import Passages, Pieces, split_pieces
@@ -20,31 +19,31 @@ from biowarehouse.store.connection import value
 PASSAGE_COLUMNS = ["record", "doc_id", "start_char", "text", "n_words", "first_sentence", "sentence_starts"]
 
 
-class Labels(NamedTuple):
-    """What a model's concept numbers stand for."""
+class ConceptLabels(NamedTuple):
+    """For each of a model's concept numbers, the values to store with its mentions."""
 
     concept_id: pa.Array
     seen_in_training: pa.Array
-    has_repeats: bool  # Whether several numbers stand for one concept, as they do after a merge.
+    has_repeats: bool  # Whether several numbers stand for one concept, as when a release merges two.
 
     @classmethod
-    def of(cls, concepts: Sequence[str], seen: Array | None = None) -> "Labels":
+    def of(cls, concepts: Sequence[str], seen: Array | None = None) -> "ConceptLabels":
         ids = pa.array(concepts, pa.string())
         flags = pa.nulls(len(ids), pa.bool_()) if seen is None else pc.is_in(ids, ids.filter(seen))
         return cls(ids, flags, len(ids.unique()) < len(ids))
 
 
-Model = tuple[Callable[[Pieces], Matches], Labels]
+Matcher = tuple[Callable[[Pieces], Matches], ConceptLabels]
+"""A function that finds mentions, and the labels of the concept numbers that it returns."""
 
 
-def tag_documents(job: Job, models: Sequence[Model], analyse: Callable[[str], bytes]) -> None:
+def tag_documents(job: Job, matchers: Sequence[Matcher], analyse: Callable[[str], bytes]) -> None:
+    """Write the matchers' mentions in the job's documents. `analyse` is as in `split_pieces`."""
     total = value(job.db, f"SELECT sum(n_words) FROM {DOCUMENTS}") or 1
 
     def tables(progress: Callable[[float], None]) -> Iterator[pa.Table]:
         done = 0
-        for n_words, table in threads.map(
-            partial(_tag, job.name, models, analyse), passage_batches(job, PASSAGE_COLUMNS)
-        ):
+        for n_words, table in threads.map(partial(_tag, matchers, analyse), passage_batches(job, PASSAGE_COLUMNS)):
             progress((done := done + n_words) / total)
             yield table
 
@@ -52,9 +51,10 @@ def tag_documents(job: Job, models: Sequence[Model], analyse: Callable[[str], by
         job.write("mentions", tables(progress))
 
 
-def _tag(run: str, models: Sequence[Model], analyse: Callable[[str], bytes], batch: pa.Table) -> tuple[int, pa.Table]:
+def _tag(matchers: Sequence[Matcher], analyse: Callable[[str], bytes], batch: pa.Table) -> tuple[int, pa.Table]:
+    """The number of words in a batch, and its mentions."""
     pieces = split_pieces(as_passages(batch), analyse)
-    table = mention_rows(run, batch, pieces, [(tag(pieces), labels) for tag, labels in models])
+    table = mention_rows(batch, pieces, [(tag(pieces), labels) for tag, labels in matchers])
     return pc.sum(batch["n_words"]).as_py(), table
 
 
@@ -70,10 +70,11 @@ def as_passages(batch: pa.Table) -> Passages:
     return Passages(texts, batch["start_char"].to_numpy(), documents, sentences)
 
 
-def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[tuple[Matches, Labels]]) -> pa.Table:
-    """Rows of `mentions`, in reading order. A mention that is found twice comes once, with its better score."""
+def mention_rows(batch: pa.Table, pieces: Pieces, results: Collection[tuple[Matches, ConceptLabels]]) -> pa.Table:
+    """Rows of `mentions`, without `run`, in reading order. Of duplicate mentions, the best-scoring one is kept."""
     n_sentences = pc.list_value_length(batch["sentence_starts"]).to_numpy()
     ends = np.cumsum(n_sentences)
+    # Pieces number their sentences through the whole batch, and the table within each document.
     shifts = batch["first_sentence"].to_numpy() - (ends - n_sentences)
     tables = []
     for matches, labels in results:
@@ -81,24 +82,23 @@ def mention_rows(run: str, batch: pa.Table, pieces: Pieces, results: Collection[
         passage = np.searchsorted(ends, sentence, "right")
         spans, texts = matches.spans_and_texts(pieces)
         columns = {
-            "run": pa.repeat(run, len(sentence)),
             "doc_id": batch["doc_id"].take(passage),
             "text": texts,
             "spans": spans,
             "sentence": (sentence + shifts[passage]).astype(np.int32),
-            "score": matches.score,
+            "score": matches.score.astype(np.float32),
             "concept_id": labels.concept_id.take(matches.concept),
             "seen_in_training": labels.seen_in_training.take(matches.concept),
         }
-        tables.append(pa.table(columns, MENTIONS))
+        tables.append(pa.table(columns))
     if len(tables) == 1 and not any(labels.has_repeats for _, labels in results):
         return tables[0]
     table = pa.concat_tables(tables)
     concept = table["concept_id"].combine_chunks().dictionary_encode().indices.to_numpy()
-    places = [
+    span_columns = [
         np.concatenate([getattr(matches, name) for matches, _ in results])
         for name in ("prefix_length", "covered_bits", "first")
     ]
-    keys = np.stack([concept, *places])
+    keys = np.stack([concept, *span_columns])
     order = np.lexsort((-table["score"].to_numpy(), *keys))
     return table.take(order[np.diff(keys[:, order], prepend=-1).any(axis=0)])

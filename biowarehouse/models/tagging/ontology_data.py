@@ -1,7 +1,8 @@
-"""Ontologies, between the warehouse and the tagging models."""
+"""Read ontologies from the warehouse for the tagging models. The concepts "in force" are the view `concepts`."""
 
 from collections.abc import Iterable, Sequence
 
+from biowarehouse import sql_files
 from biowarehouse.models.tagging.arrays.ontology import Concept, Ontology, prefix
 from biowarehouse.runs.job import Job
 from biowarehouse.store.connection import Connection, column, rows, value
@@ -10,13 +11,8 @@ from biowarehouse.store.quoting import literal
 
 def load_ontology(db: Connection, name: str | None = None) -> Ontology:
     """One loaded file, by its name in `ontologies`; or else every concept in force."""
-    source, parameters = ("ontology_terms WHERE ontology = ?", [name]) if name else ("concepts", [])
-    query = (
-        "SELECT concept_id, coalesce(name, ''), namespace, obsolete, "
-        "list_transform(synonyms, lambda s: (s.text, s.scope)), "
-        f"parents, genus, alt_ids, replaced_by FROM {source} ORDER BY concept_id"
-    )
-    return Ontology(Concept(*row) for row in rows(db, query, *parameters))
+    concepts = f"FROM ontology_terms WHERE ontology = {literal(name)}" if name else "FROM concepts"
+    return Ontology(Concept(*row) for row in rows(db, sql_files.load(__file__, "ontology_concepts"), concepts=concepts))
 
 
 def own_ontology(db: Connection, annotation_set: str) -> Ontology | None:

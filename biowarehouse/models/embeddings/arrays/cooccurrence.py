@@ -1,6 +1,6 @@
 """Distance-weighted co-occurrence counts, kept as Parquet.
 
-Two terms `d` places apart in a sentence add `1 / d` to X[i, j] and to X[j, i], so a term near itself adds
+Two terms `d` positions apart in a sentence add `1 / d` to X[i, j] and to X[j, i], so a term near itself adds
 `2 / d` to X[i, i]. X is symmetric, and only its cells with `row >= column` are stored.
 
 The corpus is read a *segment* at a time, and the matrix is built a *band* of rows at a time. When the
@@ -30,6 +30,7 @@ Cells = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]
 """Rows, columns and counts."""
 
 _FILE = "counts.parquet"
+# Of a file in the cache, which is not one of the warehouse's tables.
 _SCHEMA = pa.schema(
     [
         pa.field("row", pa.int32(), False),
@@ -42,7 +43,7 @@ _SUM = np.dtype([("row", np.int32), ("column", np.int32), ("count", np.float64)]
 # A band is cut at about this many possible cells, to bound memory, or neighbours visited, to bound time.
 _BAND_CELLS = 2**18
 _BAND_VISITS = 2**25
-# A segment holds an id and a place for each token. The rest of the limit is left for the bands.
+# A segment holds an id and a position for each token. The rest of the limit is left for the bands.
 _BYTES_PER_ID = 12
 _LONGEST_SEGMENT = 2**27
 _IDS_PER_CALL = 2**22
@@ -50,11 +51,11 @@ _PREFETCH_AHEAD = 8
 
 
 class _Segment(NamedTuple):
-    """A stretch of the corpus in which term `t` is at `places[starts[t] : starts[t + 1]]`."""
+    """An inverted index of part of the corpus: term `t` is at `positions[starts[t] : starts[t + 1]]`."""
 
     ids: NDArray[np.int32]
     starts: NDArray[np.int64]
-    places: NDArray[np.int32]
+    positions: NDArray[np.int32]
 
 
 def count(
@@ -139,27 +140,29 @@ def _read_segment(corpus: Corpus, start: int, size: int, window: int) -> _Segmen
     pieces = list(pairwise([*range(first, last, _IDS_PER_CALL), last]))
     starts = np.zeros(len(corpus.counts) + 1, np.int64)
     for piece in pieces:
-        _tally(ids, *piece, starts[1:])
+        _count_terms(ids, *piece, starts[1:])
     np.cumsum(starts, out=starts)
-    places, free = np.empty(starts[-1], np.int32), starts.copy()
+    positions, free = np.empty(starts[-1], np.int32), starts.copy()
     for piece in pieces:
-        _place(ids, *piece, free, places)
-    return _Segment(ids, starts, places)
+        _index_positions(ids, *piece, free, positions)
+    return _Segment(ids, starts, positions)
 
 
 @kernel
-def _tally(ids: NDArray[np.int32], first: int, last: int, counts: NDArray[np.int64]) -> None:
+def _count_terms(ids: NDArray[np.int32], first: int, last: int, counts: NDArray[np.int64]) -> None:
     for term in ids[first:last]:
         if term != SENTENCE_END:
             counts[term] += 1
 
 
 @kernel
-def _place(ids: NDArray[np.int32], first: int, last: int, free: NDArray[np.int64], places: NDArray[np.int32]) -> None:
-    for place in range(first, last):
-        term = ids[place]
+def _index_positions(
+    ids: NDArray[np.int32], first: int, last: int, free: NDArray[np.int64], positions: NDArray[np.int32]
+) -> None:
+    for position in range(first, last):
+        term = ids[position]
         if term != SENTENCE_END:
-            places[free[term]] = place
+            positions[free[term]] = position
             free[term] += 1
 
 
@@ -168,7 +171,7 @@ def _add_band(
     segment: _Segment, first_row: int, last_row: int, window: int, earlier: NDArray[np.void]
 ) -> NDArray[np.void]:
     """The cells of rows `first_row:last_row`: those from `earlier` segments, with this one's counts added."""
-    ids, starts, places = segment
+    ids, starts, positions = segment
     most = len(earlier)
     for row in range(first_row, last_row):
         most += min(row + 1, (starts[row + 1] - starts[row]) * 2 * window)
@@ -187,13 +190,13 @@ def _add_band(
             sums[seen[distinct]] = earlier[taken]["count"]
             distinct, taken = distinct + 1, taken + 1
         for occurrence in range(starts[row], starts[row + 1]):
-            coming = places[min(occurrence + _PREFETCH_AHEAD, len(places) - 1)]
-            for near in (coming - window // 2, coming + window // 2):
+            upcoming = positions[min(occurrence + _PREFETCH_AHEAD, len(positions) - 1)]
+            for near in (upcoming - window // 2, upcoming + window // 2):
                 simd.prefetch(np.intp(ids.ctypes.data), near * ids.itemsize)
-            place = places[occurrence]
-            for direction, room in ((-1, np.int64(place)), (1, len(ids) - 1 - place)):
-                for distance in range(1, min(window, room) + 1):
-                    other = ids[np.uintp(place + direction * distance)]
+            position = positions[occurrence]
+            for direction, n_available in ((-1, np.int64(position)), (1, len(ids) - 1 - position)):
+                for distance in range(1, min(window, n_available) + 1):
+                    other = ids[np.uintp(position + direction * distance)]
                     if other == SENTENCE_END:
                         break
                     column = np.uintp(min(other, spare))

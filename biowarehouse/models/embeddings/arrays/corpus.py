@@ -1,4 +1,4 @@
-"""What an embedding model is trained on, and what it gives back."""
+"""The input and the output of training word vectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ SENTENCE_END = -1
 _ID_BYTES = 4
 
 Progress = Callable[[float], None]
-"""Told the fraction of the work that is done."""
+"""Called with the fraction of the work that is done."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Corpus:
         return self.path.stat().st_size // _ID_BYTES
 
     def read(self, start: int, size: int, margin: int = 0) -> tuple[NDArray[np.int32], int, int]:
-        """Up to `size` ids from `start` with up to `margin` more on each side, and the slice they fill."""
+        """Read up to `size` ids from `start`, and `margin` on each side. Also return the bounds without the margins."""
         before = min(start, margin)
         after = min(start + size + margin, self.length) - start
         ids = np.fromfile(self.path, np.int32, count=before + after, offset=(start - before) * _ID_BYTES)
@@ -43,8 +43,8 @@ class Corpus:
 
 
 @dataclass(frozen=True)
-class Trained:
-    """One vector a term id, and the mean loss in each epoch."""
+class TrainedVectors:
+    """A vector for each term id, and the mean loss in each epoch."""
 
     vectors: NDArray[np.float32]
     losses: list[float]

@@ -9,26 +9,26 @@ from numpy.typing import NDArray
 
 from biowarehouse.errors import FormatError
 from biowarehouse.models.embeddings.arrays import cooccurrence, simd
-from biowarehouse.models.embeddings.arrays.corpus import Progress, Trained
+from biowarehouse.models.embeddings.arrays.corpus import Progress, TrainedVectors
 from biowarehouse.models.embeddings.arrays.least_squares import CELL, arrange, new_table, train_tiles, vector_pair
 from biowarehouse.models.embeddings.arrays.sampling import stream
 from biowarehouse.models.embeddings.arrays.weights import require_finite
 from biowarehouse.models.embeddings.settings import GloveSettings
 from biowarehouse.parallel.threads import Threads
 
-# Each epoch takes tiles of consecutive cells in a new order. Longer ones are no faster, and mix worse.
+# A tile is a run of consecutive cells, and each epoch shuffles the tiles. Longer ones are no faster, and mix worse.
 _LONGEST_TILE = 1024
 _FEWEST_TILES = 4096
 # Bytes of vectors trained in one kernel call: a few hundredths of a second.
 _WORK_PER_CALL = 2**27
 
 
-def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress: Progress) -> Trained:
+def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress: Progress) -> TrainedVectors:
     """Fit the counts that `cooccurrence.count` wrote. A term's vector is its word plus its context vector.
 
     A loss is the mean of `f(X[i, j]) * (w[i] @ c[j] + b[i] + d[j] - log X[i, j]) ** 2` over the non-zero
     cells of the whole symmetric matrix, where `f(x) = min(1, (x / x_max) ** alpha)`, with no factor of a
-    half. For a model with one vector a term, the mean over one triangle is the comparable figure.
+    half. For a model with one vector for each term, the mean over one triangle is the comparable figure.
     The last epoch's loss is that of the finished model; the others are summed as the epoch goes.
     Without any counts, the loss is 0.
 
@@ -42,7 +42,7 @@ def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress:
         counts = _Counts(folder, vocabulary_size, settings, threads)
         tile = min(_LONGEST_TILE, counts.total // _FEWEST_TILES + 1)
         tiles_per_call = _WORK_PER_CALL // (size * tile) + 1
-        # A last pass that moves nothing measures the finished model.
+        # An extra pass with a learning rate of 0 measures the loss of the finished model.
         for epoch in range(settings.epochs + 1):
             rate = settings.learning_rate if epoch < settings.epochs else 0.0
             total, covered, visited = 0.0, 0, 0
@@ -57,10 +57,10 @@ def train(folder: Path, vocabulary_size: int, settings: GloveSettings, progress:
                     progress((epoch + share) / (settings.epochs + 1))
                 visited += len(cells)
             losses.append(total / max(covered, 1))
-    del losses[-2]
+    del losses[-2]  # That replaces the last epoch's running loss.
     vectors = np.add(*vector_pair(table, settings.dim))
     require_finite(vectors, settings.learning_rate)
-    return Trained(vectors, losses)
+    return TrainedVectors(vectors, losses)
 
 
 class _Counts:

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 from gensim.models import Word2Vec
 
-from biowarehouse.models.embeddings.arrays.corpus import SENTENCE_END, Corpus, Progress, Trained
+from biowarehouse.models.embeddings.arrays.corpus import SENTENCE_END, Corpus, Progress, TrainedVectors
 from biowarehouse.models.embeddings.arrays.weights import require_finite
 from biowarehouse.models.embeddings.settings import Word2VecSettings
 from biowarehouse.parallel.threads import cores
 
 # gensim ignores whatever a sentence or a batch holds beyond this many words.
 _LONGEST_BATCH = 10_000
-# Floats of input rows trained in one batch, and batches a thread in one call: a few tenths of a second.
+# Floats of input rows in one batch, and each thread's batches in one call. A call takes a few tenths of a second.
 _WORK_PER_BATCH = 2_500_000
 _BATCHES_PER_CALL = 8
 
 
-def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Trained:
-    """Train one vector a term. An epoch's loss is gensim's running loss divided by the terms trained on.
+def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> TrainedVectors:
+    """Train a vector for each term. An epoch's loss is gensim's running loss divided by the terms trained on.
 
-    gensim is given a short stretch of the corpus at a time, because its threads cannot be stopped and
+    gensim is given a short chunk of the corpus at a time, because its threads cannot be stopped and
     its float32 loss stops growing in a long call. A sentence longer than a batch is cut into pieces.
     gensim's threads overwrite each other's sums, so the loss is complete only with one thread.
     """
@@ -29,13 +29,13 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
     model = _new_model(corpus, settings, threads, batch)
     if len(corpus.counts) < 2:
         # A tree with one leaf has no branch to predict, and gensim fails on it.
-        return Trained(model.wv.vectors, [0.0] * settings.epochs)
+        return TrainedVectors(model.wv.vectors, [0.0] * settings.epochs)
 
     length = corpus.length
     losses = []
     for epoch in range(settings.epochs):
         total, terms, done = 0.0, 0, epoch / settings.epochs
-        for sentences, stop in _stretches(corpus, batch * _BATCHES_PER_CALL * threads, batch):
+        for sentences, stop in _sentence_chunks(corpus, batch * _BATCHES_PER_CALL * threads, batch):
             before, done = done, (epoch + stop / length) / settings.epochs
             # gensim warns when a call starts above the lowest rate so far, even by a rounding error.
             model.min_alpha_yet_reached = settings.learning_rate
@@ -52,7 +52,7 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
             progress(done)
         require_finite(model.wv.vectors, settings.learning_rate)
         losses.append(total / max(terms, 1))
-    return Trained(model.wv.vectors[[model.wv.key_to_index[term] for term in range(len(corpus.counts))]], losses)
+    return TrainedVectors(model.wv.vectors[[model.wv.key_to_index[term] for term in range(len(corpus.counts))]], losses)
 
 
 def _new_model(corpus: Corpus, settings: Word2VecSettings, threads: int, batch: int) -> Word2Vec:
@@ -73,7 +73,7 @@ def _new_model(corpus: Corpus, settings: Word2VecSettings, threads: int, batch: 
     return model
 
 
-def _stretches(corpus: Corpus, size: int, longest: int) -> Iterator[tuple[list[list[int]], int]]:
+def _sentence_chunks(corpus: Corpus, size: int, longest: int) -> Iterator[tuple[list[list[int]], int]]:
     """Yield the sentences in up to `size` ids at a time, and how far into the corpus they reach."""
     start, length = 0, corpus.length
     while start < length:

@@ -47,7 +47,7 @@ def arrange(
     state: np.uint64,
     cells: NDArray[np.void],
 ) -> None:
-    """Fill `cells` in an order that is kind to the cache: by range of columns, and at random within one."""
+    """Fill `cells` in a cache-friendly order: by range of columns, and at random within one."""
     starts = np.zeros((columns.max() // _BUCKET_COLUMNS) + 2, np.int64)
     for column in columns:
         starts[(column // _BUCKET_COLUMNS) + 1] += 1
@@ -90,20 +90,20 @@ def _step(first: int, second: int, upcoming: Any, size: int, per_dim: Any, cell:
         simd.pack((forward, backward, forward, backward)),
         simd.pack((backward, forward, backward, forward)),
     )
-    slopes = simd.multiply(errors, cell["weight"])
-    steps = simd.multiply(slopes, simd.divide(-rate, simd.square_root(sums)))
-    # A vector's gradient is its partner times the slope, so its mean square needs only the partner's norm.
+    gradients = simd.multiply(errors, cell["weight"])
+    steps = simd.multiply(gradients, simd.divide(-rate, simd.square_root(sums)))
+    # A vector's gradient is its partner times the weighted error, so its mean square needs only the partner's norm.
     scales = (
         simd.pack((dots[2] * per_dim, dots[3] * per_dim, 1.0, 1.0)),
         simd.pack((dots[4] * per_dim, dots[5] * per_dim, 1.0, 1.0)),
     )
-    simd.store(rows, 2 * size, simd.multiply_add(simd.multiply(slopes, slopes), scales, sums))
+    simd.store(rows, 2 * size, simd.multiply_add(simd.multiply(gradients, gradients), scales, sums))
     simd.store(rows, 2 * size + VECTOR_BYTES, simd.add(biases, steps))
 
-    gains = simd.splat(simd.lane((steps[0], steps[0], steps[1], steps[1]), (0, 1, 0, 1)))
+    step_sizes = simd.splat(simd.lane((steps[0], steps[0], steps[1], steps[1]), (0, 1, 0, 1)))
     for offset in range(0, size, VECTOR_BYTES):
         old = simd.load(vectors, offset)
-        simd.store(vectors, offset, simd.multiply_add(gains, (old[3], old[2], old[1], old[0]), old))
+        simd.store(vectors, offset, simd.multiply_add(step_sizes, (old[3], old[2], old[1], old[0]), old))
     return (forward * forward + backward * backward) / 2
 
 
@@ -125,9 +125,9 @@ def train_tiles(
     loss, covered = 0.0, 0
     for start in starts:
         for index in range(start, min(start + length, len(cells))):
-            cell, coming = cells[index], cells[min(index + _PREFETCH_AHEAD, len(cells) - 1)]
+            cell, next_cell = cells[index], cells[min(index + _PREFETCH_AHEAD, len(cells) - 1)]
             first, second = simd.row_address(table, cell["row"]), simd.row_address(table, cell["column"])
-            ahead = (simd.row_address(table, coming["row"]), simd.row_address(table, coming["column"]))
+            ahead = (simd.row_address(table, next_cell["row"]), simd.row_address(table, next_cell["column"]))
             simd.prefetch(ahead, 2 * size + VECTOR_BYTES)
             upcoming = (ahead[0], ahead[0] + size, ahead[1], ahead[1] + size)
             error = _step(first, second, upcoming, size, per_dim, cell, np.float32(rate))

@@ -1,7 +1,7 @@
 """The word2vec kernel: skip-gram and CBOW with negative sampling, over one chunk of a corpus.
 
 The unit of work is a small matrix product: a few input rows against a *group* of six output rows, which
-is what sixteen SIMD registers hold. A position's first group starts with its own term; the other
+is what sixteen SIMD registers hold. A position's first group starts with its target term; the other
 places hold negative samples, and any left over are given a step size of zero.
 """
 
@@ -20,14 +20,14 @@ GROUP = 6
 _LANE_OFFSETS = tuple(range(0, GROUP * FLOAT_BYTES, FLOAT_BYTES))
 _ZEROS = (0.0,) * GROUP
 
-# Inputs whose gradients are summed before the outputs move. Many more would overshoot in wide windows.
+# How many inputs' gradients are summed before the outputs are updated. Many more would overshoot in wide windows.
 _BATCH = 10
 # Ends a list of row addresses. LLVM would unroll a counted loop over one, and run out of registers.
 _END = 0
 
 
 class Model(NamedTuple):
-    """The weights that threads update without locks, and what they need to know to do so."""
+    """The weights, which threads update without locks (Hogwild), and the settings that the kernel reads."""
 
     inputs: NDArray[np.float32]
     outputs: NDArray[np.float32]
@@ -59,7 +59,7 @@ def _subsample(ids: Any, first: int, last: int, keep_below: Any, state: Any) -> 
 
 @inlined
 def _draw_negatives(model: Any, draws: int, places: int, state: Any) -> Any:
-    """Rows of output terms, each with a free first place. Drawing ahead lets the kernel prefetch them."""
+    """Rows of negative samples, with column 0 left for the target. Drawing ahead lets the kernel prefetch them."""
     terms = np.empty((draws, places), np.int32)
     for row in range(draws):
         for place in range(1, model.negative + 1):
@@ -70,10 +70,10 @@ def _draw_negatives(model: Any, draws: int, places: int, state: Any) -> Any:
 
 
 @inlined
-def _group_rows(outputs: Any, terms: Any, row: int, start: int, own: int) -> Any:
+def _group_rows(outputs: Any, terms: Any, row: int, start: int, target: int) -> Any:
     """The addresses of the group of output rows from `terms[row, start]` on."""
     return (
-        simd.row_address(outputs, own if start == 0 else terms[row, start]),
+        simd.row_address(outputs, target if start == 0 else terms[row, start]),
         simd.row_address(outputs, terms[row, start + 1]),
         simd.row_address(outputs, terms[row, start + 2]),
         simd.row_address(outputs, terms[row, start + 3]),
@@ -86,9 +86,9 @@ def _group_rows(outputs: Any, terms: Any, row: int, start: int, own: int) -> Any
 def _sigmoid(x: Any) -> Any:
     """The logistic function to within 0.001, from the [5/4] Padé approximant of tanh(x / 2)."""
     square = simd.multiply(x, x)
-    above = simd.multiply_add(simd.add(square, 420.0), square, 15120.0)
-    below = simd.multiply_add(simd.multiply_add(square, 60.0, 6720.0), square, 60480.0)
-    return simd.clip(simd.add(simd.divide(simd.multiply(x, above), below), 0.5), 0.0, 1.0)
+    numerator = simd.multiply_add(simd.add(square, 420.0), square, 15120.0)
+    denominator = simd.multiply_add(simd.multiply_add(square, 60.0, 6720.0), square, 60480.0)
+    return simd.clip(simd.add(simd.divide(simd.multiply(x, numerator), denominator), 0.5), 0.0, 1.0)
 
 
 @inlined
@@ -105,16 +105,17 @@ def _loss(scores: Any, labels: Any, rates: Any) -> float:
     total = 0.0
     for place in range(GROUP):
         if simd.lane(rates, place) != 0:
-            wrong = simd.lane(scores, place) * (1.0 - 2.0 * simd.lane(labels, place))
-            total += max(wrong, 0.0) + math.log1p(math.exp(-abs(wrong)))
+            signed_score = simd.lane(scores, place) * (1.0 - 2.0 * simd.lane(labels, place))
+            total += max(signed_score, 0.0) + math.log1p(math.exp(-abs(signed_score)))
     return total
 
 
 @inlined
-def _descend(sources: Any, shift: int, gains: int, group: Any, upcoming: Any, row_bytes: int) -> None:
-    """Move a group's rows along the sources, and the rows `shift` bytes past the sources along the group's.
+def _update_rows(sources: Any, shift: int, steps: int, group: Any, upcoming: Any, row_bytes: int) -> None:
+    """Take one gradient step for a group's output rows, and one for the input rows at `sources`.
 
-    `gains` is the address of one vector a source: how far to move for each row of the group.
+    An input's update is added `shift` bytes past its row. `steps` is the address of a vector for each source, which has
+    the error times the learning rate for each row of the group.
     """
     for offset in range(0, row_bytes, VECTOR_BYTES):
         # Spread through the arithmetic, these cost little; in one burst they would stall it.
@@ -124,9 +125,9 @@ def _descend(sources: Any, shift: int, gains: int, group: Any, upcoming: Any, ro
         index = 0
         while sources[index] != _END:
             source = sources[index]
-            gain = simd.load_splat(gains + index * VECTOR_BYTES, _LANE_OFFSETS)
-            changes = simd.multiply_add(gain, simd.load(source, offset), changes)
-            simd.store(source + shift, offset, simd.combine(gain, outputs, simd.load(source + shift, offset)))
+            step = simd.load_splat(steps + index * VECTOR_BYTES, _LANE_OFFSETS)
+            changes = simd.multiply_add(step, simd.load(source, offset), changes)
+            simd.store(source + shift, offset, simd.combine(step, outputs, simd.load(source + shift, offset)))
             index += 1
         simd.add_to(group, offset, changes)
 
@@ -145,7 +146,7 @@ def _average(rows: Any, count: int, mean: int, error: int, row_bytes: int) -> No
 
 
 @inlined
-def _spread(rows: Any, error: int, row_bytes: int) -> None:
+def _add_to_each(rows: Any, error: int, row_bytes: int) -> None:
     """Add the row at `error` to each of the rows."""
     for offset in range(0, row_bytes, VECTOR_BYTES):
         change = simd.load(error, offset)
@@ -174,13 +175,13 @@ def train_chunk(
     ids, first, last, state = _subsample(ids, first, last, model.keep_below, state)
     places = (model.negative // GROUP + 1) * GROUP
     terms, state = _draw_negatives(model, (last - first) // model.positions_per_draw + 2, places, state)
-    mean, error, gains = (
+    mean, error, steps = (
         simd.row_address(scratch, 0),
         simd.row_address(scratch, 1),
         simd.row_address(scratch, 2),
     )
     context, sources = np.empty(2 * window + 1, np.intp), np.empty(_BATCH + 1, np.intp)
-    # Skip-gram predicts from each context row and moves it. CBOW predicts once, and gathers the move.
+    # Skip-gram predicts from each context row and updates it. CBOW predicts from the mean, and sums updates in `error`.
     shift = error - mean if model.cbow else 0
     place_rates = np.zeros(LANES, np.float32)
     slope = (last_rate - first_rate) / max(last - first, 1)
@@ -189,8 +190,8 @@ def train_chunk(
     sentence_start = sentence_stop = 0
 
     for position in range(last):
-        own = ids[position]
-        if own == SENTENCE_END:
+        target = ids[position]
+        if target == SENTENCE_END:
             continue
         if position >= sentence_stop:
             sentence_start = sentence_stop = position
@@ -199,7 +200,7 @@ def train_chunk(
         if position < first or sentence_stop - sentence_start == 1:
             continue
 
-        arriving = simd.row_address(inputs, ids[min(position + window + 1, len(ids) - 1)])
+        next_input = simd.row_address(inputs, ids[min(position + window + 1, len(ids) - 1)])
         state, reach = draw_below(state, window)
         left = max(position - reach - 1, sentence_start)
         count = min(position + reach + 2, sentence_stop) - left - 1
@@ -211,29 +212,29 @@ def train_chunk(
         predictions = 1 if model.cbow else count
 
         rate = first_rate + slope * (position - first)
-        next_own = ids[min(position + 1, len(ids) - 1)]
+        next_target = ids[min(position + 1, len(ids) - 1)]
         for batch in range(0, predictions, _BATCH):
             in_batch = min(predictions - batch, _BATCH)
             sources[in_batch] = _END
             for group_start in range(0, places, GROUP):
-                group = _group_rows(outputs, terms, current, group_start, own)
-                upcoming = (*_group_rows(outputs, terms, current + 1, group_start, next_own), arriving)
+                group = _group_rows(outputs, terms, current, group_start, target)
+                upcoming = (*_group_rows(outputs, terms, current + 1, group_start, next_target), next_input)
                 for lane in range(GROUP):
                     place = group_start + lane
-                    counts = (place == 0) | ((place <= model.negative) & (terms[current, place] != own))
-                    place_rates[lane] = rate * counts
+                    is_trained = (place == 0) | ((place <= model.negative) & (terms[current, place] != target))
+                    place_rates[lane] = rate * is_trained
                 rates = simd.load(np.intp(place_rates.ctypes.data), 0)
                 labels = simd.pack((1.0 if group_start == 0 else 0.0,))
                 for index in range(in_batch):
                     sources[index] = source = mean if model.cbow else context[batch + index]
                     scores = _scores(source, group, row_bytes)
                     errors = simd.multiply_add(_sigmoid(scores), -1.0, labels)
-                    simd.store(gains, index * VECTOR_BYTES, simd.multiply(errors, rates))
+                    simd.store(steps, index * VECTOR_BYTES, simd.multiply(errors, rates))
                     if until_measured == 0:
                         loss += _loss(scores, labels, rates)
-                _descend(sources, shift, gains, group, upcoming, row_bytes)
+                _update_rows(sources, shift, steps, group, upcoming, row_bytes)
         if model.cbow:
-            _spread(context, error, row_bytes)
+            _add_to_each(context, error, row_bytes)
 
         if until_measured == 0:
             measured += predictions

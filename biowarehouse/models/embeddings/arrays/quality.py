@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-DRAWS = 100
-NEAR_RANKS = 100
+_DRAWS = 100  # Random terms that each member of a group is compared with.
+_NEAR_RANKS = 100  # A frequency-matched term is at most this many ranks from the term that it replaces.
 
 Pairs = NDArray[np.int64]
 
@@ -17,7 +17,7 @@ Pairs = NDArray[np.int64]
 class GroupPairs(NamedTuple):
     """Pairs of terms, by frequency rank, whose similarities the word-group AUC compares."""
 
-    within: Pairs
+    within: Pairs  # Two members of the group.
     uniform: Pairs  # A member, and any term outside its group.
     matched: Pairs  # A member, and an outside term about as frequent as one of its fellow members.
 
@@ -25,25 +25,27 @@ class GroupPairs(NamedTuple):
 def group_pairs(groups: Mapping[str, Sequence[int]], vocabulary_size: int, seed: int = 1) -> dict[str, GroupPairs]:
     """Groups with fewer than two members take no part."""
     random = np.random.default_rng(seed)
-    found = {}
+    pairs = {}
     for name, group in groups.items():
         if len(members := np.unique(group)) < 2:
             continue
-        own = np.repeat(np.arange(len(members)), DRAWS)
-        fellows = members[(own + random.integers(1, len(members), len(own))) % len(members)]
+        member_index = np.repeat(np.arange(len(members)), _DRAWS)
+        other_members = members[(member_index + random.integers(1, len(members), len(member_index))) % len(members)]
         # Ranks follow Zipf's law, so the window narrows towards the top, where frequencies differ most.
-        reach = np.clip(fellows // 10, 5, NEAR_RANKS)
-        near = random.integers(np.maximum(fellows - reach, 0), np.minimum(fellows + reach + 1, vocabulary_size))
-        draws = random.integers(0, vocabulary_size, len(own)), near
-        others = (np.column_stack([members[own], drawn])[~np.isin(drawn, members)] for drawn in draws)
-        found[name] = GroupPairs(np.array(list(combinations(members, 2))), *others)
-    return found
+        reach = np.clip(other_members // 10, 5, _NEAR_RANKS)
+        near = random.integers(
+            np.maximum(other_members - reach, 0), np.minimum(other_members + reach + 1, vocabulary_size)
+        )
+        draws = random.integers(0, vocabulary_size, len(member_index)), near
+        others = (np.column_stack([members[member_index], drawn])[~np.isin(drawn, members)] for drawn in draws)
+        pairs[name] = GroupPairs(np.array(list(combinations(members, 2))), *others)
+    return pairs
 
 
-def cosines(pairs: Pairs, ranks: NDArray[np.int64], unit: NDArray[np.float32]) -> NDArray[np.float32]:
-    """`unit` has the vectors of the sorted `ranks`, at length 1."""
+def cosines(pairs: Pairs, ranks: NDArray[np.int64], unit_vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`unit_vectors` has the vectors of the sorted `ranks`, at length 1."""
     first, second = np.searchsorted(ranks, pairs).T
-    return np.einsum("ij,ij->i", unit[first], unit[second])
+    return np.einsum("ij,ij->i", unit_vectors[first], unit_vectors[second])
 
 
 def spearman(one: Sequence[float], other: Sequence[float]) -> float | None:

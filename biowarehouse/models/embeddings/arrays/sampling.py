@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from biowarehouse.models.embeddings.arrays.simd import inlined, kernel
 
-CERTAIN = 2**32
-"""Every draw is below this, so `draw < p * CERTAIN` has probability `p`."""
+DRAW_RANGE = 2**32
+"""Every draw is below this, so `draw < p * DRAW_RANGE` has probability `p`."""
 
 
 def stream(*key: int) -> np.uint64:
-    """The starting state of the stream that these numbers name, such as a seed, an epoch and a place."""
+    """The initial state of a random stream that depends only on `key`, such as a seed, an epoch and a chunk."""
     return np.random.SeedSequence(key).generate_state(1, np.uint64)[0]
 
 
@@ -30,7 +30,7 @@ def draw_below(state: np.uint64, limit: int) -> tuple[np.uint64, np.int64]:
 
 @kernel
 def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """Walker's table for `draw_weighted`: for each index, the chance of keeping it and its stand-in."""
+    """Walker's alias table for `draw_weighted`: for each index, the chance of keeping it, and its alias."""
     size = len(weights)
     mass = weights * (size / weights.sum())
     table = np.empty((size, 2), np.uint32)
@@ -38,7 +38,7 @@ def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
     waiting = np.empty(size, np.int64)
     short, full = 0, size
     for index in range(size):
-        table[index, 0], table[index, 1] = CERTAIN - 1, index
+        table[index, 0], table[index, 1] = DRAW_RANGE - 1, index
         if mass[index] < 1:
             waiting[short] = index
             short += 1
@@ -47,7 +47,7 @@ def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
             waiting[full] = index
     while short > 0 and full < size:
         taker, giver = waiting[short - 1], waiting[full]
-        table[taker, 0], table[taker, 1] = int(mass[taker] * CERTAIN), giver
+        table[taker, 0], table[taker, 1] = int(mass[taker] * DRAW_RANGE), giver
         mass[giver] -= 1 - mass[taker]
         if mass[giver] < 1:
             waiting[short - 1] = giver

@@ -23,7 +23,7 @@ VECTOR_BYTES = LANES * FLOAT_BYTES
 LINE_BYTES = 64
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
-"""Compiles a function that Python threads call side by side."""
+"""Compiles a function that releases the GIL, so that Python threads can run it in parallel."""
 
 _NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inlined: Any = njit(forceinline=True, error_model="numpy", **_NO_WRAPPERS)

@@ -1,4 +1,4 @@
-"""The start and the end of every model's weights."""
+"""Initialise weights, and check that training has not made them diverge."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from biowarehouse.errors import require_extra
 from biowarehouse.models.embeddings.arrays import simd
-from biowarehouse.models.embeddings.arrays.corpus import Corpus, Progress, Trained
+from biowarehouse.models.embeddings.arrays.corpus import Corpus, Progress, TrainedVectors
 from biowarehouse.models.embeddings.arrays.negative_sampling import GROUP, Model, new_scratch, train_chunk
-from biowarehouse.models.embeddings.arrays.sampling import CERTAIN, alias_table, stream
+from biowarehouse.models.embeddings.arrays.sampling import DRAW_RANGE, alias_table, stream
 from biowarehouse.models.embeddings.arrays.weights import randomise, require_finite
 from biowarehouse.models.embeddings.settings import Word2VecSettings
 from biowarehouse.parallel.threads import Threads
@@ -17,14 +17,14 @@ from biowarehouse.parallel.threads import Threads
 _NOISE_EXPONENT = 0.75
 _MEASURED_POSITIONS = 50_000
 _CBOW_POSITIONS_PER_DRAW = 4
-# Bytes of input rows met with a group in one kernel call: a few hundredths of a second.
+# Bytes of input rows that one kernel call processes. It takes a few hundredths of a second, so Ctrl-C is prompt.
 _WORK_PER_CHUNK = 2**27
 # Short chunks mix documents better, but each costs a call from Python.
 _LONGEST_CHUNK = 2**13
 
 
-def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Trained:
-    """Train one vector a term. With one thread, the seed reproduces the result exactly.
+def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> TrainedVectors:
+    """Train a vector for each term. With one thread, the seed reproduces the result exactly.
 
     An epoch's loss is the mean, over predictions, of the negative log-likelihood of the true term and
     its negative samples. In a large corpus it is measured at about 50,000 evenly spaced positions.
@@ -42,29 +42,32 @@ def train(corpus: Corpus, settings: Word2VecSettings, progress: Progress) -> Tra
     size = min(_WORK_PER_CHUNK // work_per_id + 1, _LONGEST_CHUNK)
     chunks = -(-corpus.length // size)
 
-    def done(epoch: int, turn: int) -> float:
-        return (epoch + turn / chunks) / settings.epochs
+    def done(epoch: int, chunk_number: int) -> float:
+        return (epoch + chunk_number / chunks) / settings.epochs
 
-    def train_turn(epoch: int, order: NDArray[np.int64], turn: int) -> tuple[float, int]:
-        ids, first, last = corpus.read(int(order[turn]) * size, size, settings.window)
-        first_rate, last_rate = settings.rate_at(done(epoch, turn)), settings.rate_at(done(epoch, turn + 1))
-        state = stream(settings.seed, epoch, turn)
+    def train_one_chunk(epoch: int, order: NDArray[np.int64], chunk_number: int) -> tuple[float, int]:
+        ids, first, last = corpus.read(int(order[chunk_number]) * size, size, settings.window)
+        first_rate, last_rate = (
+            settings.rate_at(done(epoch, chunk_number)),
+            settings.rate_at(done(epoch, chunk_number + 1)),
+        )
+        state = stream(settings.seed, epoch, chunk_number)
         return train_chunk(model, ids, first, last, first_rate, last_rate, state, new_scratch(model))
 
     losses = []
     with Threads(settings.threads) as threads:
         for epoch in range(settings.epochs):
             total, predictions = 0.0, 0
-            # In file order, the same documents would meet the largest steps in every epoch.
-            results = threads.map(partial(train_turn, epoch, random.permutation(chunks)), range(chunks))
-            for turns, (loss, measured) in enumerate(results, 1):
+            # In file order, the same documents would get the highest learning rate in every epoch.
+            results = threads.map(partial(train_one_chunk, epoch, random.permutation(chunks)), range(chunks))
+            for n_done, (loss, measured) in enumerate(results, 1):
                 require_finite(loss, settings.learning_rate)
                 total, predictions = total + loss, predictions + measured
-                progress(done(epoch, turns))
+                progress(done(epoch, n_done))
             losses.append(total / max(predictions, 1))
     vectors = model.inputs[:, : settings.dim].copy()
     require_finite(vectors, settings.learning_rate)
-    return Trained(vectors, losses)
+    return TrainedVectors(vectors, losses)
 
 
 def _new_model(corpus: Corpus, settings: Word2VecSettings, random: np.random.Generator) -> Model:
@@ -76,7 +79,7 @@ def _new_model(corpus: Corpus, settings: Word2VecSettings, random: np.random.Gen
         inputs=inputs,
         outputs=outputs,
         row_bytes=row_bytes,
-        keep_below=(_chance_of_keeping(corpus.counts, settings.sample) * CERTAIN).astype(np.int64),
+        keep_below=(_chance_of_keeping(corpus.counts, settings.sample) * DRAW_RANGE).astype(np.int64),
         noise=alias_table(np.power(corpus.counts, _NOISE_EXPONENT, dtype=np.float64)),
         window=settings.window,
         negative=settings.negative,
@@ -87,7 +90,8 @@ def _new_model(corpus: Corpus, settings: Word2VecSettings, random: np.random.Gen
 
 
 def _chance_of_keeping(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """word2vec's subsampling of frequent terms."""
     if sample == 0:
         return np.ones(len(counts))
-    rarity = sample * counts.sum() / np.maximum(counts, 1)
-    return np.minimum(np.sqrt(rarity) + rarity, 1)
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + ratio, 1)

@@ -1,4 +1,4 @@
-"""Mentions as one tag a token, and back. IOB cannot hold everything, so what it loses is counted."""
+"""Convert between mentions and IOB tags, one for each token. The mentions that IOB cannot represent are counted."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -28,16 +28,19 @@ class Tokens:
     def sentences(self) -> Iterable[tuple[int, int]]:
         return pairwise(self.bounds)
 
+    def sentence_words(self) -> Iterator[list[str]]:
+        return (self.words[first:last] for first, last in self.sentences())
+
 
 def tokenise(documents: Sequence[tuple[Sequence[str], Sequence[int]]]) -> Iterator[Tokens]:
-    """From each document's passages and their offsets in it. Together, short documents are cut far sooner."""
+    """Tokenise documents, each given as its passages and their offsets. One call for many is much faster."""
     words = split_words(pa.array([text for passages, _ in documents for text in passages], pa.string()))
     shifts = np.repeat(np.array([at for _, starts in documents for at in starts], np.intp), np.diff(words.first))
-    spelled, bounds = np.array(words.vocabulary.to_pylist(), object), sentence_bounds(words)
+    vocabulary, bounds = np.array(words.vocabulary.to_pylist(), object), sentence_bounds(words)
     for first, last in pairwise(words.first[np.cumsum([0, *(len(passages) for passages, _ in documents)])]):
         own = bounds[np.searchsorted(bounds, first) : np.searchsorted(bounds, last, "right")]
         starts, ends = ((edges[first:last] + shifts[first:last]).tolist() for edges in (words.starts, words.ends))
-        yield Tokens(spelled[words.ids[first:last]].tolist(), starts, ends, (own - first).tolist())
+        yield Tokens(vocabulary[words.ids[first:last]].tolist(), starts, ends, (own - first).tolist())
 
 
 def tag_names(concepts: Iterable[str]) -> list[str]:

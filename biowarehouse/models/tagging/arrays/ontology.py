@@ -13,7 +13,7 @@ class Concept:
     name: str
     namespace: str | None = None
     obsolete: bool = False
-    synonyms: Sequence[tuple[str, str]] = ()  # Text and scope. Only EXACT means equivalent.
+    synonyms: Sequence[tuple[str, str]] = ()  # Pairs of text and OBO scope, such as EXACT or BROAD.
     parents: Sequence[str] = ()  # By is_a.
     genus: Sequence[str] = ()  # The classes in its intersection_of lines.
     alt_ids: Sequence[str] = ()
@@ -49,7 +49,7 @@ class Ontology:
         return concept_id
 
     def ancestors(self, concept_id: str, *, with_genus: bool = False) -> dict[str, int]:
-        """The shortest distance to each ancestor. A concept is its own, at 0, even if it is unknown."""
+        """The shortest distance to each ancestor. The concept itself is included at 0, even if it is unknown."""
         distances = {concept_id: 0}
         queue = [concept_id]
         for current in queue:

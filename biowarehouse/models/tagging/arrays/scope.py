@@ -1,4 +1,4 @@
-"""Which concepts an annotation set is about."""
+"""The scope of an annotation set: the concepts that its annotators could be expected to mark."""
 
 from collections.abc import Iterable
 

@@ -6,7 +6,7 @@ from biowarehouse.models.tagging.arrays.ontology import Concept, Ontology, branc
 
 
 class SetOntology:
-    """A set's own file is usually an old release. Scoring uses it as it is; tagging uses this.
+    """The file that comes with a set is usually an old release. Scoring uses that file, but tagging uses this class.
 
     `own` is the file that came with the set, if any. `only_in_sets` holds the concepts in force that no file defines
     but those of annotation sets, such as CRAFT's extension classes. Those of other sets are left out.

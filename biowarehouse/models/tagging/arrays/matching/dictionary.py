@@ -1,4 +1,4 @@
-"""The `dictionary` model: the longest term at each place, whatever its case, number, hyphens or spelling."""
+"""The `dictionary` model: longest-match look-up of terms, ignoring case, number, hyphens and British spelling."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class DictionaryArrays(NamedTuple):
     concept: Array
     score: Array
     capitals: Array  # Whether the term is an acronym, which matches only in capitals.
-    beginnings: Ints  # The hash of every term's first stem, of its first two, and so on.
+    beginnings: Ints  # The hashes of every term's prefixes: its first stem, its first two, and so on.
     concepts: Array  # Their identifiers, as `pack_names` gives them.
 
 
@@ -43,8 +43,8 @@ class Dictionary:
         self.arrays, self.concept_ids = arrays, unpack_names(arrays.concepts)
         self._terms, self._beginnings = HashIndex.of(arrays.key), HashIndex.of(arrays.beginnings)
         rows = np.arange(len(arrays.key))
-        self._n_concepts = np.searchsorted(arrays.key, arrays.key, "right") - rows  # At a term's first row.
-        self._capitals = arrays.capitals[rows].astype(np.bool_)  # Indexing checks its length, which the kernel cannot.
+        self._n_concepts = np.searchsorted(arrays.key, arrays.key, "right") - rows  # Valid at a term's first row.
+        self._capitals = arrays.capitals[rows].astype(np.bool_)  # Indexing fails on a damaged, shorter array.
 
     @classmethod
     def load(cls, arrays: Mapping[str, Array]) -> "Dictionary":
@@ -64,8 +64,9 @@ class Dictionary:
         term, n_dropped = np.concatenate([whole, shortened]), np.repeat([0, 1], [len(whole), len(shortened)])
         first, end = terms.bounds[term], terms.bounds[term + 1] - n_dropped
 
-        def n_pieces(which: Array) -> Array:
-            before = np.concatenate([[0], np.cumsum(which)])
+        def n_pieces(is_counted: Array) -> Array:
+            """How many of each term's pieces are marked in `is_counted`."""
+            before = np.concatenate([[0], np.cumsum(is_counted)])
             return before[end] - before[first]
 
         is_stop_word = np.isin(stem, [hash_text(stem_of(word)) for word in STOP_WORDS]) & (shape != ACRONYM)
@@ -111,17 +112,17 @@ def _longest_matches(
     capitals: Array,
 ) -> tuple[Ints, Ints, Ints]:
     """The first piece, the number of pieces and the first row of each match."""
-    (keys, slots, sieve), (term_keys, term_slots, term_sieve) = beginnings, terms
+    (keys, slots, bloom), (term_keys, term_slots, term_bloom) = beginnings, terms
     firsts, sizes, rows = np.empty((3, len(word)), np.int64)
     n = first = 0
     while first < len(word):
         key, size, has_capitals = 0, 0, False
         for last in range(first, min(first + MAX_PIECES, len(word))):
             key = extend_hash(key, stems[word[last]])
-            if sentence[last] != sentence[first] or find_key(keys, slots, sieve, key) < 0:
+            if sentence[last] != sentence[first] or find_key(keys, slots, bloom, key) < 0:
                 break
             has_capitals |= shapes[word[last]] == ACRONYM or shapes[word[last]] == INITIAL
-            row = find_key(term_keys, term_slots, term_sieve, key)
+            row = find_key(term_keys, term_slots, term_bloom, key)
             # An acronym must be in capitals, and be no part of a longer name: ER is not in ER81.
             if row >= 0 and (
                 not capitals[row]

@@ -1,4 +1,4 @@
-"""Words and phrases are known by their hashes, so that kernels compare integers."""
+"""Hashes of words and phrases, and a hash table of them, so that numba kernels compare integers and not strings."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ Array = NDArray[Any]
 
 # With 56 bits, neither the sum of a phrase's words nor `extend_hash` overflows.
 _MASK = (1 << 56) - 1
-_ODD = 0x2545F4914F6CDD1D
+_MULTIPLIER = 0x2545F4914F6CDD1D
 
 kernel = njit(cache=True, nogil=True)
 
@@ -33,13 +33,13 @@ def hash_rows(*columns: Array) -> Ints:
     keys = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         keys += column
-        keys *= _ODD
+        keys *= _MULTIPLIER
         keys ^= keys >> 29
     return keys
 
 
 def pack_names(names: Iterable[str]) -> Array:
-    """Identifiers as one array without objects or padding."""
+    """Identifiers as NUL-terminated UTF-8 in one byte array, which can be saved without pickling."""
     return np.frombuffer("".join(f"{name}\0" for name in names).encode(), np.uint8)
 
 
@@ -52,7 +52,7 @@ class HashIndex(NamedTuple):
 
     keys: Ints
     slots: NDArray[np.int32]
-    sieve: NDArray[np.uint8]  # A Bloom filter of one hash. Most searches fail, and this stays in the cache.
+    bloom: NDArray[np.uint8]  # A Bloom filter. Most look-ups miss, and it answers those from the CPU's cache.
 
     @classmethod
     def of(cls, keys: Array) -> "HashIndex":
@@ -62,7 +62,7 @@ class HashIndex(NamedTuple):
         return index
 
     def find(self, keys: Array) -> Ints:
-        """-1 for a key that is absent."""
+        """The first position of each key in the index, or -1 for a key that is absent."""
         return _find_all(self, np.array(keys, np.int64).ravel()).reshape(keys.shape)
 
     def has(self, keys: Array) -> NDArray[np.bool_]:
@@ -76,10 +76,10 @@ def group_numbers(*columns: Array) -> Ints:
 
 
 @njit(cache=True, nogil=True, inline="always")
-def find_key(keys: Ints, slots: Array, sieve: Array, key: int) -> int:
+def find_key(keys: Ints, slots: Array, bloom: Array, key: int) -> int:
     """`HashIndex.find` for kernels."""
     row, mask = -1, len(slots) - 1
-    if sieve[key >> 27 & mask] >> (key >> 24 & 7) & 1:
+    if bloom[key >> 27 & mask] >> (key >> 24 & 7) & 1:
         slot = key & mask
         while slots[slot] >= 0 and keys[slots[slot]] != key:
             slot = (slot + 1) & mask
@@ -89,7 +89,7 @@ def find_key(keys: Ints, slots: Array, sieve: Array, key: int) -> int:
 
 @kernel
 def _fill(index: HashIndex) -> None:
-    keys, slots, sieve = index
+    keys, slots, bloom = index
     mask = len(slots) - 1
     for i, key in enumerate(keys):
         slot = key & mask
@@ -97,13 +97,13 @@ def _fill(index: HashIndex) -> None:
             slot = (slot + 1) & mask
         if slots[slot] < 0:
             slots[slot] = i
-            sieve[key >> 27 & mask] |= 1 << (key >> 24 & 7)
+            bloom[key >> 27 & mask] |= 1 << (key >> 24 & 7)
 
 
 @kernel
 def _find_all(index: HashIndex, wanted: Ints) -> Ints:
-    keys, slots, sieve = index
+    keys, slots, bloom = index
     rows = np.empty(len(wanted), np.int64)
     for i in range(len(wanted)):
-        rows[i] = find_key(keys, slots, sieve, wanted[i])
+        rows[i] = find_key(keys, slots, bloom, wanted[i])
     return rows

@@ -1,4 +1,4 @@
-"""What a matcher returns: mentions as arrays over pieces."""
+"""The mentions that a matcher finds, as arrays of positions among `Pieces`."""
 
 from typing import NamedTuple
 
@@ -19,11 +19,12 @@ class Matches(NamedTuple):
 
     first: Ints  # The piece that the mention starts in.
     covered_bits: Ints  # A bit for each piece that it covers, from the first.
-    prefix_length: Ints  # Letters of a prefix that it leaves out of its first piece.
+    prefix_length: Ints  # Letters that it skips in its first piece, such as 4 for "natal" in "postnatal".
     concept: Ints
     score: Array
 
     def spans_and_texts(self, pieces: Pieces) -> tuple[pa.ListArray, pa.StringArray]:
+        """The `spans` and `text` columns of `mentions`. A discontinuous mention has a span for each fragment."""
         offsets, firsts, lasts = _fragments(*(np.array(column, np.int64) for column in (self.first, self.covered_bits)))
         skipped = np.zeros(len(firsts), np.int32)
         skipped[offsets[:-1]] = self.prefix_length

@@ -1,6 +1,7 @@
-"""What a piece of English text has in common with its variants: spelling, number and derivation.
+"""Normalise English words, so that their variants match.
 
-Porter's stemmer is of no use here: it parts nucleus from nuclear, and apoptosis from apoptotic.
+A *stem* ignores case, number and British spelling. A *root* also ignores derivational suffixes. Porter's stemmer is
+of no use here, since it gives different stems to nucleus and nuclear, and to apoptosis and apoptotic.
 """
 
 import re
@@ -13,9 +14,9 @@ import numpy as np
 from biowarehouse.models.tagging.arrays.matching.hashes import hash_text
 
 CONTENT, LINK, SLASH, DETERMINER, CONJUNCTION, COMMA, OPEN, CLOSE, STOP = range(9)
-"""A piece's role in a phrase. A link is a preposition; a stop is a mark that no phrase crosses."""
+"""A piece's role in a phrase. LINK is a preposition, and STOP is punctuation that no phrase crosses."""
 LOWER, CAPITALISED, ACRONYM, INITIAL, NUMBER, MARK = range(6)
-"""A piece's shape. An initial is one capital letter."""
+"""A piece's word shape. INITIAL is a single capital letter, and MARK is punctuation or a symbol."""
 
 _FUNCTION_WORDS = {
     LINK: "of in to from into by at on for with within during via through toward towards between across",
@@ -37,15 +38,18 @@ _BRITISH = re.compile(r"[ao](?=e[a-z]{2})|(?<=[a-z]{3}o)u(?=r(?:s|al|ed)?$)|(?<=
 _BRITISH_Z = re.compile(r"(?<=[a-z]{3}[iy])s(?=e[sd]?$|ing|ation)")
 _SINGULAR = re.compile(r"(?<=..)ies$|(?<=ss|.x|ch|sh)es$|(?<=..[^sui])s$")
 _SUFFIXES = "at|it|iz|ion|iv|ing|ed|er|or|al|ar|ul|ic|ous|ism|ment|an[ct]|en[ct]|ly|us|um|is|[aeiy]"
-# A short root keeps its "at", or lactation would meet lactic.
+# A short root keeps its "at", or "lactation" and "lactic" would share a root.
 _ROOT = re.compile(
     rf"(.{{3,}}?[oeyap])(?:s(?:is|e|ed|ing)|tic(?:al(?:ly)?)?)|(.{{3,}}?[cb])le|(...)(?:e|ed|ing)|(.{{4}}(?!at)|.{{5,}}?)(?:{_SUFFIXES}){{1,4}}"
 )
 _IRREGULAR = {"nx": "ng", "ex": "ic", "ix": "ic"}
 
 WORD = np.dtype([(name, np.int64) for name in ("form", "stem", "root", "base", "prefix", "ending", "role", "shape")])
-"""Hashes of a word in lower case, without inflection, and without derivation; of the root that remains
-without a prefix such as post or over, and that prefix's length; and of its last letters."""
+"""The analysis of one word.
+
+`form`, `stem` and `root` are hashes of the word in lower case, of its stem and of its root. `prefix` is the length of a
+prefix such as "post" or "over", and `base` the hash of the root without it. `ending` hashes the last two letters.
+"""
 _pack = struct.Struct(f"={WORD.itemsize // 8}q").pack
 
 
@@ -71,7 +75,7 @@ def _inflection(word: str) -> tuple[str, str, int, int]:
     role = _ROLES.get(form, STOP if shape == MARK and word not in "+′" else CONTENT)
     if word == "A" or (shape == ACRONYM and len(word) == 2):
         role = CONTENT
-    # A heading in capitals is no acronym.
+    # Only a short word in capitals counts as an acronym. A longer one is probably part of a heading.
     stem = word.removesuffix("s").lower() if shape == ACRONYM and 2 < len(word) < 6 else stem_of(form)
     return form, stem, role, shape
 

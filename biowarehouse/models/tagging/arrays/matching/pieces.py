@@ -1,4 +1,4 @@
-"""Cut passages into pieces, which are finer than tokens: a mention may be part of IL6-induced or TGFβ."""
+"""Cut passages into pieces: sub-word tokens, so that a mention can be part of a word such as IL6-induced or TGFβ."""
 
 import unicodedata
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from biowarehouse.models.tagging.arrays.matching.hashes import Array, Ints, kern
 from biowarehouse.models.tagging.arrays.matching.morphology import WORD, analyse
 
 SPACED, HYPHENED, GLUED = range(3)
-"""Joints: a piece follows the one before it after a space, after a hyphen, or directly."""
-_SPACE, _HYPHEN, _SINGLE, _LETTER, _DIGIT = range(5)  # Classes of character. A single one is a piece by itself.
+"""The values of `Pieces.joint`: what separates a piece from the one before it is a space, a hyphen, or nothing."""
+_SPACE, _HYPHEN, _SINGLE, _LETTER, _DIGIT = range(5)  # Character classes. Each _SINGLE is a piece by itself.
 _N_COLUMNS = 8
 _WORD, _START, _END, _FIRST_BYTE, _END_BYTE, _JOINT, _SENTENCE, _DOCUMENT = range(_N_COLUMNS)
 _FNV_OFFSET, _FNV_PRIME = 0xCBF29CE484222325, 0x100000001B3  # Of the FNV-1a hash.
@@ -35,14 +35,14 @@ class Pieces(NamedTuple):
     """Runs of letters, runs of digits, Greek letters and marks. A hyphen that follows one is not a piece."""
 
     data: Array  # The passages in UTF-8.
-    words: Array  # A `WORD` record for each distinct piece.
-    word: Array  # This and the rest have an entry a piece.
+    words: Array  # A `WORD` record for each distinct piece. The fields below have an entry for every piece.
+    word: Array  # Its position in `words`.
     start: Array  # In code points from the document's start.
     end: Array
     first_byte: Array
     end_byte: Array
-    joint: Array  # How it follows the piece before.
-    sentence: Array  # Counts through all the passages.
+    joint: Array  # SPACED, HYPHENED or GLUED.
+    sentence: Array  # Numbered across all the passages, not within a document.
     document: Array
 
     def column(self, field: str) -> Ints:
@@ -70,10 +70,11 @@ class Passages(NamedTuple):
 
 
 def split_pieces(passages: Passages, analyse: Callable[[str], bytes] = analyse) -> Pieces:
+    """`analyse` gives the `WORD` record of a piece, and is called once for each distinct one."""
     texts, sentences = passages.texts, passages.sentence_starts
     _, offsets, letters = texts.buffers()
     data = np.frombuffer(letters or b"", np.uint8)
-    data.flags.writeable = False  # Or kernels would be compiled for both kinds of array.
+    data.flags.writeable = False  # Otherwise numba would compile for both writable and read-only arrays.
     columns, distinct = _scan(
         data,
         np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset).astype(np.int64),
@@ -89,7 +90,7 @@ def split_pieces(passages: Passages, analyse: Callable[[str], bytes] = analyse) 
 
 @cache
 def _classes() -> Array:
-    """By code point. Those beyond the table, from Chinese on, each stand alone."""
+    """The class of each code point below the CJK scripts. Each later character is a piece by itself."""
     by_category = {"L": _LETTER, "M": _LETTER, "Z": _SPACE, "C": _SPACE}
     classes = np.array(
         [by_category.get(unicodedata.category(chr(code))[0], _SINGLE) for code in range(0x3001)], np.uint8

@@ -1,1 +1,1 @@
-"""The recurrent taggers of Manda et al. (2020), and ELMo. Every module but `settings` needs torch."""
+"""The recurrent taggers of Manda et al. (2020), and ELMo. Every module but `monitor` needs torch."""

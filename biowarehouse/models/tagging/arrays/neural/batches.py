@@ -1,4 +1,4 @@
-"""Sentences in batches of like length, in which each distinct word appears once."""
+"""Batch sentences of similar length. A batch lists each distinct word once, so that it is encoded only once."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,19 +9,19 @@ from torch import Tensor
 
 from biowarehouse.models.tagging.arrays.neural.runtime import Indices, tensor
 
-LONGEST = 250
+MAX_SENTENCE_WORDS = 250
 """A longer sentence, such as a flattened table, is read in pieces of this many words."""
 
 
 def ranges(starts: Indices, lengths: Indices) -> Indices:
-    """Each start and the numbers after it, joined."""
+    """The concatenation of `arange(start, start + length)` for each start and length."""
     return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
 
 
 class Layout:
     """Moves values between a row for each word and a grid of steps by sentences.
 
-    Padding always comes last, whichever way a sentence is read, so it never reaches a word's state.
+    Padding comes last in both directions, so it never reaches a word's state.
     """
 
     def __init__(self, lengths: Indices) -> None:
@@ -43,10 +43,10 @@ class Layout:
 
 @dataclass(frozen=True)
 class Batch:
-    tokens: Indices  # Where its tokens lie among those of all the sentences.
-    lengths: Indices
-    words: list[str]  # Distinct.
-    which: Indices  # Each token's place in `words`.
+    tokens: Indices  # The positions of its tokens among those of all the sentences.
+    lengths: Indices  # Of its sentences.
+    words: list[str]  # Its distinct words.
+    word_index: Indices  # Each token's place in `words`.
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ class Sentences:
 
     @classmethod
     def of(cls, sentences: Iterable[Sequence[str]]) -> "Sentences":
-        listed = list(sentences)
-        known: dict[str, int] = {}
-        ids = [known.setdefault(word, len(known)) for sentence in listed for word in sentence]
-        return cls(list(known), np.array(ids, np.int64), np.array(list(map(len, listed)), np.int64))
+        all_sentences = list(sentences)
+        word_ids: dict[str, int] = {}
+        ids = [word_ids.setdefault(word, len(word_ids)) for sentence in all_sentences for word in sentence]
+        return cls(list(word_ids), np.array(ids, np.int64), np.array(list(map(len, all_sentences)), np.int64))
 
     @cached_property
     def starts(self) -> Indices:
@@ -74,20 +74,23 @@ class Sentences:
     ) -> list[Batch]:
         """The chosen sentences, or all, about `size` words at a time with the padding."""
         chosen = np.arange(len(self.lengths)) if chosen is None else chosen
-        n_pieces = -(-self.lengths[chosen] // LONGEST)
-        sentence, before = np.repeat(chosen, n_pieces), ranges(np.zeros_like(n_pieces), n_pieces) * LONGEST
-        starts, lengths = self.starts[sentence] + before, np.minimum(self.lengths[sentence] - before, LONGEST)
-        # The noise gives a sentence other companions in each epoch.
+        n_pieces = -(-self.lengths[chosen] // MAX_SENTENCE_WORDS)
+        sentence, before = np.repeat(chosen, n_pieces), ranges(np.zeros_like(n_pieces), n_pieces) * MAX_SENTENCE_WORDS
+        starts, lengths = (
+            self.starts[sentence] + before,
+            np.minimum(self.lengths[sentence] - before, MAX_SENTENCE_WORDS),
+        )
+        # Noise in the sort key makes different batches in each epoch.
         order = np.argsort(-lengths + (random.uniform(0, 2, len(lengths)) if random else 0), kind="stable")
         batches = []
         while len(order):
             taken, order = np.split(order, [max(1, size // lengths[order[0]])])
             tokens = ranges(starts[taken], lengths[taken])
-            distinct, which = np.unique(self.ids[tokens], return_inverse=True)
-            batches.append(Batch(tokens, lengths[taken], [self.vocabulary[i] for i in distinct.tolist()], which))
+            distinct, word_index = np.unique(self.ids[tokens], return_inverse=True)
+            batches.append(Batch(tokens, lengths[taken], [self.vocabulary[i] for i in distinct.tolist()], word_index))
         return [batches[i] for i in random.permutation(len(batches))] if random else batches
 
 
-def training_size(most: int, n_words: int) -> int:
-    """A small corpus gets small batches, or an epoch would be too few steps to learn from."""
-    return min(most, max(50, n_words // 30))
+def training_batch_size(max_words: int, n_words: int) -> int:
+    """The words in a batch. A small corpus gets small batches, or an epoch would have too few optimiser steps."""
+    return min(max_words, max(50, n_words // 30))

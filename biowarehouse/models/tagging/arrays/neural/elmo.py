@@ -28,11 +28,11 @@ class ProjectedLstm(nn.Module):
         from_input, from_output = self.gates.weight.T.split(dim)
         output, memory = state or (grid.new_zeros(grid.shape[1], dim), grid.new_zeros(grid.shape[1], cells))
         outputs = []
-        for given in (grid @ from_input + self.gates.bias).unbind():
-            admit, new, retain, emit = torch.addmm(given, output, from_output).chunk(4, 1)
-            memory = (retain + 1).sigmoid() * memory + admit.sigmoid() * new.tanh()
+        for input_part in (grid @ from_input + self.gates.bias).unbind():
+            input_gate, candidate, forget_gate, output_gate = torch.addmm(input_part, output, from_output).chunk(4, 1)
+            memory = (forget_gate + 1).sigmoid() * memory + input_gate.sigmoid() * candidate.tanh()
             memory = memory.clamp(-self._cell_clip, self._cell_clip)
-            output = self.projection(emit.sigmoid() * memory.tanh()).clamp(-self._output_clip, self._output_clip)
+            output = self.projection(output_gate.sigmoid() * memory.tanh()).clamp(-self._output_clip, self._output_clip)
             outputs.append(output)
         return torch.stack(outputs), (output, memory)
 
@@ -40,13 +40,13 @@ class ProjectedLstm(nn.Module):
 class Elmo(nn.Module):
     """Every sentence starts from a zero state, so its vectors do not depend on what was read before it."""
 
-    kind = "elmo"
+    is_contextual, needs_character_cnn = True, True
 
     def __init__(self, options: dict[str, Any], dropout: float = 0) -> None:
         """`options` are as in a published options.json."""
         super().__init__()
         self.options, cnn, lstm = options, options["char_cnn"], options["lstm"]
-        dim, self._skips = lstm["projection_dim"], lstm["use_skip_connections"]
+        dim, self._has_skip_connections = lstm["projection_dim"], lstm["use_skip_connections"]
         self.n_layers, self.dim = lstm["n_layers"] + 1, 2 * dim
         self.characters = CharacterCnn(
             cnn["embedding"]["dim"],
@@ -63,23 +63,23 @@ class Elmo(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, batch: Batch) -> tuple[list[list[Tensor]], Tensor]:
-        """Each direction's layers, with rows for the sentences' start and end marks too; and each token's row."""
+        """Each direction's layer outputs, and the row of each token in them. Sentence starts and ends have rows too."""
         lengths = batch.lengths + 2
         starts = np.cumsum(lengths) - lengths
-        places = ranges(starts + 1, batch.lengths)
-        which = np.full(lengths.sum(), len(batch.words) + 1)
-        which[starts], which[places] = len(batch.words), batch.which
-        words = self.characters([*batch.words, SENTENCE_START, SENTENCE_END]).index_select(0, tensor(which))
+        token_rows = ranges(starts + 1, batch.lengths)
+        word_index = np.full(lengths.sum(), len(batch.words) + 1)
+        word_index[starts], word_index[token_rows] = len(batch.words), batch.word_index
+        words = self.characters([*batch.words, SENTENCE_START, SENTENCE_END]).index_select(0, tensor(word_index))
         layout, directions = Layout(lengths), []
-        for way, stack in enumerate(self.stacks):
-            grid, layers = layout.grid(words, way), [words]
+        for direction, stack in enumerate(self.stacks):
+            grid, layers = layout.grid(words, direction), [words]
             for depth, lstm in enumerate(stack.children()):
                 output, _ = lstm(self.dropout(grid))
-                grid = output + grid if depth and self._skips else output
-                layers.append(layout.rows(grid, way))
+                grid = output + grid if depth and self._has_skip_connections else output
+                layers.append(layout.rows(grid, direction))
             directions.append(layers)
-        return directions, tensor(places)
+        return directions, tensor(token_rows)
 
     def encode(self, batch: Batch) -> Tensor:
-        directions, places = self(batch)
-        return torch.cat([torch.stack(layers, 1) for layers in directions], 2)[places]
+        directions, token_rows = self(batch)
+        return torch.cat([torch.stack(layers, 1) for layers in directions], 2)[token_rows]

@@ -37,19 +37,19 @@ def _variables(elmo: Elmo) -> Iterator[tuple[str, Tensor]]:
     for i in range(len(cnn.gates)):
         linear[f"characters.gates.{i}"] = f"CNN_high_{i}/{{}}_carry"
         linear[f"characters.transforms.{i}"] = f"CNN_high_{i}/{{}}_transform"
-    for ours, theirs in linear.items():
-        yield theirs.format("W"), weights[f"{ours}.weight"].T
-        yield theirs.format("b"), weights[f"{ours}.bias"]
-    for way in range(2):
+    for torch_name, file_name in linear.items():
+        yield file_name.format("W"), weights[f"{torch_name}.weight"].T
+        yield file_name.format("b"), weights[f"{torch_name}.bias"]
+    for direction in range(2):
         for depth in range(elmo.n_layers - 1):
             stacked = f"MultiRNNCell/Cell{depth}/" if elmo.n_layers > 2 else ""
-            ours, theirs = f"stacks.{way}.{depth}", f"RNN_{way}/RNN/{stacked}LSTMCell"
-            yield f"{theirs}/W_0", weights[f"{ours}.gates.weight"].T
-            yield f"{theirs}/B", weights[f"{ours}.gates.bias"]
-            yield f"{theirs}/W_P_0", weights[f"{ours}.projection.weight"].T
+            torch_name, file_name = f"stacks.{direction}.{depth}", f"RNN_{direction}/RNN/{stacked}LSTMCell"
+            yield f"{file_name}/W_0", weights[f"{torch_name}.gates.weight"].T
+            yield f"{file_name}/B", weights[f"{torch_name}.gates.bias"]
+            yield f"{file_name}/W_P_0", weights[f"{torch_name}.projection.weight"].T
 
 
-def _only(folder: Path, pattern: str) -> Path:
+def _only_file(folder: Path, pattern: str) -> Path:
     files = sorted(folder.glob(pattern))
     if len(files) != 1:
         raise FormatError(
@@ -64,7 +64,7 @@ def read_elmo(folder: Path) -> ElmoEncoder:
     require_extra("h5py", "neural")
     import h5py
 
-    options, weights = _only(folder, f"*{_OPTIONS}"), _only(folder, "*weights.hdf5")
+    options, weights = _only_file(folder, f"*{_OPTIONS}"), _only_file(folder, "*weights.hdf5")
     try:
         elmo = ElmoEncoder(json.loads(options.read_bytes()))
     except (KeyError, TypeError, ValueError, RuntimeError) as error:

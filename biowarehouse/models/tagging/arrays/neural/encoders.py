@@ -1,4 +1,4 @@
-"""Word inputs that were trained elsewhere. A tagger keeps its own copy, and never changes it."""
+"""Pretrained word encoders: static vectors, ELMo or a transformer. A tagger keeps a frozen copy of its own."""
 
 import json
 from collections.abc import Sequence
@@ -21,12 +21,13 @@ _TRANSFORMER_CONFIG, _TERMS, _VECTORS = "config.json", "terms.json", "vectors.np
 
 
 class Encoder(Protocol):
-    kind: str
+    is_contextual: bool  # Whether a word's vector depends on its sentence. If so, the tagger learns no word vectors.
+    needs_character_cnn: bool  # Whether the tagger reads characters with a CNN, in place of its RNN.
     n_layers: int
     dim: int
 
     def encode(self, batch: Batch) -> Tensor:
-        """By token, layer and dimension."""
+        """The batch's vectors, with the shape (tokens, layers, dim)."""
 
     def save(self, folder: Path) -> None: ...
 
@@ -38,7 +39,7 @@ def encoded(encoder: Encoder, batch: Batch) -> Tensor:
 
 
 def load_encoder(folder: Path) -> Encoder | None:
-    """Whichever kind the folder holds, if any."""
+    """The encoder that is saved in a folder, or None if it holds none."""
     if (folder / _TERMS).is_file():
         return WordVectors(vectors=np.load(folder / _VECTORS, "r"), **json.loads((folder / _TERMS).read_text()))
     if (folder / _TRANSFORMER_CONFIG).is_file():
@@ -51,22 +52,22 @@ def load_encoder(folder: Path) -> Encoder | None:
 class WordVectors:
     """A word's vector is the sum over its terms, so one that has none gets zeros."""
 
-    kind, n_layers = "vectors", 1
+    is_contextual, needs_character_cnn, n_layers = False, False, 1
 
     def __init__(self, terms: Sequence[str], vectors: NDArray[np.float32], profile: str, any_case: bool) -> None:
         self.dim, self._vectors = vectors.shape[1], vectors
         self._description = {"terms": list(terms), "profile": profile, "any_case": any_case}
         self._terms_of = PROFILES[profile]
         self._rows = {term: row for row, term in enumerate(terms)}
-        self._folded = {term.lower(): row for term, row in reversed(self._rows.items())} if any_case else {}
+        self._lower_case_rows = {term.lower(): row for term, row in reversed(self._rows.items())} if any_case else {}
 
     def encode(self, batch: Batch) -> Tensor:
         vectors = np.zeros((len(batch.words), 1, self.dim), np.float32)
         for i, word in enumerate(batch.words):
             for term in self._terms_of(word):
-                if (row := self._rows.get(term, self._folded.get(term.lower()))) is not None:
+                if (row := self._rows.get(term, self._lower_case_rows.get(term.lower()))) is not None:
                     vectors[i] += self._vectors[row]
-        return tensor(vectors[batch.which])
+        return tensor(vectors[batch.word_index])
 
     def save(self, folder: Path) -> None:
         (folder / _TERMS).write_text(json.dumps(self._description))

@@ -9,15 +9,15 @@ from torch.nn import functional
 
 from biowarehouse.models.tagging.arrays.neural.runtime import Indices, tensor
 
-# Characters are UTF-8 bytes, so no text has an unknown one. The marks are numbered as in ELMo's files.
+# Characters are UTF-8 bytes, so no text has an unknown one. The special symbols are numbered as in ELMo.
 SENTENCE_START, SENTENCE_END, WORD_START, WORD_END, PADDING, N_CHARACTERS = range(256, 262)
 
 _LONGEST_WORD = 24
-_GROUP_LENGTHS = (3, 6, 8, 10, 13)
+_GROUP_LENGTHS = (3, 6, 8, 10, 13)  # Word lengths at which `CharacterRnn` divides a batch.
 
 
-def spelled(word: str) -> bytes:
-    """A long word keeps its two ends, which say the most."""
+def word_bytes(word: str) -> bytes:
+    """A word in UTF-8. A long one is cut in the middle, since its prefix and suffix are the most informative."""
     raw, half = word.encode(), _LONGEST_WORD // 2
     return raw if len(raw) <= _LONGEST_WORD else raw[:half] + raw[-half:]
 
@@ -54,10 +54,10 @@ class CharacterRnn(nn.Module):
         self.recurrent = Recurrent(cell, dim, units, recurrent_dropout)
 
     def forward(self, words: Sequence[str]) -> Tensor:
-        spellings = list(map(spelled, words))
+        spellings = list(map(word_bytes, words))
         lengths = np.array(list(map(len, spellings)))
         grid, order = character_grid(spellings, lengths.max()), np.argsort(lengths, kind="stable")
-        # On a CPU, a few groups of like length are faster than one packed sequence.
+        # On a CPU, a few groups of similar length are faster than one packed sequence.
         groups = np.split(order, np.searchsorted(lengths[order], _GROUP_LENGTHS, side="right"))
         groups = [group for group in groups if len(group)]
         states = self.recurrent(*(self.embed(tensor(grid[g, : lengths[g[-1]]].T)) for g in groups))
@@ -82,7 +82,7 @@ class CharacterCnn(nn.Module):
         activation: str = "relu",
         dropout: float = 0,
     ) -> None:
-        """`filters` are pairs of a width and a number. `width` counts a word's two marks."""
+        """`filters` has pairs of a kernel width and a count. `width` is the longest word, with its start and end."""
         super().__init__()
         total = sum(n for _, n in filters)
         self.width, self.widest = width, max(size for size, _ in filters)

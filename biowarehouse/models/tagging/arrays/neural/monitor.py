@@ -1,4 +1,4 @@
-"""What a training needs from whoever runs it."""
+"""The callbacks through which a training loop reports its progress, and saves and restores checkpoints."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ class Monitor:
     progress: Callable[[float], None]
     """Called with the fraction that is done."""
     note: Callable[[str], None]
+    """Shows the user a message."""
     resume: Callable[[Resumable], None]
-    """Restores the state last kept for the same inputs and settings, if there is one."""
-    keep: Callable[[Resumable], None]
+    """Restores the last checkpoint of the same inputs and settings, if there is one."""
+    checkpoint: Callable[[Resumable], None]
+    """Saves a checkpoint."""

@@ -10,7 +10,7 @@ from torch.nn import functional
 from biowarehouse.models.tagging.arrays.neural.batches import Batch, Layout
 from biowarehouse.models.tagging.arrays.neural.layers import CharacterCnn, CharacterRnn, Recurrent
 from biowarehouse.models.tagging.arrays.neural.runtime import tensor
-from biowarehouse.models.tagging.neural_settings import RnnTaggerSettings
+from biowarehouse.models.tagging.rnn_tagger.settings import RnnTaggerSettings
 
 UNKNOWN_WORD = 0
 MARKS = "OBI"
@@ -18,7 +18,7 @@ MARKS = "OBI"
 
 @dataclass(frozen=True)
 class Sizes:
-    n_words: int  # With learned vectors, the unknown word among them; 0 if there are none.
+    n_words: int  # Learned word vectors, counting that of the unknown word. It is 0 with a contextual encoder.
     n_parts_of_speech: int
     n_concepts: int
     encoder_layers: int = 0
@@ -32,13 +32,13 @@ class Inputs(NamedTuple):
     batch: Batch
     word_ids: Tensor
     parts_of_speech: Tensor | None
-    encoded: Tensor | None  # By token, layer and dimension.
+    encoded: Tensor | None  # The encoder's vectors, with the shape (tokens, layers, dim).
 
 
 class LayerMix(nn.Module):
-    """A learned sum of an encoder's layers, each first centred and scaled.
+    """ELMo's scalar mix: a learned weighted sum of an encoder's layers, each first centred and scaled.
 
-    An encoder's vectors share one large component, which would otherwise drown their differences.
+    An encoder's vectors share one large component, which would otherwise dominate their differences.
     """
 
     mean: Tensor
@@ -75,7 +75,7 @@ class Network(nn.Module):
         )
         word_dim = sizes.encoder_dim or settings.word_dim
         self.words = nn.Embedding(sizes.n_words, word_dim)
-        # Beside outside vectors these learn only a correction, which starts at nothing.
+        # With pretrained vectors, these are a correction that is added to them, and so start at zero.
         nn.init.normal_(self.words.weight, std=0 if sizes.encoder_dim else 0.1)
         self.mix = LayerMix(sizes.encoder_layers, sizes.encoder_dim) if sizes.encoder_layers else None
         self.parts_of_speech = nn.Parameter(torch.eye(sizes.n_parts_of_speech))
@@ -90,11 +90,14 @@ class Network(nn.Module):
         words = self.words(inputs.word_ids) if self.words.num_embeddings else 0
         if self.mix:
             words = words + self.mix(inputs.encoded)
-        parts: list[Any] = [self.characters(inputs.batch.words).index_select(0, tensor(inputs.batch.which)), words]
+        parts: list[Any] = [self.characters(inputs.batch.words).index_select(0, tensor(inputs.batch.word_index)), words]
         if inputs.parts_of_speech is not None:
             parts.append(self.parts_of_speech.index_select(0, inputs.parts_of_speech))
         rows, layout = torch.cat(parts, 1), Layout(inputs.batch.lengths)
-        states = [layout.rows(read(layout.grid(rows, way))[0], way) for way, read in enumerate(self.directions)]
+        states = [
+            layout.rows(rnn(layout.grid(rows, direction))[0], direction)
+            for direction, rnn in enumerate(self.directions)
+        ]
         return self.dropout(torch.cat(states, 1))
 
     def loss(self, states: Tensor, tags: Tensor) -> Tensor:

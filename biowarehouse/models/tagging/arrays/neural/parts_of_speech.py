@@ -1,4 +1,4 @@
-"""A small part-of-speech tagger: the spelling of five words in a row, through one hidden layer."""
+"""A small part-of-speech tagger: hashed spelling features of a five-word window, through one hidden layer."""
 
 import re
 from collections.abc import Sequence
@@ -10,12 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 from xxhash import xxh3_64_intdigest
 
-from biowarehouse.models.tagging.arrays.neural.batches import Batch, Sentences, ranges, training_size
+from biowarehouse.models.tagging.arrays.neural.batches import Batch, Sentences, ranges, training_batch_size
 from biowarehouse.models.tagging.arrays.neural.runtime import Indices, Learner, reseed, tensor
 
-UNTAGGED = -100  # What torch's losses skip.
+UNTAGGED = -100  # The `ignore_index` of torch's losses.
 
-_BUCKETS, _DIM, _HIDDEN, _REACH = 1 << 15, 32, 96, 2
+_BUCKETS, _DIM, _HIDDEN, _CONTEXT_WORDS = 1 << 15, 32, 96, 2
 _EPOCHS, _BATCH_WORDS, _RATE = 2, 2000, 0.01
 
 
@@ -23,8 +23,8 @@ _EPOCHS, _BATCH_WORDS, _RATE = 2, 2000, 0.01
 def _features(word: str) -> list[int]:
     shape = re.sub(r"(.)\1+", r"\1", "".join("A" if c.isupper() else "a" if c.isalpha() else c for c in word))
     lower = word.lower()
-    clues = [lower, re.sub(r"\d+", "0", shape), lower[:3], *(lower[-n:] for n in range(1, 5))]
-    return [xxh3_64_intdigest(clue.encode(), seed) % _BUCKETS for seed, clue in enumerate(clues)]
+    features = [lower, re.sub(r"\d+", "0", shape), lower[:3], *(lower[-n:] for n in range(1, 5))]
+    return [xxh3_64_intdigest(feature.encode(), seed) % _BUCKETS for seed, feature in enumerate(features)]
 
 
 class PosTagger(nn.Module):
@@ -34,16 +34,16 @@ class PosTagger(nn.Module):
         self.features = nn.EmbeddingBag(_BUCKETS, _DIM, mode="sum")
         nn.init.normal_(self.features.weight, std=0.02)
         self.output = nn.Sequential(
-            nn.Linear(_DIM * (2 * _REACH + 1), _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, len(tags))
+            nn.Linear(_DIM * (2 * _CONTEXT_WORDS + 1), _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, len(tags))
         )
 
     def forward(self, batch: Batch) -> Tensor:
         vectors = self.features(tensor(np.array(list(map(_features, batch.words)))))
         # An added last row of zeros stands between sentences and at both ends.
-        places = ranges(np.cumsum(batch.lengths + _REACH) - batch.lengths, batch.lengths)
-        spaced = np.full(places[-1] + 1 + _REACH, len(vectors))
-        spaced[places] = batch.which
-        windows = spaced[places[:, None] + np.arange(-_REACH, _REACH + 1)]
+        places = ranges(np.cumsum(batch.lengths + _CONTEXT_WORDS) - batch.lengths, batch.lengths)
+        spaced = np.full(places[-1] + 1 + _CONTEXT_WORDS, len(vectors))
+        spaced[places] = batch.word_index
+        windows = spaced[places[:, None] + np.arange(-_CONTEXT_WORDS, _CONTEXT_WORDS + 1)]
         return self.output(functional.embedding(tensor(windows), functional.pad(vectors, (0, 0, 0, 1))).flatten(1))
 
     @torch.no_grad()
@@ -53,7 +53,7 @@ class PosTagger(nn.Module):
     def fit(self, sentences: Sentences, gold: Indices, chosen: Indices, seed: int) -> None:
         """Learn from the chosen sentences. `gold` has a tag's number, or UNTAGGED, for every token."""
         learner, random = Learner(self, _RATE), reseed(seed)
-        size = training_size(_BATCH_WORDS, int(sentences.lengths[chosen].sum()))
+        size = training_batch_size(_BATCH_WORDS, int(sentences.lengths[chosen].sum()))
         batches = [batch for _ in range(_EPOCHS) for batch in sentences.batches(size, chosen, random)]
         for done, batch in enumerate(batches):
             loss = functional.cross_entropy(self(batch), tensor(gold[batch.tokens]), reduction="sum")
@@ -61,6 +61,6 @@ class PosTagger(nn.Module):
 
     def accuracy(self, sentences: Sentences, gold: Indices, chosen: Indices) -> float | None:
         batches = sentences.batches(_BATCH_WORDS, chosen)
-        right = sum(int((self.tag(batch) == tensor(gold[batch.tokens])).sum()) for batch in batches)
+        n_correct = sum(int((self.tag(batch) == tensor(gold[batch.tokens])).sum()) for batch in batches)
         tagged = int(np.count_nonzero(gold[sentences.tokens(chosen)] != UNTAGGED))
-        return right / tagged if tagged else None
+        return n_correct / tagged if tagged else None

@@ -1,4 +1,4 @@
-"""Where torch computes, and how its state is kept on disk: as plain arrays, never as a pickle."""
+"""torch's device, seeds and optimiser, and files of weights. These are plain arrays, and never pickles."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ from biowarehouse.parallel.threads import set_torch_threads, torch_device
 Indices = NDArray[np.int64]
 Weights = dict[str, Tensor]
 
-_NOTES = "notes.json"
+_METADATA = "notes.json"
 
 set_torch_threads()  # A worker's task may be the one that imports torch.
 
@@ -31,10 +31,10 @@ def tensor(array: NDArray[Any]) -> Tensor:
 
 
 @contextmanager
-def configured(settings: NeuralSettings) -> Iterator[None]:
-    """Use the settings' seed and threads, and then give the caller's back."""
+def seeded_torch(settings: NeuralSettings) -> Iterator[None]:
+    """Use the settings' seed and number of threads, and afterwards restore the caller's."""
     threads = torch.get_num_threads()
-    # Saving a GPU's random state opens it, so only this process's own is listed.
+    # Saving a GPU's random state initialises that GPU, so list only the one that this process uses.
     with torch.random.fork_rng([device()] if device().type == "cuda" else []):
         torch.set_num_threads(settings.threads or threads)
         torch.manual_seed(settings.seed)
@@ -51,39 +51,39 @@ def reseed(*keys: int) -> np.random.Generator:
     return random
 
 
-def save(path: Path, notes: Mapping[str, Any], **groups: Mapping[str, Tensor]) -> None:
-    """Write named groups of tensors, with notes that JSON can hold, as one npz file."""
+def save(path: Path, metadata: Mapping[str, Any], **groups: Mapping[str, Tensor]) -> None:
+    """Write named groups of tensors, with metadata that JSON can hold, as one npz file."""
     arrays: dict[str, Any] = {
         f"{group}/{name}": values.detach().cpu().numpy()
         for group, tensors in groups.items()
         for name, values in tensors.items()
     }
-    arrays[_NOTES] = np.frombuffer(json.dumps(notes).encode(), np.uint8)
+    arrays[_METADATA] = np.frombuffer(json.dumps(metadata).encode(), np.uint8)
     with path.open("wb") as file:
         np.savez(file, **arrays)
 
 
 def unpack(arrays: Mapping[str, NDArray[Any]]) -> tuple[dict[str, Any], dict[str, Weights]]:
-    """The notes and groups, from the arrays of a file that `save` wrote."""
+    """The metadata and groups, from the arrays of a file that `save` wrote."""
     groups: dict[str, Weights] = {}
-    for key in arrays.keys() - {_NOTES}:
+    for key in arrays.keys() - {_METADATA}:
         group, name = key.split("/", 1)
         groups.setdefault(group, {})[name] = torch.from_numpy(arrays[key])
-    return json.loads(arrays[_NOTES].tobytes()), groups
+    return json.loads(arrays[_METADATA].tobytes()), groups
 
 
 class Learner:
-    """A network, its optimiser and whatever else must survive an interruption."""
+    """What a checkpoint holds: a network, its optimiser, its best weights so far, and the training loop's metadata."""
 
     def __init__(self, network: nn.Module, rate: float) -> None:
         self.network, self.rate = network, rate
-        self.notes: dict[str, Any] = {}
+        self.metadata: dict[str, Any] = {}
         self.best: Weights = {}
         self._optimiser = torch.optim.Adam(network.parameters(), rate, fused=True)
 
-    def step(self, loss: Tensor, pace: float = 1.0) -> None:
-        """Descend, at this fraction of the full step size."""
-        self._optimiser.param_groups[0]["lr"] = self.rate * pace
+    def step(self, loss: Tensor, rate_factor: float = 1.0) -> None:
+        """Take one optimiser step, with the learning rate multiplied by `rate_factor`."""
+        self._optimiser.param_groups[0]["lr"] = self.rate * rate_factor
         self._optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
@@ -92,11 +92,11 @@ class Learner:
     def save(self, path: Path) -> None:
         state = self._optimiser.state_dict()["state"]
         moments = {f"{i}/{name}": values for i, kept in state.items() for name, values in kept.items()}
-        save(path, self.notes, network=self.network.state_dict(), best=self.best, moments=moments)
+        save(path, self.metadata, network=self.network.state_dict(), best=self.best, moments=moments)
 
     def restore(self, path: Path) -> None:
         with np.load(path, allow_pickle=False) as arrays:
-            self.notes, groups = unpack(arrays)
+            self.metadata, groups = unpack(arrays)
         self.best = groups.get("best", {})
         self.network.load_state_dict(groups["network"])
         state: dict[int, Weights] = {}

@@ -1,4 +1,4 @@
-"""A whole tagger: what it knows, its network and its inputs. It needs only its own folder to run."""
+"""A trained `rnn-tagger`: its vocabularies, network, encoder and part-of-speech tagger, all saved in one folder."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -16,14 +16,14 @@ from biowarehouse.models.tagging.arrays.neural.encoders import Encoder, encoded,
 from biowarehouse.models.tagging.arrays.neural.network import UNKNOWN_WORD, Inputs, Network, Sizes
 from biowarehouse.models.tagging.arrays.neural.parts_of_speech import PosTagger
 from biowarehouse.models.tagging.arrays.neural.runtime import Indices, device, tensor
-from biowarehouse.models.tagging.neural_settings import LEARNED, RnnTaggerSettings
+from biowarehouse.models.tagging.rnn_tagger.settings import LEARNED, RnnTaggerSettings
 
 ENCODER_FOLDER, TAGGER_FILE = "encoder", "tagger.npz"
-PREDICTION_WORDS = 2000
+PREDICTION_BATCH_WORDS = 2000
 
 
 @dataclass(frozen=True)
-class Known:
+class Vocabularies:
     """The concepts, words and parts of speech of the training data."""
 
     concepts: Sequence[str]
@@ -31,36 +31,34 @@ class Known:
     parts_of_speech: Sequence[str]
 
 
-def drop_strays(tags: Indices, probabilities: NDArray[np.float32], lengths: Indices) -> None:
-    """Where an I tag comes first but its sentence has not begun that concept, give its probability to O."""
+def drop_orphan_inside_tags(tags: Indices, probabilities: NDArray[np.float32], lengths: Indices) -> None:
+    """Where the best tag is an I with no earlier B of its concept in the sentence, move its probability to O."""
     first, places = tags[:, 0], np.arange(len(tags))
     sentences = np.repeat(np.arange(len(lengths)), lengths)
     _, keys = np.unique(sentences << 32 | (first + 1) // 2, return_inverse=True)
-    begun = np.full(len(tags), len(tags))
-    np.minimum.at(begun, keys[first % 2 == 1], places[first % 2 == 1])
-    stray = (first > 0) & (places < begun[keys])
-    swapped = stray & (tags[:, 1] == 0)
+    first_begin = np.full(len(tags), len(tags))
+    np.minimum.at(first_begin, keys[first % 2 == 1], places[first % 2 == 1])
+    is_orphan = (first > 0) & (places < first_begin[keys])
+    swapped = is_orphan & (tags[:, 1] == 0)
     tags[swapped, 1] = first[swapped]
     probabilities[swapped] = probabilities[swapped].sum(axis=1, keepdims=True) * [1, 0]
-    tags[stray, 0] = 0
+    tags[is_orphan, 0] = 0
 
 
 class Tagger:
-    def __init__(self, settings: RnnTaggerSettings, known: Known, encoder: Encoder | None) -> None:
-        self.settings, self.known, self.encoder = settings, known, encoder
-        self.tags = tag_names(known.concepts)
-        self._word_ids = {word: i for i, word in enumerate(known.words, UNKNOWN_WORD + 1)}
-        # An encoder that reads the context takes the place of learned word vectors.
-        kind = encoder.kind if encoder else "vectors"
+    def __init__(self, settings: RnnTaggerSettings, vocabularies: Vocabularies, encoder: Encoder | None) -> None:
+        self.settings, self.vocabularies, self.encoder = settings, vocabularies, encoder
+        self.tags = tag_names(vocabularies.concepts)
+        self._word_ids = {word: i for i, word in enumerate(vocabularies.words, UNKNOWN_WORD + 1)}
         sizes = Sizes(
-            len(known.words) + 1 if kind == "vectors" else 0,
-            len(known.parts_of_speech),
-            len(known.concepts),
+            0 if encoder and encoder.is_contextual else len(vocabularies.words) + 1,
+            len(vocabularies.parts_of_speech),
+            len(vocabularies.concepts),
             *((encoder.n_layers, encoder.dim) if encoder else (0, 0)),
-            character_cnn=kind == "elmo",
+            character_cnn=encoder is not None and encoder.needs_character_cnn,
         )
         self.network = Network(settings, sizes).to(device())
-        self.pos_tagger = PosTagger(known.parts_of_speech).to(device()) if known.parts_of_speech else None
+        self.pos_tagger = PosTagger(vocabularies.parts_of_speech).to(device()) if vocabularies.parts_of_speech else None
 
     def word_ids(self, words: Iterable[str]) -> Indices:
         return np.array([self._word_ids.get(word.lower(), UNKNOWN_WORD) for word in words])
@@ -68,7 +66,7 @@ class Tagger:
     def inputs(self, batch: Batch) -> Inputs:
         return Inputs(
             batch,
-            tensor(self.word_ids(batch.words)[batch.which]),
+            tensor(self.word_ids(batch.words)[batch.word_index]),
             self.pos_tagger.tag(batch) if self.pos_tagger else None,
             encoded(self.encoder, batch) if self.encoder else None,
         )
@@ -88,7 +86,7 @@ class Tagger:
                 t.cpu().numpy() for t in reversed(self.network.top_two(self.network(inputs)))
             )
             if not raw:
-                drop_strays(top_tags, top_probabilities, inputs.batch.lengths)
+                drop_orphan_inside_tags(top_tags, top_probabilities, inputs.batch.lengths)
             tags[inputs.batch.tokens], probabilities[inputs.batch.tokens] = top_tags, top_probabilities
         return tags, probabilities
 
@@ -96,7 +94,7 @@ class Tagger:
         """All but the encoder, which goes in `ENCODER_FOLDER` before training starts."""
         runtime.save(
             folder / TAGGER_FILE,
-            {"settings": asdict(self.settings), "known": asdict(self.known)},
+            {"settings": asdict(self.settings), "known": asdict(self.vocabularies)},
             network=self.network.state_dict(),
             pos_tagger=self.pos_tagger.state_dict() if self.pos_tagger else {},
         )
@@ -104,11 +102,11 @@ class Tagger:
     @classmethod
     def load(cls, folder: Path, arrays: Mapping[str, NDArray[Any]]) -> "Tagger":
         """`arrays` are those of the folder's `TAGGER_FILE`."""
-        notes, weights = runtime.unpack(arrays)
+        metadata, weights = runtime.unpack(arrays)
         encoder = load_encoder(folder / ENCODER_FOLDER)
-        if encoder is None and notes["settings"]["encoding"] != LEARNED:
+        if encoder is None and metadata["settings"]["encoding"] != LEARNED:
             raise FileNotFoundError(f"its copy of the encoding is missing from {folder / ENCODER_FOLDER}")
-        tagger = cls(RnnTaggerSettings(**notes["settings"]), Known(**notes["known"]), encoder)
+        tagger = cls(RnnTaggerSettings(**metadata["settings"]), Vocabularies(**metadata["known"]), encoder)
         tagger.network.load_state_dict(weights["network"])
         if tagger.pos_tagger:
             tagger.pos_tagger.load_state_dict(weights["pos_tagger"])

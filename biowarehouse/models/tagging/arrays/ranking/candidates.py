@@ -170,7 +170,7 @@ def _runs(
 @kernel
 def _phrases(runs: Array, bags: HashIndex, max_discontinuous_words: int, max_gap_words: int) -> Array:
     """A row for each entry of the lexicon that matches one run, or two runs with a gap between them."""
-    keys, slots, sieve = bags
+    keys, slots, bloom = bags
     phrases, n = np.empty((1024, _N_PHRASE_COLUMNS), np.int64), 0
     for left in range(len(runs)):
         first, n_words = runs[left, _FIRST], runs[left, _N_WORDS]
@@ -187,7 +187,7 @@ def _phrases(runs: Array, bags: HashIndex, max_discontinuous_words: int, max_gap
                     or runs[right, _READING] == WITHOUT_PREFIX
                 ):
                     continue
-            entry = find_key(keys, slots, sieve, bag)
+            entry = find_key(keys, slots, bloom, bag)
             while 0 <= entry < len(keys) and keys[entry] == bag and runs[right, _LAST] - first < MAX_PIECES:
                 if n == len(phrases):
                     phrases = _enlarged(phrases, n)
@@ -213,7 +213,7 @@ def _wordings(
     has_gaps: bool,
 ) -> Array:
     """How each phrase is written. Of what lies between two words, a mention covers the first preposition or slash."""
-    keys, slots, sieve = spellings
+    keys, slots, bloom = spellings
     wordings = np.empty((_N_WORDING_COLUMNS, len(phrases)), np.int64)
     for i in range(len(phrases)):
         first, last, word_bits, gap = phrases[i, _FIRST], phrases[i, _LAST], phrases[i, _WORD_BITS], phrases[i, _GAP]
@@ -234,7 +234,7 @@ def _wordings(
                 pattern = extend_hash(pattern, 1 + 3 * kind + (joint[piece] if piece > first else 0))
             previous_kind = kind
         # A phrase that is spelt as a term covers all its function words.
-        if not gap and (not has_gaps or find_key(keys, slots, sieve, spelling) >= 0):
+        if not gap and (not has_gaps or find_key(keys, slots, bloom, spelling) >= 0):
             covered = (2 << last - first) - 1
         surface = length = 0
         for piece in range(first, last + 1):

@@ -5,12 +5,23 @@ import numpy as np
 from biowarehouse.models.tagging.arrays.matching.hashes import Array, Ints, hash_rows
 from biowarehouse.models.tagging.arrays.matching.morphology import LINK, STOP
 from biowarehouse.models.tagging.arrays.matching.terms import EXACT
-from biowarehouse.models.tagging.arrays.ranking import lexicon as facts
 from biowarehouse.models.tagging.arrays.ranking.candidates import EXPANDED, Candidates
 from biowarehouse.models.tagging.arrays.ranking.constants import TaggerConstants
 from biowarehouse.models.tagging.arrays.ranking.counted_features import COUNTED_FEATURES, entry_keys
 from biowarehouse.models.tagging.arrays.ranking.counts import Counts, CountTables
-from biowarehouse.models.tagging.arrays.ranking.lexicon import ANNOTATED, NO_RULE, Entries, Lexicon, fact_keys
+from biowarehouse.models.tagging.arrays.ranking.lexicon import (
+    ANNOTATED,
+    ENDS_WITH,
+    HAS_ACRONYM,
+    HAS_STEM,
+    NO_RULE,
+    SAME_STEMS,
+    SPELT,
+    STARTS_WITH,
+    Entries,
+    Lexicon,
+    fact_keys,
+)
 from biowarehouse.models.tagging.arrays.ranking.trees import TreeInputs, feature_matrix
 
 
@@ -69,15 +80,15 @@ def _term_features(c: Candidates, lexicon: Lexicon) -> dict[str, Array]:
     first_stem, last_stem = c.analysis.stem[c.first], c.analysis.stem[c.last]
     first_root, last_root = c.analysis.root[c.first], c.analysis.root[c.last]
     return {
-        "same_stems": holds(facts.SAME_STEMS, c.stems),
-        "same_spelling": holds(facts.SPELT, c.spelling),
-        "first_is_its_acronym": holds(facts.HAS_ACRONYM, first_stem),
-        "first_stem_in_a_term": holds(facts.HAS_STEM, first_stem),
-        "last_stem_in_a_term": holds(facts.HAS_STEM, last_stem),
-        "first_root_starts_a_term": holds(facts.STARTS_WITH, first_root),
-        "last_root_starts_a_term": holds(facts.STARTS_WITH, last_root),
-        "first_root_ends_a_term": holds(facts.ENDS_WITH, first_root),
-        "last_root_ends_a_term": holds(facts.ENDS_WITH, last_root),
+        "same_stems": holds(SAME_STEMS, c.stems),
+        "same_spelling": holds(SPELT, c.spelling),
+        "first_is_its_acronym": holds(HAS_ACRONYM, first_stem),
+        "first_stem_in_a_term": holds(HAS_STEM, first_stem),
+        "last_stem_in_a_term": holds(HAS_STEM, last_stem),
+        "first_root_starts_a_term": holds(STARTS_WITH, first_root),
+        "last_root_starts_a_term": holds(STARTS_WITH, last_root),
+        "first_root_ends_a_term": holds(ENDS_WITH, first_root),
+        "last_root_ends_a_term": holds(ENDS_WITH, last_root),
     }
 
 

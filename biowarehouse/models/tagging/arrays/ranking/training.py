@@ -27,7 +27,7 @@ from biowarehouse.models.tagging.arrays.ranking.reranking import pass_screening
 from biowarehouse.models.tagging.arrays.ranking.screening import is_viable, screening_inputs
 from biowarehouse.models.tagging.arrays.ranking.tagger import Tagger
 from biowarehouse.models.tagging.arrays.ranking.trees import BoostedTrees, TreeInputs, lightgbm_parameters
-from biowarehouse.models.tagging.settings import TaggerSettings
+from biowarehouse.models.tagging.tagger.settings import TaggerSettings
 
 
 class Examples(NamedTuple):

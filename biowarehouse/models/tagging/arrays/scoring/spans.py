@@ -9,13 +9,20 @@ import numpy as np
 
 from biowarehouse.formats.annotated import Mention
 from biowarehouse.models.tagging.arrays.ontology import Ontology, prefix, without_extension
-from biowarehouse.models.tagging.arrays.tallies import Floats, Scorer, Tally, precision_recall_f1, ratio, weighted_mean
+from biowarehouse.models.tagging.arrays.scoring.bootstrap import (
+    ConfusionCounts,
+    Floats,
+    Scorer,
+    precision_recall_f1,
+    ratio,
+    weighted_mean,
+)
 
-_DECAY = 0.65
+_DECAY = 0.65  # The weight of one is_a edge in Wang's similarity, as in the shared task's scorer.
 
 
 class Pair(NamedTuple):
-    """A gold mention and the prediction that was paired with it. Either may be alone."""
+    """A gold mention and the prediction that was paired with it. One is None if the other is unpaired."""
 
     gold: Mention | None
     predicted: Mention | None
@@ -43,12 +50,12 @@ class Reference:
         return self._in_own_file.get(self._in_force.resolve(resolved), resolved)
 
     def knows(self, concept_id: str) -> bool:
-        """Without the set's own file, extension classes and vocabularies that are not loaded are taken on trust."""
+        """Whether a concept is scored. If the set has no file, extension classes and unloaded vocabularies all are."""
         trusted = prefix(concept_id).endswith("_EXT") or prefix(concept_id) not in self._prefixes
         return concept_id in self.ontology.concepts or (trusted and not self._is_own)
 
     def similarity(self, first: str, second: str) -> float:
-        """Wang's, from 0 to 1."""
+        """The semantic similarity of Wang et al. (2007), from 0 to 1."""
         if first == second:
             return 1
         a, b = self._weights(first), self._weights(second)
@@ -85,6 +92,7 @@ def _characters(mention: Mention) -> set[int]:
 
 
 def craft_scorer(documents: Sequence[Sequence[Pair]]) -> Scorer:
+    """From each document's pairs. A pair counts as a match in proportion to its similarity."""
     counts = np.zeros((len(documents), 4))
     for row, pairs in zip(counts, documents, strict=True):
         for gold, predicted, similarity in pairs:
@@ -100,18 +108,22 @@ def craft_scorer(documents: Sequence[Sequence[Pair]]) -> Scorer:
 
 def exact_scorer(documents: Sequence[tuple[set[Mention], set[Mention]]], seen: Container[str] | None) -> Scorer:
     """From each document's gold and predicted mentions. `seen` holds the training concepts, if they are known."""
-    tally = Tally(
-        [tuple([m.concept_id for m in side] for side in (gold, made, gold & made)) for gold, made in documents]  # type: ignore[misc]
+
+    def concepts(mentions: set[Mention]) -> list[str]:
+        return [mention.concept_id for mention in mentions]
+
+    counts_by_class = ConfusionCounts(
+        [(concepts(gold), concepts(predicted), concepts(gold & predicted)) for gold, predicted in documents]
     )
 
     def score(weights: Floats) -> dict[str, Floats]:
-        gold, predicted, right = tally.summed(weights)
-        metrics = precision_recall_f1("exact", gold.sum(axis=1), predicted.sum(axis=1), right.sum(axis=1))
-        metrics["macro_f1"] = weighted_mean(ratio(2 * right, gold + predicted), gold + predicted > 0)
+        gold, predicted, true_positives = counts_by_class.summed(weights)
+        metrics = precision_recall_f1("exact", gold.sum(axis=1), predicted.sum(axis=1), true_positives.sum(axis=1))
+        metrics["macro_f1"] = weighted_mean(ratio(2 * true_positives, gold + predicted), gold + predicted > 0)
         if seen is not None:
-            unseen = gold * np.array([concept not in seen for concept in tally.classes], bool)
-            metrics["unseen_recall"] = weighted_mean(ratio(right, gold), unseen)
-            metrics["unseen_macro_recall"] = weighted_mean(ratio(right, gold), unseen > 0)
+            unseen = gold * np.array([concept not in seen for concept in counts_by_class.classes], bool)
+            metrics["unseen_recall"] = weighted_mean(ratio(true_positives, gold), unseen)
+            metrics["unseen_macro_recall"] = weighted_mean(ratio(true_positives, gold), unseen > 0)
         return metrics
 
     return score

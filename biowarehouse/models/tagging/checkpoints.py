@@ -1,4 +1,4 @@
-"""Keep a neural training's state where it outlives the job, so that the same request goes on from there."""
+"""For `rnn-tagger` and `elmo`: keep checkpoints in the warehouse's cache, so that interrupted training can resume."""
 
 import fcntl
 import shutil
@@ -16,10 +16,10 @@ from biowarehouse.store.folder import held, is_held, replacing
 
 
 @contextmanager
-def monitored(job: Job, settings: NeuralSettings, *other_inputs: str) -> Iterator[Monitor]:
-    """The state is known by all that the training reads, not by the run's name. Success removes it."""
-    store, read = job.snapshot.folder, job.results
-    inputs = (__version__, read.fingerprint, read.dependencies, replace(settings, threads=0), other_inputs)
+def checkpointing(job: Job, settings: NeuralSettings, *other_inputs: str) -> Iterator[Monitor]:
+    """A monitor whose checkpoint is keyed by the training's inputs and settings, not its name. Success removes it."""
+    store, results = job.snapshot.folder, job.results
+    inputs = (__version__, results.fingerprint, results.dependencies, replace(settings, threads=0), other_inputs)
     folder = store.cache / f"training-{xxh3_64_hexdigest(repr(inputs).encode())}"
     with ExitStack() as stack:
         with store.locked():
@@ -34,11 +34,11 @@ def monitored(job: Job, settings: NeuralSettings, *other_inputs: str) -> Iterato
                 training.restore(file)
                 job.reporter.note("Resuming an interrupted training.")
 
-        def keep(training: Resumable) -> None:
+        def checkpoint(training: Resumable) -> None:
             with replacing(file) as draft:
                 training.save(draft)
 
         with job.reporter.bar(f"Training {job.name}") as progress:
-            yield Monitor(progress, job.reporter.note, resume, keep)
+            yield Monitor(progress, job.reporter.note, resume, checkpoint)
         with store.locked():
             shutil.rmtree(folder)

@@ -1,4 +1,4 @@
-"""Counts by document, from which any score can be derived for any resample of the documents."""
+"""Bootstrap over documents: keep each document's counts, and derive a resample's metrics from their weighted sums."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -10,14 +10,17 @@ from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
 Scorer = Callable[[Floats], dict[str, Floats]]
-"""From weights, with a row a resample and a column a document, to each metric's value in each resample."""
+"""Computes each metric for several resamples at once.
+
+Its argument has a row for each resample and a column for each document: how many times that document was drawn.
+"""
 
 _RESAMPLES_AT_ONCE = 100
-_HEADLINES = ("craft_f1", "exact_f1", "token_f1", "top2_token_f1", "jaccard")
+_UNIT_METRICS = ("craft_f1", "exact_f1", "token_f1", "top2_token_f1", "jaccard")
 
 
-class Tally:
-    """How often each class is in the gold, is predicted, and is predicted rightly, in each document."""
+class ConfusionCounts:
+    """For each document and class, the number of gold labels, of predictions, and of true positives."""
 
     def __init__(self, documents: Sequence[tuple[Iterable[Hashable], Iterable[Hashable], Iterable[Hashable]]]) -> None:
         columns: dict[Hashable, int] = defaultdict(count().__next__)
@@ -35,7 +38,7 @@ class Tally:
         ]
 
     def summed(self, weights: Floats) -> list[Floats]:
-        """The three counts, each with a row a resample and a column a class."""
+        """The three counts, each as a matrix of resamples by classes."""
         return [weights @ counts for counts in self._counts]
 
 
@@ -48,15 +51,15 @@ def weighted_mean(values: Floats, weights: Floats | NDArray[np.bool_]) -> Floats
     return ratio(np.nansum(values * weights, axis=1), weights.sum(axis=1, dtype=np.float64))
 
 
-def precision_recall_f1(prefix: str, gold: Floats, predicted: Floats, right: Floats) -> dict[str, Floats]:
+def precision_recall_f1(prefix: str, gold: Floats, predicted: Floats, true_positives: Floats) -> dict[str, Floats]:
     return {
-        f"{prefix}_precision": ratio(right, predicted),
-        f"{prefix}_recall": ratio(right, gold),
-        f"{prefix}_f1": ratio(2 * right, gold + predicted),
+        f"{prefix}_precision": ratio(true_positives, predicted),
+        f"{prefix}_recall": ratio(true_positives, gold),
+        f"{prefix}_f1": ratio(2 * true_positives, gold + predicted),
     }
 
 
-def figures(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1) -> dict[str, float | None]:
+def bootstrap_metrics(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1) -> dict[str, float | None]:
     """Each metric, or None if it is undefined; and as `<metric>_low` and `_high`, its 95% percentile interval.
 
     One document gives no intervals.
@@ -73,11 +76,11 @@ def figures(scorer: Scorer, n_documents: int, resamples: int = 0, seed: int = 1)
     return {name: None if np.isnan(value) else value for name, value in metrics.items()}
 
 
-def by_unit(scorer: Scorer, units: Sequence[str]) -> Iterator[dict[str, object]]:
-    """Rows of `unit_metrics`: the headline scores of each document alone."""
+def unit_metrics(scorer: Scorer, units: Sequence[str]) -> Iterator[dict[str, object]]:
+    """Rows of `unit_metrics`: the main metrics of each document alone. `units` has the documents' names."""
     for start in range(0, len(units), _RESAMPLES_AT_ONCE):
         names = units[start : start + _RESAMPLES_AT_ONCE]
         for metric, values in scorer(np.eye(len(names), len(units), start)).items():
             for unit, value in zip(names, values.tolist(), strict=True):
-                if metric in _HEADLINES and not np.isnan(value):
+                if metric in _UNIT_METRICS and not np.isnan(value):
                     yield {"metric": metric, "unit": unit, "value": value}

@@ -1,4 +1,4 @@
-"""What each of a run's taggers learns from: annotation sets, grouped by the concepts that they are about."""
+"""Training examples for `tagger`. Annotation sets about the same concepts form a group, and each group gets a model."""
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from biowarehouse.errors import EmptySubsetError
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.models.tagging.annotation_data import load_mentions
+from biowarehouse.models.tagging.annotation_data import JOB_DOCUMENTS, covered_documents, load_annotations
 from biowarehouse.models.tagging.arrays.ontology import Concept, Ontology
 from biowarehouse.models.tagging.arrays.ranking.gold import Gold
 from biowarehouse.models.tagging.arrays.ranking.training import Examples
@@ -17,13 +17,13 @@ from biowarehouse.models.tagging.arrays.scope import Scope
 from biowarehouse.models.tagging.arrays.set_ontology import SetOntology
 from biowarehouse.models.tagging.mention_stream import as_passages, passages_of
 from biowarehouse.models.tagging.ontology_data import concepts_only_in_sets, own_ontology
-from biowarehouse.runs.job import DOCUMENTS, Job
-from biowarehouse.store.connection import column
+from biowarehouse.runs.job import Job
 
-_LEAST_SHARE = 0.1  # Of a set's mentions, for it to be about another set's concepts.
+# A set joins an earlier set's group if at least this share of its mentions lies in that group's scope.
+_LEAST_SHARE = 0.1
 
 Annotation = tuple[str, Mention]
-"""A mention, after its document's doc_id."""
+"""A doc_id, and a mention in that document."""
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,10 @@ class AnnotationSet:
 
 
 def read_sets(job: Job, names: Sequence[str], in_force: Ontology) -> list[AnnotationSet]:
-    """The sets, as far as they cover the job's documents."""
+    """The sets, each restricted to the job's documents."""
     sets, only_in_sets = [], concepts_only_in_sets(job.db)
-    among = f"annotation_set = ? AND doc_id IN (SELECT doc_id FROM {DOCUMENTS})"
     for name in names:
-        documents = column(job.db, f"SELECT doc_id FROM annotated_documents WHERE {among}", name)
-        by_document = load_mentions(job.db, f"FROM annotations WHERE {among}", name)
+        by_document = load_annotations(job.db, JOB_DOCUMENTS, [name])
         if not by_document:
             raise EmptySubsetError(
                 f"Cannot train on {name!r}: it has no annotation in the view's documents. "
@@ -52,12 +50,12 @@ def read_sets(job: Job, names: Sequence[str], in_force: Ontology) -> list[Annota
             )
         ontology = SetOntology(in_force, own_ontology(job.db, name), only_in_sets)
         annotations = [(doc_id, mention) for doc_id, mentions in by_document.items() for mention in mentions]
-        sets.append(AnnotationSet(name, ontology, set(documents), annotations))
+        sets.append(AnnotationSet(name, ontology, covered_documents(job.db, JOB_DOCUMENTS, [name]), annotations))
     return sets
 
 
 @dataclass
-class Subject:
+class SetGroup:
     """What one model learns: the annotations of the sets that are about the same concepts."""
 
     first_set: AnnotationSet  # Its ontology is the model's.
@@ -73,7 +71,7 @@ class Subject:
         self.annotations += [(doc_id, Mention(current_id(concept), spans)) for doc_id, (concept, spans) in annotations]
 
     def examples(self, passages: pa.Table) -> Examples:
-        """A concept that no ontology defines is learned too, without a name."""
+        """The group's training data as arrays. An annotated concept that no ontology defines gets an empty name."""
         ontology, passages = self.first_set.ontology, passages_of(passages, self.documents)
         defined = ontology.ontology.concepts
         concepts = [concept for concept_id, concept in defined.items() if concept_id in self.scope]
@@ -92,21 +90,21 @@ class Subject:
         )
 
 
-def subjects_of(sets: Iterable[AnnotationSet], in_force: Ontology) -> list[Subject]:
-    """A set about an earlier set's concepts, as a curator's corrections are, teaches that set's model."""
-    subjects: list[Subject] = []
+def group_sets(sets: Iterable[AnnotationSet], in_force: Ontology) -> list[SetGroup]:
+    """Mentions of an earlier set's concepts, such as a curator's corrections, join its group. The rest start one."""
+    groups: list[SetGroup] = []
     for annotation_set in sets:
-        left = annotation_set.annotations
-        least = _LEAST_SHARE * len(left)
-        for subject in subjects if left else ():
-            ids = {m.concept_id: subject.first_set.ontology.current_id(m.concept_id) for _, m in left}
-            if sum(ids[m.concept_id] in subject.scope for _, m in left) >= least:
-                taken = {old for old, new in ids.items() if new in subject.scope or new not in in_force.concepts}
-                subject.add(annotation_set, (row for row in left if row[1].concept_id in taken))
-                left = [row for row in left if row[1].concept_id not in taken]
-        if left:
+        ungrouped = annotation_set.annotations
+        n_needed = _LEAST_SHARE * len(ungrouped)
+        for group in groups if ungrouped else ():
+            ids = {m.concept_id: group.first_set.ontology.current_id(m.concept_id) for _, m in ungrouped}
+            if sum(ids[m.concept_id] in group.scope for _, m in ungrouped) >= n_needed:
+                taken = {old for old, new in ids.items() if new in group.scope or new not in in_force.concepts}
+                group.add(annotation_set, (row for row in ungrouped if row[1].concept_id in taken))
+                ungrouped = [row for row in ungrouped if row[1].concept_id not in taken]
+        if ungrouped:
             ontology = annotation_set.ontology
-            scope = Scope(ontology.ontology, map(ontology.current_id, {m.concept_id for _, m in left}))
-            subjects.append(Subject(annotation_set, scope))
-            subjects[-1].add(annotation_set, left)
-    return subjects
+            scope = Scope(ontology.ontology, map(ontology.current_id, {m.concept_id for _, m in ungrouped}))
+            groups.append(SetGroup(annotation_set, scope))
+            groups[-1].add(annotation_set, ungrouped)
+    return groups

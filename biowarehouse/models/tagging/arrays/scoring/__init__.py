@@ -1,0 +1,1 @@
+"""Tagging metrics, by span and by token, with bootstrap confidence intervals."""
