@@ -11,7 +11,8 @@ from importlib import import_module
 
 import pytest
 
-from biowarehouse import Warehouse, WarehouseError
+from biowarehouse import Warehouse, WarehouseError, register_model
+from biowarehouse.models import registry
 from tests.samples import cli, column, contents, mesh, rows, topical, write
 from tests.test_studies import GRID, GROUPS
 
@@ -30,14 +31,27 @@ SAME = {
 
 OWN_CODE = """
 import os
+from dataclasses import dataclass
 
 import polars as pl
+
+from biowarehouse import Model, setting
 
 def measured(batch, factor=2):
     return batch.select("doc_id", n=batch["text"].str.len_chars() * factor, pid=pl.lit(os.getpid()))
 
 def lengths(batch):
     return measured(batch)
+
+@dataclass(frozen=True)
+class Settings:
+    factor: int = setting(1, "Multiplies each length")
+
+def train(job, settings):
+    job.write("sizes", (measured(batch, settings.factor) for batch in job.documents()))
+
+TABLES = {"sizes": "doc_id VARCHAR, n BIGINT, pid BIGINT"}
+SIZER = Model("sizer", "Lengths", Settings, train, tables=TABLES, by_document=("train",))
 """
 
 
@@ -85,6 +99,7 @@ def test_a_job_gives_the_local_tables(client, demo, tmp_path, method, arguments)
 def own_code(client, tmp_path, monkeypatch):
     """A user's module, which this process can import and the workers cannot."""
     monkeypatch.syspath_prepend(write(tmp_path, "code/lab_code.py", OWN_CODE).parent)
+    monkeypatch.setattr(registry, "_registered", {})
     yield import_module("lab_code")
     del sys.modules["lab_code"]
 
@@ -96,6 +111,18 @@ def test_a_users_function_runs_on_workers_that_cannot_import_it(client, corpus, 
         corpus, "SELECT doc_id, 2 * length(text) FROM passages"
     )
     assert set(column(corpus, "SELECT pid FROM lengths")) <= set(client.run(os.getpid).values())
+
+
+def test_a_registered_model_is_divided_among_workers_that_cannot_import_it(client, corpus, own_code):
+    register_model(own_code.SIZER)
+    corpus.train("all_corpus", "sizer", factor=3, name="here")
+    before = tasks_done(client)
+    with Warehouse(corpus.path, progress=False, cluster=client.scheduler.address) as there:
+        there.train("all_corpus", "sizer", factor=3, name="there")
+    sizes = "SELECT doc_id, n FROM sizes WHERE run = ? ORDER BY ALL"
+    assert len(rows(corpus, sizes, "here")) == 80 and rows(corpus, sizes, "there") == rows(corpus, sizes, "here")
+    assert set(column(corpus, "SELECT pid FROM sizes WHERE run = 'there'")) <= set(client.run(os.getpid).values())
+    assert tasks_done(client) - before >= 2
 
 
 def test_ingest_and_a_study_give_the_local_tables_although_workers_are_killed(client, blank, tmp_path):

@@ -1,13 +1,16 @@
 """Run a job, or a share of its documents, on a cluster's worker. The worker writes files; only the driver commits."""
 
+import pickle
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
 
 from biowarehouse import sql_files
+from biowarehouse.errors import WarehouseError
 from biowarehouse.parallel.executor import Executor
+from biowarehouse.parallel.pickling import pickle_with_modules
 from biowarehouse.progress import Reporter
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.job import DOCUMENTS, Job, Results
@@ -63,7 +66,18 @@ class Delegated:
 def task(job: Job, work: Work) -> Callable[[], Delegated]:
     """`work`, for a job that has been pinned, as a task for `Workers`."""
     on_worker = replace(job.context, reporter=Reporter(False), executor=Executor())
-    return partial(_perform, on_worker, job.request, job.workspace, work)
+    model = job.request.model
+    user_code = [getattr(model, declared.name) for declared in fields(model)]
+    call = partial(_perform, on_worker, job.request, job.workspace, work)
+    return partial(_unpickle_and_call, pickle_with_modules(call, filter(callable, user_code)))
+
+
+def _unpickle_and_call(call: bytes) -> Delegated:
+    try:
+        loaded = pickle.loads(call)
+    except ImportError as error:
+        raise WarehouseError(f"A worker cannot load the model: {error}. Install that on every worker.") from error
+    return loaded()
 
 
 def _perform(context: Context, request: Request, workspace: Path, work: Work) -> Delegated:

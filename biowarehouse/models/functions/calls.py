@@ -1,6 +1,5 @@
 """Find a user's function, send it to workers, and call it on one batch."""
 
-import inspect
 import sys
 import sysconfig
 import traceback
@@ -16,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from biowarehouse.errors import FunctionError, SettingError, WarehouseError
+from biowarehouse.parallel.pickling import pickle_with_modules
 from biowarehouse.runs.tables import as_arrow
 
 Function = Callable[[pl.DataFrame], Any]
@@ -43,22 +43,13 @@ def describe_function(function: Function) -> str:
 
 def pickled(function: Function, *, by_value: bool) -> bytes:
     """With `by_value`, a module that is not installed goes along, since a cluster's workers could not import it."""
-    module = inspect.getmodule(getattr(function, "func", function))
-    file = Path(getattr(module, "__file__", None) or sysconfig.get_path("stdlib"))
-    is_installed = any(file.is_relative_to(sysconfig.get_path(name)) for name in ("purelib", "platlib", "stdlib"))
-    carried = [module] if by_value and not is_installed else []
-    for module in carried:
-        cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps(function)
+        return pickle_with_modules(function, [function] if by_value else [])
     except Exception as error:
         raise SettingError(
             f"{describe_function(function)} cannot be sent to other processes: {error}. "
             "Open files and connections inside it, or run it in this process with workers=1."
         ) from error
-    finally:
-        for module in carried:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
 def pack(batch: pa.Table) -> pa.Buffer:
