@@ -91,6 +91,7 @@ def test_someone_elses_catalog_cannot_retire_a_file_outside_the_stored_ones(corp
     assert (outside.exists(), (corpus.path / "data/catalog.spare").exists(), corpus.check()) == (True, True, [])
 
 
+@pytest.mark.xdist_group("demo")
 def test_word_vectors_that_a_model_predicts_with_cannot_be_dropped(demo_copy):
     demo_copy.train("species_texts", "pooled", name="pool", where="source = 'demo'", traits="sporulation", trees=10)
     with pytest.raises(WarehouseError, match="run 'pool' cannot predict without it"):

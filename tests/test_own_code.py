@@ -163,9 +163,8 @@ def test_a_query_is_written_as_a_workbook_in_which_text_stays_text(warehouse, tm
         DATE '2024-03-01' AS d, [1, 2] AS e, NULL AS f"""
     for _ in range(2):
         cli(warehouse, "sql", query, "--output", tmp_path / "rows.xlsx")
-    assert CalamineWorkbook.from_path(tmp_path / "rows.xlsx", load_merged_cells=False).get_sheet_by_index(
-        0
-    ).to_python() == [
+    sheet = CalamineWorkbook.from_path(tmp_path / "rows.xlsx").get_sheet_by_index(0, load_merged_cells=False)
+    assert sheet.to_python() == [
         ["=a", "b", "c", "d", "e", "f"],
         ["=1+1", 1.5, "12345678901234567", date(2024, 3, 1), "[1, 2]", ""],
     ]

@@ -216,7 +216,7 @@ def test_a_damaged_model_is_named(annotated):
     run = train(annotated, epochs=1, final_epochs=0)
     (annotated.path / "models" / run / "tagger.npz").write_bytes(b"PK")
 
-    with pytest.raises(WarehouseError, match=r"tagger\.npz.*train it again"):
+    with pytest.raises(WarehouseError, match="missing or damaged"):
         predict(annotated, run)
 
 

@@ -3,6 +3,7 @@
 import shutil
 import signal
 import subprocess
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from biowarehouse import Warehouse, WarehouseError
+from biowarehouse import Model, Warehouse, WarehouseError, register_model, setting
+from biowarehouse.models import registry
 from biowarehouse.progress import Reporter
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.snapshot import Snapshot
@@ -143,15 +145,23 @@ def test_a_faulty_grid_is_refused_before_any_work(warehouse, tmp_path, old, new,
     assert not rows(warehouse, "FROM runs")
 
 
+@dataclass(frozen=True)
+class Borrowing:
+    """Like rnn-tagger's encoding, it names a run whose vectors training copies, so that run may be dropped."""
+
+    vectors: str = setting("micro", "A run", names_run=True)
+
+
 @pytest.mark.xdist_group("demo")
-def test_a_run_on_replaced_vectors_is_not_reused(demo, tmp_path):
+def test_a_run_on_replaced_vectors_is_not_reused(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr(registry, "_registered", {})
     with Warehouse(shutil.copytree(demo, tmp_path / "w"), progress=False) as warehouse:
-        settings = {"embedding": "micro", "trees": 10, "folds": "none", "traits": "sporulation"}
-        first = warehouse.train("species_texts", "pooled", settings)
-        assert warehouse.train("species_texts", "pooled", settings) == first
+        register_model(Model("borrower", settings=Borrowing, train=lambda job, settings: None))
+        first = warehouse.train("all_corpus", "borrower")
+        assert warehouse.train("all_corpus", "borrower") == first
         warehouse.drop("micro")
         warehouse.train("specific_corpus", name="micro", dim=8, epochs=1)
-        assert warehouse.train("species_texts", "pooled", settings) != first
+        assert warehouse.train("all_corpus", "borrower") != first
 
 
 @pytest.mark.xdist_group("demo")

@@ -150,7 +150,7 @@ class Modelling(OpenWarehouse):
         >>> warehouse.apply(title_lengths, "articles", where="pmid = 900000001", name="lengths")
         'lengths'
         >>> warehouse.sql("SELECT doc_id, length > 0 FROM lengths").fetchall()
-        [('pubmed:900000001', True)]
+        [('pmc:PMC900000001', True)]
         """
         from biowarehouse.models.functions.job import request_apply
 

@@ -55,13 +55,9 @@ def _qualified(snapshot: Snapshot, name: str) -> str:
 def _require_unneeded(snapshot: Snapshot, name: str) -> None:
     if is_held(run_workspace(snapshot.folder, name)):
         raise SettingError(f"A job is at work on {name!r}. Stop it, or wait for it.")
-    for run in run_table.all_runs(snapshot).values():
-        if name.lower() in map(str.lower, run["required_runs"] or ()):
-            if run["status"] == "done":
-                raise SettingError(
-                    f"Cannot drop {name!r}: run {run['run']!r} cannot predict without it. Drop that first."
-                )
-            if run["status"] == "running":
-                raise SettingError(
-                    f"Cannot drop {name!r}: the job {run['run']!r} is using it. Stop that, or wait for it."
-                )
+    every_run = run_table.all_runs(snapshot).values()
+    dependents = [run for run in every_run if name.lower() in map(str.lower, run["required_runs"] or ())]
+    if trained := ", ".join(f"run {run['run']!r}" for run in dependents if run["status"] == "done"):
+        raise SettingError(f"Cannot drop {name!r}: {trained} cannot predict without it. Drop that first.")
+    if running := ", ".join(repr(run["run"]) for run in dependents if run["status"] == "running"):
+        raise SettingError(f"Cannot drop {name!r}: the job {running} is using it. Stop that, or wait for it.")
