@@ -10,7 +10,7 @@ import torch
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from biowarehouse import Warehouse
+from biowarehouse import Model, Warehouse, register_model
 from biowarehouse.models.tagging.arrays.neural.batches import Batch
 from biowarehouse.models.tagging.arrays.neural.layers import character_grid, word_bytes
 from biowarehouse.models.tagging.arrays.neural.runtime import device, reseed, seeded_torch, tensor
@@ -18,10 +18,6 @@ from biowarehouse.models.tagging.arrays.neural.training import Training
 from biowarehouse.models.tagging.ontology_data import load_ontology
 from biowarehouse.models.tagging.rnn_tagger.examples import read_examples
 from biowarehouse.models.tagging.rnn_tagger.settings import RnnTaggerSettings
-from biowarehouse.progress import Reporter
-from biowarehouse.runs.job import DOCUMENTS, Job
-from biowarehouse.store.folder import Folder
-from biowarehouse.store.snapshot import Snapshot
 
 DATA = Path(__file__).parents[2] / "shared/data"
 SETS = "GO_BP,GO_CC,GO_MF"
@@ -67,11 +63,14 @@ def plain_inputs(training, chosen):
 
 def speed(warehouse, scratch, threads):
     """One epoch over every training sentence, with none left out for lacking a mention."""
-    settings = RnnTaggerSettings(annotations=SETS, held_out=0, threads=threads)
-    with Snapshot(Folder(warehouse.path)) as snapshot:
-        snapshot.db.execute(f"CREATE TEMP TABLE {DOCUMENTS} AS FROM craft_train")
-        ontology = load_ontology(snapshot.db)
-        examples = read_examples(Job("speed", snapshot, scratch, Reporter(False)), settings, ontology)
+    settings, read = RnnTaggerSettings(annotations=tuple(SETS.split(",")), held_out=0, threads=threads), []
+
+    def keep_examples(job, _):
+        read.extend([ontology := load_ontology(job.db), read_examples(job, settings, ontology)])
+
+    register_model(Model("examples", train=keep_examples))
+    warehouse.train("craft_train", "examples")
+    ontology, examples = read
     with seeded_torch(settings):
         training = Training(examples, ontology, settings, None)
         training.prepare(scratch, lambda _: None)

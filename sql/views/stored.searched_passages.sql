@@ -1,4 +1,4 @@
--- Uses: meta.runs, stored.current_passages, stored.current_records, stored.papers, stored.records
+-- Uses: meta.parts, stored.current_passages, stored.current_records, stored.papers, stored.records
 CREATE OR REPLACE VIEW stored.searched_passages AS
 FROM stored.current_passages
 ANTI JOIN (
@@ -6,7 +6,9 @@ ANTI JOIN (
     UNION ALL
     SELECT record FROM stored.current_records ANTI JOIN stored.papers USING (doc_id) WHERE kind = 'full_text'
     UNION ALL
-    SELECT record FROM stored.records WHERE source IN (SELECT run FROM meta.runs WHERE model = 'taxon-finder')
+    -- A run that writes texts about species takes them from papers that are searched already.
+    SELECT record FROM stored.records
+    WHERE 'run:' || source IN (SELECT owner FROM meta.parts WHERE table_name = 'species_documents')
 ) USING (record);
 
 COMMENT ON VIEW stored.searched_passages IS
