@@ -14,6 +14,7 @@ from benchmarks.measure import CORES, DATA, PEERS, ours, report, timed
 from biowarehouse import Warehouse
 from biowarehouse.text.profiles import thesis
 
+INPUTS = [DATA / "taxonomy/taxdump.tar.gz", DATA / "phenotypes/texts.tar.gz", DATA / "phenotypes/labels.tsv.gz"]
 WIKIPEDIA = "source = 'wikipedia'"
 BASELINE = "tfidf-svm"
 # A row of the table: its model, the view's condition and its settings.
@@ -84,7 +85,7 @@ def speed(warehouse, _, folder):
     words = warehouse.sql(
         f"SELECT tax_id, list(word) FROM species_texts JOIN tokens USING (doc_id) WHERE {WIKIPEDIA} GROUP BY tax_id"
     )
-    texts = {tax_id: " ".join(term for word in found for term in thesis(word)) for tax_id, found in words.fetchall()}
+    texts = {tax_id: " ".join(term for word in text for term in thesis(word)) for tax_id, text in words.fetchall()}
     traits = warehouse.sql(
         "SELECT list(tax_id), list(label), list(fold) FROM phenotype_predictions WHERE run = 'timed_t' GROUP BY trait"
     ).fetchall()
@@ -158,9 +159,7 @@ def main():
     if unknown := set(arguments.sections) - SECTIONS.keys():
         parser.error(f"unknown section {unknown.pop()!r}")
     with TemporaryDirectory() as name, Warehouse(arguments.warehouse or Path(name, "w"), progress=False) as warehouse:
-        warehouse.ingest(
-            [DATA / "taxonomy/taxdump.tar.gz", DATA / "phenotypes/texts.tar.gz", DATA / "phenotypes/labels.tsv.gz"]
-        )
+        warehouse.ingest(INPUTS)
         for section in arguments.sections or SECTIONS:
             SECTIONS[section](warehouse, arguments, Path(name))
 

@@ -10,22 +10,28 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import LinearSVC
 
-from biowarehouse.models.phenotypes.arrays import calibration, linear_svm, metrics, stacking
-from biowarehouse.models.phenotypes.arrays.best import Phenotype
+from biowarehouse.models.phenotypes.arrays import calibration, linear_svm, metrics
 from biowarehouse.models.phenotypes.arrays.classifiers import CLASSIFIERS
 from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN, assign_folds
-from biowarehouse.models.phenotypes.arrays.learner import section
 from biowarehouse.models.phenotypes.arrays.pooled import Pooled
 from biowarehouse.models.phenotypes.arrays.pooling import WordVectors, pool
 from biowarehouse.models.phenotypes.arrays.species import Species, bounds_of
+from biowarehouse.models.phenotypes.arrays.stacked.constants import StackedConstants
+from biowarehouse.models.phenotypes.arrays.stacked.landmarks import fit_landmarks
+from biowarehouse.models.phenotypes.arrays.stacked.learner import Stacked
+from biowarehouse.models.phenotypes.arrays.stacked.terms import read_terms
 from biowarehouse.models.phenotypes.arrays.taxonomy import Taxonomy
-from biowarehouse.models.phenotypes.arrays.terms import read_terms
 from biowarehouse.models.phenotypes.arrays.tfidf_svm import COSTS, TfidfSvm
 from biowarehouse.models.phenotypes.arrays.training import Labelled, cross_validate, fit
-from biowarehouse.models.phenotypes.settings import PhenotypeSettings, PooledSettings, TfidfSvmSettings
+from biowarehouse.models.phenotypes.settings import (
+    PhenotypeSettings,
+    PooledSettings,
+    TaxonomySettings,
+    TfidfSvmSettings,
+)
 
 WORDS = [f"{a}{b}um" for a in ("ba", "ko", "mi", "su", "te") for b in ("lt", "rn", "sp", "ct", "nd", "rb")]
-LINEAR = [Phenotype(PhenotypeSettings()), TfidfSvm(TfidfSvmSettings(profile="default"))]
+LINEAR = [Stacked(PhenotypeSettings()), TfidfSvm(TfidfSvmSettings(profile="default"))]
 SIF = Pooled(PooledSettings(pooling="sif", classifier="linear-svm"))
 
 
@@ -62,7 +68,9 @@ def labels_of(texts):
     return np.array([[word in " ".join(text) for word in WORDS[:2]] for text in texts])
 
 
-@pytest.mark.parametrize("learner", [*LINEAR, SIF, Taxonomy()], ids=lambda learner: type(learner).__name__)
+@pytest.mark.parametrize(
+    "learner", [*LINEAR, SIF, Taxonomy(TaxonomySettings())], ids=lambda learner: type(learner).__name__
+)
 def test_nothing_fitted_sees_a_held_out_species(learner):
     """Change every held-out label, and every held-out text outside one family: that family's answers stand."""
     texts = random_texts(1)
@@ -80,7 +88,9 @@ def test_nothing_fitted_sees_a_held_out_species(learner):
         assert before[column][kept] == pytest.approx(after[column][kept], abs=1e-5)
 
 
-@pytest.mark.parametrize("learner", [*LINEAR, SIF, Taxonomy()], ids=lambda learner: type(learner).__name__)
+@pytest.mark.parametrize(
+    "learner", [*LINEAR, SIF, Taxonomy(TaxonomySettings())], ids=lambda learner: type(learner).__name__
+)
 def test_a_fold_may_hold_a_whole_class_or_a_whole_trait(learner):
     held = np.arange(100) < 20
     labels = np.column_stack([held, np.where(held, np.arange(100) % 2, UNKNOWN)])
@@ -94,7 +104,7 @@ def test_a_fold_may_hold_a_whole_class_or_a_whole_trait(learner):
 @pytest.mark.parametrize("learner", LINEAR, ids=lambda learner: type(learner).__name__)
 def test_sentences_weights_add_up_to_the_texts_part_of_the_score(learner):
     labelled = study_of(learner, random_texts(1), labels_of(random_texts(1)))
-    model = section("model", fit(learner, labelled, [0, 1]))
+    model = fit(learner, labelled, [0, 1]).model
 
     scores = learner.score(model, labelled.species)
     summed = learner.explain(model, labelled.species, None).reshape(100, 3, 2).sum(axis=1)
@@ -107,19 +117,19 @@ def test_landmarks_learn_what_no_sum_of_traits_says():
     profiles, new = np.random.default_rng(1).normal(size=(2, 600, 2))
     labels = np.column_stack([profiles.prod(axis=1) > 0, np.arange(600) % 2]).astype(np.int8)
 
-    landmarks, left_out = stacking.fit_landmarks(profiles, np.zeros((600, 2)), labels)
+    landmarks, left_out = fit_landmarks(profiles, np.zeros((600, 2)), labels, StackedConstants())
 
-    assert metrics.auc(stacking.near_landmarks(landmarks, new)[:, 0], new.prod(axis=1) > 0) > 0.9
+    assert metrics.auc(landmarks.correction(new)[:, 0], new.prod(axis=1) > 0) > 0.9
     assert metrics.auc(left_out[:, 1], labels[:, 1] == 1) < 0.55  # Noise is not memorised.
 
 
 def test_negation_ends_with_its_clause():
     sentences = ["non-motile", "Nonmotile", "is not motile", "motile", "not , motile", "no , but motile"]
-    species = read_terms(species_of([[sentence] for sentence in sentences]))
+    species = read_terms(species_of([[sentence] for sentence in sentences]), StackedConstants())
 
     negated, affirmed = species.terms.reshape(2, 3)
     assert len(set(negated)) == len(set(affirmed)) == 1
-    features = species.lexicon.features().of_terms
+    features = species.lexicon.features((4,)).of_terms
     assert features[[negated[0]]].multiply(features[[affirmed[0]]]).nnz == 0
 
 
@@ -196,11 +206,11 @@ def test_species_with_and_without_a_congener_are_calibrated_apart(intercept):
 
     fitted = calibration.calibrate(scores, labels, groups)
 
-    assert calibration.probabilities(fitted, scores, groups) == pytest.approx(chances, abs=0.05)
+    assert fitted.probabilities(scores, groups) == pytest.approx(chances, abs=0.05)
     minority, threshold = intercept < 0, -intercept / 2
     for group in (False, True):
         beyond = (groups == group) & ((scores >= threshold) == minority)
-        found = calibration.precisions(fitted, np.array([[threshold]]), np.array([[group]]))
+        found = fitted.precisions(np.array([[threshold]]), np.array([[group]]))
         assert found.item() == pytest.approx(np.mean(labels[beyond] == minority), abs=0.02)
 
 

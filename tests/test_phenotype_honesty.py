@@ -1,5 +1,6 @@
 """What could flatter a phenotype score or hide a loss: shared texts, the rest of a request, names, silence."""
 
+import json
 import random
 import shutil
 from dataclasses import replace
@@ -9,17 +10,17 @@ import pytest
 
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, SettingError
-from biowarehouse.models.phenotypes.arrays import best, saved, stacking
-from biowarehouse.models.phenotypes.arrays.best import Phenotype
+from biowarehouse.models.phenotypes.arrays import saved
 from biowarehouse.models.phenotypes.arrays.copies import Copies
-from biowarehouse.models.phenotypes.arrays.learner import section
+from biowarehouse.models.phenotypes.arrays.stacked.constants import StackedConstants
+from biowarehouse.models.phenotypes.arrays.stacked.learner import Stacked
 from biowarehouse.models.phenotypes.arrays.training import Labelled, answer, cross_validate, fit
 from biowarehouse.models.phenotypes.settings import PhenotypeSettings
 from tests.samples import rows
 from tests.test_phenotype_arrays import WORDS, labels_of, random_texts, species_of, study_of
 from tests.test_phenotypes import SITS, SPECIES, SWIMS, auc, folds, is_labelled, write_texts, write_world
 
-PHENOTYPE = Phenotype(PhenotypeSettings())
+PHENOTYPE = Stacked(PhenotypeSettings())
 LABELLED = list(filter(is_labelled, SPECIES))
 NEW = [1007, 1008, 1009, 1017, 1018, 1107]  # Without text in the invented world.
 ANSWERS = """SELECT tax_id, trait, score, probability, relatives_weight FROM phenotype_predictions
@@ -132,6 +133,11 @@ def test_no_text_is_on_both_sides_of_an_outer_or_inner_fold(seed, by_genus):
         assert min(map(len, sides)) >= 2
 
 
+def test_a_run_records_the_tuned_constants(world):
+    ((recorded,),) = rows(world, "SELECT constants FROM runs WHERE run = 'traits'")
+    assert json.loads(recorded)["pool_variances"] == {"genus": 0.5, "family": 0.2, "order": 0.15}
+
+
 def test_a_species_scores_alone_as_it_does_in_any_request(world, tmp_path):
     texts = {i: f"{SWIMS if i % 2 else SITS} It was found in mud." for i in NEW}
     world.ingest(write_texts(tmp_path / "notes", texts))
@@ -172,12 +178,12 @@ def test_relatives_come_from_the_training_view_while_it_exists(world, capsys):
     assert "'mine' cannot be read" in capsys.readouterr().err
 
 
-def test_texts_outside_the_warehouses_pools_do_not_change_one_anothers_scores(monkeypatch):
+def test_texts_outside_the_warehouses_pools_do_not_change_one_anothers_scores():
     """Nor does the order of a request's words choose among a long text's features."""
-    monkeypatch.setattr(best, "_MOST_IN_A_TEXT", 20)
+    learner = replace(PHENOTYPE, constants=StackedConstants(max_features_per_text=20))
     texts = random_texts(1)
     labelled = study_of(PHENOTYPE, texts, labels_of(texts))
-    model = section("model", fit(PHENOTYPE, labelled.without(np.arange(100) < 10), [0, 1]))
+    model = fit(learner, labelled.without(np.arange(100) < 10), [0, 1]).model
     together = PHENOTYPE.score(model, labelled.species).total
 
     for row in range(10):
@@ -213,9 +219,8 @@ def test_the_lone_figure_is_lower_where_congeners_texts_say_more(world, tmp_path
 
 
 @pytest.mark.parametrize("components", [128, 6])
-def test_many_traits_correct_one_another_whatever_their_order(monkeypatch, tmp_path, components):
-    monkeypatch.setattr(stacking, "_MOST_COMPONENTS", components)
-    monkeypatch.setattr(best, "_TRAITS_A_BATCH", 8)
+def test_many_traits_correct_one_another_whatever_their_order(tmp_path, components):
+    learner = replace(PHENOTYPE, constants=StackedConstants(max_components=components, traits_per_batch=8))
     chance, texts = np.random.default_rng(0), random_texts(1)
     stated = np.array([[word in " ".join(text) for word in WORDS] for text in texts])
     labels = (stated[:, np.arange(18) % 9] ^ (chance.random((100, 18)) < 0.1)).astype(np.int8)
@@ -223,9 +228,9 @@ def test_many_traits_correct_one_another_whatever_their_order(monkeypatch, tmp_p
 
     def scores(columns):
         labelled = Labelled(species, labels[:, columns], [f"{i:02}" for i in range(18)], 1)
-        saved.fit_and_save(path := tmp_path / "part.npz", PHENOTYPE, labelled, list(range(18)))
-        model = saved.load(path)
-        assert np.abs(model["model.mixing"][8:, :8]).min() > 0
+        saved.fit_and_save(path := tmp_path / "part.npz", learner, labelled, list(range(18)))
+        model = saved.load(path, learner)
+        assert np.abs(model.model.trait_correction[8:, :8]).min() > 0
         return answer(PHENOTYPE, model, species, wanted).pairs["score"].reshape(100, 18)
 
     assert scores(order) == pytest.approx(scores(np.arange(18))[:, order], abs=0.01)

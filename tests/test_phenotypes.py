@@ -15,6 +15,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from biowarehouse import Warehouse
 from biowarehouse.errors import EmptySubsetError, FormatError, SettingError, WarehouseError
 from biowarehouse.models.phenotypes.arrays import saved
+from biowarehouse.models.phenotypes.arrays.taxonomy import Taxonomy
+from biowarehouse.models.phenotypes.settings import TaxonomySettings
 
 SPECIES = [1000 + 10 * genus + i for genus in range(30) for i in range(7)]
 TEXTLESS, STRANGER = 1009, 9001  # One in a labelled genus; one in a phylum of its own.
@@ -340,7 +342,7 @@ def test_a_saved_model_is_plain_data_and_a_pickle_is_refused(world):
     with pytest.raises(WarehouseError, match="missing or damaged"):
         world.predict("traits", species=[1006])
     with pytest.raises(FormatError, match=r"part-0\.npz"):  # Someone else's catalog may well list such a file.
-        saved.load(folder / "part-0.npz")
+        saved.load(folder / "part-0.npz", Taxonomy(TaxonomySettings()))
 
 
 def test_text_alone_is_enough_but_not_for_genus_folds(warehouse, tmp_path):

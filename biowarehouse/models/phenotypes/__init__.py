@@ -11,15 +11,15 @@ def _trait_model(name: str, summary: str, settings_type: type[Any], cost: str) -
         name,
         summary,
         settings_type,
-        train=f"{__name__}.job:train",
-        predict=f"{__name__}.job:predict",
-        evaluate=f"{__name__}.job:evaluate",
+        train=f"{__name__}.training_job:train",
+        predict=f"{__name__}.prediction_job:predict",
+        evaluate=f"{__name__}.evaluation_job:evaluate",
         needs=("doc_id", "tax_id"),
         evaluation_settings=settings.TraitEvaluationSettings,
         results=("phenotype_predictions",),
         check_settings=f"{__name__}.costs:check_settings",
         training_seconds=f"{__name__}.costs:{cost}",
-        revision=2,  # In the first, one text could stand on both sides of a fold.
+        revision=2,  # In revision 1, one text could be on both sides of a fold.
     )
 
 

@@ -22,13 +22,13 @@ def taxonomy(workload: Workload, settings: TraitSettings) -> float:
 
 
 def pooled(workload: Workload, settings: PooledSettings) -> float:
-    fitting = {
+    seconds_to_fit = {
         "forest": lambda n: n * settings.trees / 100,
         "lightgbm": lambda n: n * settings.trees / 20,
         "linear-svm": lambda n: 10 * n,
         "rbf-svm": lambda n: 20 + 300 * n**2,
     }[settings.classifier]
-    return sum(workload.million_words + fitting(n) for n in _thousands_of_labels(workload, settings))
+    return sum(workload.million_words + seconds_to_fit(n) for n in _thousands_of_labels(workload, settings))
 
 
 def lstm(workload: Workload, settings: LstmSettings) -> float:

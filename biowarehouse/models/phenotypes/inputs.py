@@ -28,7 +28,7 @@ TEXTS = "temp.species_documents"
 SENTENCE_BITS = 32
 """A sentence's id is its document's number, shifted by this many bits, plus its own number."""
 
-# Two authors never write this many of the same words by chance, nor does a passage of few species repeat by chance.
+# A repeated text counts as copied if it has this many words, or if it is a passage that this few species have.
 _COPIED = {"long_words": 20, "few_species": 10}
 
 
@@ -36,41 +36,33 @@ _COPIED = {"long_words": 20, "few_species": 10}
 class Texts:
     documents: Species[Any]  # Each document as if it were a species.
     tax_ids: Array  # Sorted, with a row for each document of each species.
-    numbers: Array
+    numbers: Array  # The document of each of those rows.
 
     def of(self, job: Job, others: str | None = None) -> Species[Any]:
         """The species that have texts, and any `others` that a query lists. A species' documents are one text."""
-        ranks = ", ".join(f"""domain || '/' || "{rank}" AS "{rank}\"""" for rank in RANKS)
         job.db.register("with_text", pa.table({"tax_id": self.tax_ids}))
-        listed = "SELECT tax_id FROM with_text" + (f" UNION {others}" if others else "")
-        found = job.db.sql(
-            f"SELECT tax_id, {ranks} FROM (SELECT DISTINCT tax_id FROM ({listed}) WHERE tax_id IS NOT NULL) "
-            "LEFT JOIN (SELECT * REPLACE (coalesce(domain, '') AS domain) FROM lineage) USING (tax_id) ORDER BY tax_id"
-        ).to_arrow_table()
-        tax_ids, joined = found["tax_id"].to_numpy(), self.documents.take(self.numbers)
+        species = "SELECT tax_id FROM with_text" + (f" UNION {others}" if others else "")
+        lineages = job.db.sql(sql_files.load(__file__, "lineages"), params={"species": species}).to_arrow_table()
+        tax_ids, joined = lineages["tax_id"].to_numpy(), self.documents.take(self.numbers)
         firsts = np.append(np.searchsorted(self.tax_ids, tax_ids), len(self.tax_ids))
-        lineage = np.column_stack([keys_of(found[rank].to_pylist()) for rank in RANKS])
+        lineage = np.column_stack([keys_of(lineages[rank].to_pylist()) for rank in RANKS])
         return replace(joined, tax_ids=tax_ids, lineage=lineage, first_sentence=joined.first_sentence[firsts])
 
 
 def read_texts(job: Job, stored: StoredVectors | None, sources: list[str] | None = None) -> Texts:
-    """Those of the job's view. A species that has texts from any of the `sources` gets only those."""
-    resolved = sql_files.load(__file__, "phenotype_view_rows").format(rows=f"FROM {SELECTED}")
-    job.db.execute(f"""
-        CREATE TEMP TABLE {NUMBERED} AS
-        SELECT row_number() OVER (ORDER BY record) - 1 AS document, doc_id, source
-        FROM {DOCUMENTS} JOIN documents USING (doc_id);
-        CREATE TEMP TABLE {VIEW_ROWS} AS {resolved}""")
-    job.db.execute(
-        f"""CREATE TEMP TABLE {TEXTS} AS
-        SELECT DISTINCT tax_id, document, doc_id, source FROM {VIEW_ROWS} JOIN {NUMBERED} USING (doc_id)
-        WHERE tax_id IS NOT NULL
-        QUALIFY list_contains($1, source) OR NOT bool_or(list_contains($1, source)) OVER (PARTITION BY tax_id)""",
-        [sources or []],
-    )
+    """The texts of the job's view. A species that has texts from any of the `sources` gets only those."""
+    job.db.execute(f"CREATE TEMP TABLE {NUMBERED} AS {sql_files.load(__file__, 'numbered_documents')}")
+    job.db.execute(f"CREATE TEMP TABLE {VIEW_ROWS} AS {view_rows_query(SELECTED)}")
+    links = sql_files.load(__file__, "species_documents")
+    job.db.execute(f"CREATE TEMP TABLE {TEXTS} AS {links}", {"sources": sources or []})
     if not value(job.db, f"SELECT count(*) FROM {TEXTS}") and not job.has_species_list:
         raise EmptySubsetError("No document of the view has a species for its tax_id. Try the view species_texts.")
     return read_linked(job, TEXTS, stored)
+
+
+def view_rows_query(relation: str) -> str:
+    """It has no parameters, since a run may store it as one of its dependencies."""
+    return sql_files.load(__file__, "view_rows").format(rows=f"FROM {relation}")
 
 
 def read_linked(job: Job, links: str, stored: StoredVectors | None) -> Texts:
@@ -78,20 +70,20 @@ def read_linked(job: Job, links: str, stored: StoredVectors | None) -> Texts:
 
     Their terms are words as written or, given word vectors, those vectors.
     """
-    listed = job.db.sql(f"SELECT tax_id, document FROM {links} ORDER BY tax_id, doc_id").fetchnumpy()
+    linked = job.db.sql(f"SELECT tax_id, document FROM {links} ORDER BY tax_id, doc_id").fetchnumpy()
     count = value(job.db, f"SELECT count(*) FROM {DOCUMENTS}")
     words = read_words(job) if count else None
     documents: Species[Any] = _documents(words, count)
     if stored:
         documents = _with_vectors(documents, vector_ranks(words, stored) if words else None, stored)
-    return Texts(documents, listed["tax_id"], listed["document"])
+    return Texts(documents, linked["tax_id"], linked["document"])
 
 
 def read_copies(job: Job) -> Copies:
-    """What the view's species share, whatever put it there: a search, the taxon finder, a view or a copied file."""
-    query = sql_files.load(__file__, "phenotype_copies")
-    found = job.db.execute(query, _COPIED | {"sentence_bits": SENTENCE_BITS}).fetchnumpy()
-    return Copies(found["sentence_id"], found["text_key"])
+    """The sentences that the view's species share, through a search, the taxon finder, a view or a copied file."""
+    query = sql_files.load(__file__, "shared_sentences")
+    shared = job.db.execute(query, _COPIED | {"sentence_bits": SENTENCE_BITS}).fetchnumpy()
+    return Copies(shared["sentence_id"], shared["text_key"])
 
 
 def _documents(words: Words | None, count: int) -> Species[list[str]]:
@@ -114,13 +106,13 @@ def _documents(words: Words | None, count: int) -> Species[list[str]]:
 
 
 def _with_vectors(documents: Species[Any], ranks: pa.ListArray | None, stored: StoredVectors) -> Species[WordVectors]:
-    listed = pa.array([], pa.list_(pa.int32())) if ranks is None else ranks.take(documents.terms)
-    used, terms = np.unique(listed.flatten().to_numpy(), return_inverse=True)
+    of_words = pa.array([], pa.list_(pa.int32())) if ranks is None else ranks.take(documents.terms)
+    used, terms = np.unique(of_words.flatten().to_numpy(), return_inverse=True)
     counts = stored.column("count")
-    # Outside vectors come without counts, but most frequent first, so Zipf's law stands in.
+    # Outside vectors come without counts, but most frequent first, so Zipf's law estimates their frequencies.
     frequencies = 1 / np.arange(1, stored.count + 1) if counts.null_count else counts.to_numpy()
     lexicon = WordVectors(stored.take(used), frequencies[used] / frequencies.sum())
-    return documents.recoded(listed.value_lengths().to_numpy(), terms, lexicon)
+    return documents.recoded(of_words.value_lengths().to_numpy(), terms, lexicon)
 
 
 def _only_choice(given: str, choices: list[str], what: str, setting: str, remedy: str) -> str:
@@ -158,9 +150,14 @@ def choose_label_set(db: Connection, given: str) -> str:
 
 def choose_vectors(job: Job, given: str) -> StoredVectors:
     if not given:
-        listed = column(job.db, "SELECT DISTINCT run FROM embeddings ORDER BY 1")
-        given = _only_choice(given, listed, "run of word vectors", "embedding", "Train word2vec, or ingest vectors.")
+        runs = column(job.db, "SELECT DISTINCT run FROM embeddings ORDER BY 1")
+        given = _only_choice(given, runs, "run of word vectors", "embedding", "Train word2vec, or ingest vectors.")
     return StoredVectors(job.snapshot, given)
+
+
+def identity_of(stored: StoredVectors) -> dict[str, Any]:
+    """Enough of the word vectors' run to tell it from a later one of the same name."""
+    return {key: stored.run[key] for key in ("run", "settings", "fingerprint", "seconds")}
 
 
 def labels_query(label_set: str) -> str:
@@ -169,8 +166,8 @@ def labels_query(label_set: str) -> str:
 
 def read_labels(job: Job, label_set: str, tax_ids: Array) -> tuple[Labels, list[str]]:
     """These species' labels for every trait of the set, and the traits in order."""
-    found = job.db.sql(f"{labels_query(label_set)} ORDER BY trait").to_arrow_table()
-    traits, places = found["trait"].combine_chunks().dictionary_encode(), find(tax_ids, found["tax_id"].to_numpy())
+    stored = job.db.sql(f"{labels_query(label_set)} ORDER BY trait").to_arrow_table()
+    traits, places = stored["trait"].combine_chunks().dictionary_encode(), find(tax_ids, stored["tax_id"].to_numpy())
     labels = np.full((len(tax_ids), len(traits.dictionary)), UNKNOWN, np.int8)
-    labels[places[places >= 0], traits.indices.to_numpy()[places >= 0]] = found["value"].to_numpy()[places >= 0]
+    labels[places[places >= 0], traits.indices.to_numpy()[places >= 0]] = stored["value"].to_numpy()[places >= 0]
     return labels, traits.dictionary.to_pylist()

@@ -22,12 +22,12 @@ def _mean(values: list[float]) -> float:
 
 
 def ranking_rows(traits: dict[str, Arrays], prefix: str = "") -> Iterator[Row]:
-    """From each trait's score, label and fold (0 for none): a figure a fold, their mean, and the traits' mean."""
+    """From each trait's score, label and fold (0 for none): each fold's figure, their mean, and the traits' mean."""
     for name, measure in _RANKINGS.items():
         metric, means = prefix + name, []
-        for trait, found in traits.items():
-            folds = {int(fold): found["fold"] == fold for fold in np.unique(found["fold"])}
-            values = {fold: measure(found["score"][rows], found["label"][rows]) for fold, rows in folds.items()}
+        for trait, columns in traits.items():
+            folds = {int(fold): columns["fold"] == fold for fold in np.unique(columns["fold"])}
+            values = {fold: measure(columns["score"][rows], columns["label"][rows]) for fold, rows in folds.items()}
             yield from (_row(metric, trait, value, fold) for fold, value in values.items() if fold)
             means.append(_mean(list(values.values())))
             yield _row(metric, trait, means[-1])
@@ -36,11 +36,11 @@ def ranking_rows(traits: dict[str, Arrays], prefix: str = "") -> Iterator[Row]:
 
 def calibration_rows(traits: dict[str, Arrays]) -> Iterator[Row]:
     """From each trait's probability, precision, precision_of and label. A null probability is NaN."""
-    for trait, found in traits.items():
-        if (rows := ~np.isnan(found["probability"])).any():
-            chances, truth = found["probability"][rows], found["label"][rows]
-            hits = (found["label"] == found["precision_of"])[found["precision"] > metrics.CONFIDENT]
-            yield _row("brier", trait, np.mean((chances - truth) ** 2))
-            yield _row("calibration_error", trait, metrics.calibration_error(chances, truth))
+    for trait, columns in traits.items():
+        if (rows := ~np.isnan(columns["probability"])).any():
+            probabilities, truth = columns["probability"][rows], columns["label"][rows]
+            hits = (columns["label"] == columns["precision_of"])[columns["precision"] > metrics.CONFIDENT]
+            yield _row("brier", trait, np.mean((probabilities - truth) ** 2))
+            yield _row("calibration_error", trait, metrics.calibration_error(probabilities, truth))
             yield _row("confident", trait, len(hits))
             yield _row("confident_precision", trait, hits.mean() if len(hits) else np.nan)

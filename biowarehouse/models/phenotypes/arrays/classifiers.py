@@ -11,10 +11,10 @@ from scipy.special import logit
 from biowarehouse.models.phenotypes.arrays import linear_svm
 from biowarehouse.models.phenotypes.arrays.folds import FOLDS
 from biowarehouse.models.phenotypes.arrays.forest import Binned
-from biowarehouse.models.phenotypes.arrays.kernels import sum_leaves
 from biowarehouse.models.phenotypes.arrays.metrics import best_of
 from biowarehouse.models.phenotypes.arrays.species import Array, Arrays, batches
 from biowarehouse.models.phenotypes.settings import PooledSettings
+from biowarehouse.models.trees import Trees
 
 COSTS, GAMMAS = linear_svm.powers_of_two(-5, 15), linear_svm.powers_of_two(-15, 5)
 
@@ -45,16 +45,20 @@ def _held_out(
 
 def _fit_forest(vectors: Array, truth: Array, folds: Array, settings: PooledSettings) -> tuple[Arrays, Array]:
     grow = partial(Binned(vectors).grow, truth=truth, seed=settings.seed)
-    # These forests only calibrate, so between them they get as many trees as the one that is kept.
+    # These forests only calibrate, so together they get only as many trees as the final one.
     held_out = _held_out(partial(grow, n_trees=settings.trees // FOLDS), _score_forest, vectors, truth, folds)
     return grow(np.arange(len(truth)), n_trees=settings.trees), held_out
 
 
 def _score_forest(model: Arrays, vectors: Array) -> Array:
-    """The log odds of the trees' vote."""
-    trees = (model["roots"], model["children"], model["features"], model["values"])
-    votes = [sum_leaves(*trees, vectors[rows]) for rows in batches(np.ones(len(vectors)), 4096)]
-    return logit(0.01 + 0.98 * np.concatenate(votes) / len(model["roots"]))
+    """The log odds of the trees' mean vote, which is kept between 0.01 and 0.99."""
+    return logit(0.01 + 0.98 * _sum_leaves(model, vectors) / len(model["roots"]))
+
+
+def _sum_leaves(model: Arrays, vectors: Array) -> Array:
+    """A few thousand rows at a time, since Ctrl-C cannot stop a kernel."""
+    trees = Trees(**model)
+    return np.concatenate([trees.sum_leaves(vectors[rows]) for rows in batches(np.ones(len(vectors)), 4096)])
 
 
 def _fit_lightgbm(vectors: Array, truth: Array, folds: Array, settings: PooledSettings) -> tuple[Arrays, Array]:
@@ -66,16 +70,9 @@ def _fit_lightgbm(vectors: Array, truth: Array, folds: Array, settings: PooledSe
 
     def grow(rows: Array) -> Arrays:
         booster = lightgbm.train(options, lightgbm.Dataset(vectors[rows], truth[rows]), settings.trees)
-        return {"text": np.frombuffer(booster.model_to_string().encode(), np.uint8)}
+        return Trees.from_lightgbm(booster)._asdict()
 
-    return grow(np.arange(len(truth))), _held_out(grow, _score_lightgbm, vectors, truth, folds)
-
-
-def _score_lightgbm(model: Arrays, vectors: Array) -> Array:
-    import lightgbm
-
-    booster = lightgbm.Booster(model_str=model["text"].tobytes().decode())
-    return np.asarray(booster.predict(vectors, raw_score=True, num_threads=1))
+    return grow(np.arange(len(truth))), _held_out(grow, _sum_leaves, vectors, truth, folds)
 
 
 def _scaling(vectors: Array) -> Arrays:
@@ -120,9 +117,9 @@ def _fit_rbf(vectors: Array, truth: Array, folds: Array, _: PooledSettings) -> t
     held_out = np.full((len(GAMMAS), len(COSTS), len(truth)), np.nan)
     for rows, tested in _splits(truth, folds):
         for scores, gamma in zip(held_out, GAMMAS, strict=True):
-            likeness = rbf_kernel(points[tested], points[rows], gamma)
+            similarities = rbf_kernel(points[tested], points[rows], gamma)
             for i, svm in enumerate(_rbf_path(points[rows], truth[rows], gamma, COSTS)):
-                scores[i, tested] = likeness[:, svm["support"]] @ svm["coefficients"] + svm["intercept"]
+                scores[i, tested] = similarities[:, svm["support"]] @ svm["coefficients"] + svm["intercept"]
     by_gamma, by_cost = divmod(best_of(held_out.reshape(-1, len(truth)), truth, folds), len(COSTS))
     (svm,) = _rbf_path(points, truth, GAMMAS[by_gamma], [COSTS[by_cost]])
     chosen = {"support": points[svm["support"]], "gamma": np.array(GAMMAS[by_gamma]), "cost": np.array(COSTS[by_cost])}
@@ -142,5 +139,5 @@ CLASSIFIERS = {
     "forest": Classifier(_fit_forest, _score_forest),
     "linear-svm": Classifier(_fit_linear, _score_linear),
     "rbf-svm": Classifier(_fit_rbf, _score_rbf),
-    "lightgbm": Classifier(_fit_lightgbm, _score_lightgbm),
+    "lightgbm": Classifier(_fit_lightgbm, _sum_leaves),
 }

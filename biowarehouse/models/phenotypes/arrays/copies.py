@@ -17,7 +17,7 @@ _ALWAYS_ALLOWED = 20  # Species in a group, however small that share is, if a fo
 
 @dataclass(frozen=True)
 class Copies:
-    """The sentences that stand in the texts of more than one species."""
+    """The sentences that occur in the texts of more than one species."""
 
     sentence_ids: Array = field(default_factory=lambda: np.empty(0, np.int64))  # Sorted.
     keys: Array = field(default_factory=lambda: np.empty(0, np.int64))  # Positive, and equal for copies of one text.
@@ -50,7 +50,7 @@ class Copies:
                 sizes[joined[linked[0]]] = size
         return np.array([joined[group] for group in groups.tolist()])
 
-    def without_those_of(self, held_out: Species[Any], species: Species[Any]) -> Species[Any]:
+    def without_texts_of(self, held_out: Species[Any], species: Species[Any]) -> Species[Any]:
         """The species, less every text that a held-out species has too."""
         keys = self.keys_in(species)
         return species.keep((keys == 0) | ~np.isin(keys, self.keys_in(held_out)))
@@ -61,7 +61,7 @@ class Copies:
         distinct, texts = np.unique(keys, return_inverse=True)
         counts = np.zeros((len(distinct), FOLDS), np.int64)
         np.add.at(counts, (texts[fold_of >= 0], fold_of[fold_of >= 0]), 1)
-        # Ties start from a fold that the key picks, so that no fold is left with more text than another.
+        # The key decides ties, so that no fold is systematically left with more text than another.
         order = (distinct[:, None] + np.arange(FOLDS)) % FOLDS
         homes = (distinct + np.take_along_axis(counts, order, axis=1).argmax(axis=1)) % FOLDS
         return species.keep((keys == 0) | (counts.sum(axis=1) == 0)[texts] | (fold_of == homes[texts]))

@@ -1,4 +1,4 @@
-"""Cross-validation folds: one fold a species, for every trait at once."""
+"""Cross-validation folds: each species has one fold, for all its traits."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,20 +19,30 @@ def assign_folds(labels: Labels, groups: NDArray[np.int64], seed: int) -> NDArra
     """
     random = np.random.default_rng(seed)
     distinct, member_of = np.unique(groups, return_inverse=True)
-    # Rounding breaks near ties, so the traits go in an order that their names do not decide.
+    # The order of the traits affects rounding, and so near ties. Sorting them by content makes their names irrelevant.
     labels = labels[:, sorted(range(labels.shape[1]), key=lambda trait: labels[:, trait].tobytes())]
     shares = np.zeros((len(distinct), 2 * labels.shape[1]))
     np.add.at(shares, member_of, np.hstack([labels == 1, labels == 0]))
     shares /= shares.sum(axis=0).clip(min=1)
     # Without the noise, large genera would fall in the same folds whatever the seed.
-    urgency = shares.max(axis=1) * random.uniform(0.5, 1, len(shares))
+    priority = shares.max(axis=1) * random.uniform(0.5, 1, len(shares))
     filled = np.zeros((FOLDS, shares.shape[1]))
     folds = np.full(len(shares), -1)
-    ties = random.uniform(0, 1e-15, (len(shares), FOLDS))
-    for group in np.argsort(-urgency)[: np.count_nonzero(urgency)]:
-        folds[group] = fold = np.argmin(filled @ shares[group] + ties[group])
+    tie_breaks = random.uniform(0, 1e-15, (len(shares), FOLDS))
+    for group in np.argsort(-priority)[: np.count_nonzero(priority)]:
+        folds[group] = fold = np.argmin(filled @ shares[group] + tie_breaks[group])
         filled[fold] += shares[group]
     return folds[member_of]
+
+
+def has_label(labels: Labels) -> NDArray[np.bool_]:
+    """For each species, whether it has a label for any trait."""
+    return np.asarray((labels != UNKNOWN).any(axis=1))
+
+
+def base_rates(labels: Labels) -> NDArray[np.float64]:
+    """Each trait's share of positives, smoothed by half a species of each class."""
+    return ((labels == 1).sum(axis=0) + 0.5) / ((labels != UNKNOWN).sum(axis=0) + 1)
 
 
 def only(labels: Labels, species: NDArray[np.bool_]) -> Labels:

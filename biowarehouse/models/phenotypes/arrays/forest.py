@@ -9,6 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from biowarehouse.models.phenotypes.arrays.kernels import kernel
 from biowarehouse.models.phenotypes.arrays.species import Array, Arrays, bounds_of
+from biowarehouse.models.trees import Trees
 
 _BINS = 256
 
@@ -23,24 +24,34 @@ class Binned:
         self.codes = np.array(list(map(np.searchsorted, self.edges, vectors.T)), np.uint8)
 
     def grow(self, rows: Array, truth: Array, n_trees: int, seed: int) -> Arrays:
-        """A forest of these rows, as the arrays that `sum_leaves` reads. A leaf votes its share of positives."""
+        """A forest of these rows, as the arrays of `Trees`. A leaf's value is its share of positives."""
         random, trees = np.random.default_rng(seed), []
         for _ in range(n_trees):
             weights = np.bincount(rows[random.integers(len(rows), size=len(rows))], minlength=len(truth))
             drawn = np.flatnonzero(weights)
-            # One addition then counts both: all rows in the low half, and positives in the high.
+            # Two counts in one integer, for one addition: all rows in the low 32 bits, and positives in the high.
             packed = weights[drawn] * (1 + (truth[drawn].astype(np.int64) << 32))
             trees.append(_tree(self.codes, self.edges, drawn, packed, random.integers(2**63, dtype=np.uint64)))
         children, features, values = map(np.concatenate, zip(*trees, strict=True))
         roots = bounds_of(np.array([len(tree[1]) for tree in trees]))[:-1]
-        return {"roots": roots, "children": children, "features": features, "values": values}
+        is_leaf, root_of_node = features < 0, np.repeat(roots, np.diff(roots, append=len(features)))
+        return Trees(
+            roots,
+            left=np.where(is_leaf, np.arange(len(features)), root_of_node + children).astype(np.uint32),
+            feature=features.clip(min=0).astype(np.uint32),
+            threshold=np.where(is_leaf, np.inf, values),
+            value=np.where(is_leaf, values, 0),
+        )._asdict()
 
 
 @kernel
 def _tree(codes: Array, edges: Array, rows: Array, packed: Array, state: np.uint64) -> tuple[Array, Array, Array]:
-    """Reorders `rows` and `packed`, so that each node's are together."""
+    """Each node's left child, feature and threshold; for a leaf, -1, -1 and its share of positives.
+
+    Reorders `rows` and `packed`, so that each node's are together.
+    """
     n_features, most = len(codes), 2 * len(rows)
-    children, features, values = np.full((most, 2), -1, np.int32), np.full(most, -1, np.int32), np.zeros(most)
+    children, features, values = np.full(most, -1, np.int32), np.full(most, -1, np.int32), np.zeros(most)
     spans, order, histogram = np.zeros((most, 2), np.int64), np.arange(n_features), np.zeros(_BINS, np.int64)
     spans[0, 1], n_nodes, used = len(rows), 1, np.zeros(_BINS // 64, np.int64)
     for node in range(most):
@@ -66,7 +77,7 @@ def _tree(codes: Array, edges: Array, rows: Array, packed: Array, state: np.uint
                 if codes[features[node], rows[i]] <= cut:
                     rows[i], rows[middle], packed[i], packed[middle] = rows[middle], rows[i], packed[middle], packed[i]
                     middle += 1
-            values[node], children[node, 0], children[node, 1] = edges[features[node], cut], n_nodes, n_nodes + 1
+            values[node], children[node] = edges[features[node], cut], n_nodes
             spans[n_nodes, 0], spans[n_nodes, 1] = start, middle
             spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = middle, end
             n_nodes += 2
@@ -80,9 +91,9 @@ def _best_cut(codes: Array, rows: Array, packed: Array, whole: int, histogram: A
     Most nodes are small, so `used` has a bit for each bin that is not empty. Both arrays are left at zero.
     """
     for i in range(len(rows)):
-        found = codes[np.uintp(rows[i])]  # An unsigned index needs no test for being negative.
-        histogram[found] += packed[i]
-        used[found >> 6] |= 1 << (found & 63)
+        row_code = codes[np.uintp(rows[i])]  # An unsigned index needs no test for being negative.
+        histogram[row_code] += packed[i]
+        used[row_code >> 6] |= 1 << (row_code & 63)
     best, cut, left, previous = -1.0, 0, 0, 0
     for word in range(len(used)):
         bits, used[word] = used[word], 0

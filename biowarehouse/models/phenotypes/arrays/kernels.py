@@ -15,7 +15,7 @@ kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def gram_product(starts: Array, rows: Array, values: Array, variances: Array, vectors: Array) -> Array:
     """X diag(variances[:, t]) X' vectors[:, t] for each trait t, in one pass over a CSC matrix X."""
     n_traits = vectors.shape[1]
-    found, weights = np.zeros_like(vectors), np.empty(n_traits, np.float32)
+    product, weights = np.zeros_like(vectors), np.empty(n_traits, np.float32)
     for feature in range(len(starts) - 1):
         weights[:] = 0
         for at in range(starts[feature], starts[feature + 1]):
@@ -27,8 +27,8 @@ def gram_product(starts: Array, rows: Array, values: Array, variances: Array, ve
         for at in range(starts[feature], starts[feature + 1]):
             row, value = np.uint32(rows[at]), values[at]
             for t in range(n_traits):
-                found[row, t] += value * weights[t]
-    return found
+                product[row, t] += value * weights[t]
+    return product
 
 
 @kernel
@@ -37,32 +37,32 @@ def sentence_sums(
     first_term: Array,
     terms: Array,
     expansion: tuple[Array, Array, Array],
-    worth: tuple[Array, Array, Array],
+    per_mention: tuple[Array, Array, Array],
     weights: Array,
 ) -> Array:
-    """Sentences by traits: the sum, over the features of each sentence's terms, of worth times weight.
+    """Sentences by traits: the sum, over the features of each sentence's terms, of value per mention times weight.
 
-    `expansion` is terms by features and `worth` is species by features, both CSR.
+    `expansion` is terms by features and `per_mention` is species by features, both CSR.
     """
-    found = np.zeros((len(first_term) - 1, weights.shape[1]), np.float32)
+    sums = np.zeros((len(first_term) - 1, weights.shape[1]), np.float32)
     dense = np.zeros(len(weights), np.float32)
     for species in range(len(first_sentence) - 1):
-        for at in range(worth[0][species], worth[0][species + 1]):
-            dense[worth[1][at]] = worth[2][at]
+        for at in range(per_mention[0][species], per_mention[0][species + 1]):
+            dense[per_mention[1][at]] = per_mention[2][at]
         for sentence in range(first_sentence[species], first_sentence[species + 1]):
             for term in terms[first_term[sentence] : first_term[sentence + 1]]:
                 for at in range(expansion[0][term], expansion[0][term + 1]):
                     feature = expansion[1][at]
                     share = dense[feature] * expansion[2][at]
                     for t in range(weights.shape[1]):
-                        found[sentence, t] += share * weights[feature, t]
-        for at in range(worth[0][species], worth[0][species + 1]):
-            dense[worth[1][at]] = 0
-    return found
+                        sums[sentence, t] += share * weights[feature, t]
+        for at in range(per_mention[0][species], per_mention[0][species + 1]):
+            dense[per_mention[1][at]] = 0
+    return sums
 
 
 @kernel
-def descend(
+def dual_coordinate_descent(
     starts: Array,
     columns: Array,
     values: Array,
@@ -85,7 +85,7 @@ def descend(
             curvatures[row] += values[at] * values[at]
     active, state = len(order), np.uint64(1)
     for _ in range(1000):
-        for i in range(active - 1, 0, -1):
+        for i in range(active - 1, 0, -1):  # Shuffle, with a linear congruential generator.
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             other = ((state >> np.uint64(32)) * np.uint64(i + 1)) >> np.uint64(32)
             order[i], order[other] = order[other], order[i]
@@ -96,7 +96,7 @@ def descend(
             for at in range(starts[row], starts[row + 1]):
                 score += values[at] * weights[np.uint32(columns[at])]
             gradient = signs[row] * score - 1 + ridge * duals[row]
-            if duals[row] == 0 and gradient > 0:  # Beyond the margin: left alone until the rest have settled.
+            if duals[row] == 0 and gradient > 0:  # Shrinking: skip it until the other rows have converged.
                 active -= 1
                 order[i], order[active] = order[active], row
                 continue
@@ -111,17 +111,3 @@ def descend(
             if was_whole:
                 return
             active = len(order)
-
-
-@njit(cache=True, nogil=True, boundscheck=True)  # The trees may come from someone else's warehouse.
-def sum_leaves(roots: Array, children: Array, features: Array, values: Array, vectors: Array) -> Array:
-    """Sum the leaves that each vector reaches. A node's value is its threshold, or a leaf's vote."""
-    found = np.zeros(len(vectors))
-    for root in roots:
-        for row in range(len(vectors)):
-            node = 0
-            while features[root + node] >= 0:
-                goes_right = vectors[row, features[root + node]] > values[root + node]
-                node = max(children[root + node, int(goes_right)], node + 1)
-            found[row] += values[root + node]
-    return found

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from biowarehouse.models.phenotypes.arrays.folds import FOLDS, Labels, only
-from biowarehouse.models.phenotypes.arrays.species import Array, Arrays, Species
+from biowarehouse.models.phenotypes.arrays.species import Array, Species
+
+State = TypeVar("State")
 
 
 @dataclass(frozen=True)
@@ -20,9 +22,9 @@ class Training:
     folds: Array  # For the model's own, inner cross-validation; -1 for a species that is never held out.
 
     def splits(self) -> Iterator[tuple[Labels, Array]]:
-        """For each inner fold, the labels outside it, and its species' rows."""
+        """For each inner fold, the labels outside it, and whether each species is in it."""
         for fold in range(FOLDS):
-            yield only(self.labels, self.folds != fold), np.flatnonzero(self.folds == fold)
+            yield only(self.labels, self.folds != fold), self.folds == fold
 
     def no_scores(self) -> Array:
         return np.full(self.labels.shape, np.nan)
@@ -32,44 +34,48 @@ class Scores(NamedTuple):
     """Species by traits."""
 
     total: Array
-    from_relatives: Array | None = None  # The part of the total that is not the species' own text's.
+    from_relatives: Array | None = None  # The part of the total that does not come from the species' own text.
 
 
-class Learner:
-    """One kind of model, with its settings. What it learns is in the arrays that `fit` returns."""
+class Learner(Generic[State]):
+    """One kind of model, made from its settings. What it learns is the state that `fit` returns."""
 
-    traits_at_once = 1
+    state_type: ClassVar[Any]  # As `state_arrays` can save and restore it.
+    constants: Any = None  # A dataclass of tuned constants, which the run records.
+    traits_per_part = 1  # Traits that are fitted together, and saved in one file.
     reads_text = True
+    max_terms: int | None = None  # How many it reads of a text, if not all.
     uses_relatives = False
-    pools_texts = False  # Whether relatives' texts count, so that `pool` does anything.
-    bytes_a_term = 100  # Roughly, of memory while it is being fitted.
-    is_isolated = False  # Whether its library must be kept out of the calling process.
+    pools_texts = False  # Whether relatives' texts count. If not, `pool` does nothing.
+    embeds_documents = False  # Whether it has `document_vectors`.
+    bytes_per_term = 100  # Roughly, of memory while it is being fitted.
+    needs_own_process = False  # Whether its library must be kept out of the calling process.
+    uses_gpu = False
 
     def prepare(self, species: Species[Any]) -> Species[Any]:
         """Turn words into this model's terms. Nothing may be fitted here: held-out species are present."""
         return species
 
-    def fit(self, training: Training) -> tuple[Arrays, Array]:
-        """A model, and scores of training species from models that did not see their labels; else NaN."""
+    def fit(self, training: Training) -> tuple[State, Array]:
+        """The state, and the training species' held-out scores, which are NaN where there is none."""
         raise NotImplementedError
 
-    def pool(self, model: Arrays, others: Species[Any]) -> Arrays:
-        """The model, with the texts of those species that it does not know added to their relatives'."""
-        return model
+    def pooled_species(self, state: State) -> Array:
+        """The tax ids of the species whose texts are pooled already."""
+        return np.empty(0, np.int64)
 
-    def score(self, model: Arrays, species: Species[Any]) -> Scores:
+    def pool(self, state: State, others: Species[Any]) -> State:
+        """The state, with the texts of any new species among these added to their relatives' pools."""
+        return state
+
+    def score(self, state: State, species: Species[Any]) -> Scores:
         """A species' score never depends on which others are scored with it."""
         raise NotImplementedError
 
-    def explain(self, model: Arrays, species: Species[Any], typical: Array) -> Array:
-        """Sentences by traits: how far each pushes its species' score up or down."""
-        return self.score(model, species.by_sentence()).total - typical
+    def explain(self, state: State, species: Species[Any], typical: Array) -> Array:
+        """Sentences by traits: how far each moves its species' score up or down."""
+        return self.score(state, species.by_sentence()).total - typical
 
-
-def within(prefix: str, arrays: Arrays) -> Arrays:
-    """The arrays under names that can share a model with others. `section` gets them back."""
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def section(prefix: str, model: Arrays) -> Arrays:
-    return {name.partition(".")[2]: array for name, array in model.items() if name.startswith(f"{prefix}.")}
+    def document_vectors(self, state: State, documents: Species[Any]) -> Array:
+        """A dense vector for each text."""
+        raise NotImplementedError

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from biowarehouse.models.phenotypes.arrays.kernels import descend
+from biowarehouse.models.phenotypes.arrays.kernels import dual_coordinate_descent
 from biowarehouse.models.phenotypes.arrays.metrics import best_of
 from biowarehouse.models.phenotypes.arrays.species import Array
 
@@ -23,7 +23,7 @@ def cost_path(
     duals, weights = np.zeros(len(truth)), np.zeros(features.shape[1] + 1)
     matrix, signs, order = (features.indptr, features.indices, features.data), truth * 2.0 - 1, rows.copy()
     for cost in costs:
-        descend(*matrix, signs, order, cost, tolerance, duals, weights)
+        dual_coordinate_descent(*matrix, signs, order, cost, tolerance, duals, weights)
         yield weights
 
 
@@ -44,6 +44,6 @@ def search(features: csr_array, truth: Array, folds: Array, costs: Sequence[floa
         (weights,) = cost_path(compact, truth, rows, [costs[best] * len(truth) / max(len(rows), 1)], _SEARCH_TOLERANCE)
         held_out[best, folds == fold] = compact[folds == fold] @ weights[:-1] + weights[-1]
     (weights,) = cost_path(compact, truth, np.arange(len(truth)), [costs[best]], _FINAL_TOLERANCE)
-    spread = np.zeros(features.shape[1] + 1)
-    spread[np.append(used, -1)] = weights
-    return spread, costs[best], held_out[best]
+    all_weights = np.zeros(features.shape[1] + 1)
+    all_weights[np.append(used, -1)] = weights
+    return all_weights, costs[best], held_out[best]

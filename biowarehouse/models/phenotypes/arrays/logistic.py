@@ -5,7 +5,16 @@ from scipy.special import expit
 
 from biowarehouse.models.phenotypes.arrays.species import Array
 
+INTERCEPT_PENALTY = 0.01
+"""Next to none, but enough to keep an intercept finite if a class is empty."""
+
 _STEPS = 30
+
+
+def balanced_weights(truth: Array) -> Array:
+    """Sample weights that make each class count as much as the rarer one, as they do in an AUC."""
+    sizes = np.bincount(truth, minlength=2).clip(min=1)
+    return sizes.min() / sizes[truth.astype(int)]
 
 
 def fit_logistic(
@@ -18,17 +27,17 @@ def fit_logistic(
         losses = np.logaddexp(0, logits) - targets * logits
         return float(np.sum(weights * losses) + penalties @ coefficients**2 / 2)
 
-    found = np.zeros(features.shape[1])
-    lowest = cost(found)
+    fitted = np.zeros(features.shape[1])
+    lowest = cost(fitted)
     for _ in range(_STEPS):
-        chance = expit(offset + features @ found)
-        gradient = features.T @ (weights * (chance - targets)) + penalties * found
-        curvature = (features.T * (weights * chance * (1 - chance))) @ features + np.diag(penalties)
-        step = np.linalg.solve(curvature, gradient)
+        probability = expit(offset + features @ fitted)
+        gradient = features.T @ (weights * (probability - targets)) + penalties * fitted
+        hessian = (features.T * (weights * probability * (1 - probability))) @ features + np.diag(penalties)
+        step = np.linalg.solve(hessian, gradient)
         # Newton's step overshoots where a class is rare.
-        while (reached := cost(found - step)) > lowest and np.abs(step).max() > 1e-9:
+        while (reached := cost(fitted - step)) > lowest and np.abs(step).max() > 1e-9:
             step /= 2
-        found, gain, lowest = found - step, lowest - reached, reached
+        fitted, gain, lowest = fitted - step, lowest - reached, reached
         if gain < 1e-4:
             break
-    return found
+    return fitted

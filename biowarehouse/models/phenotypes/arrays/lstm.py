@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from biowarehouse.errors import require_extra
 from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN
 from biowarehouse.models.phenotypes.arrays.learner import Learner, Scores, Training
 from biowarehouse.models.phenotypes.arrays.pooling import WordVectors
@@ -12,12 +13,21 @@ from biowarehouse.models.phenotypes.settings import LstmSettings
 
 
 @dataclass(frozen=True)
-class Lstm(Learner):
+class Lstm(Learner[Arrays]):
     settings: LstmSettings
-    is_isolated = True
+    state_type = Arrays  # The network's parameters, under torch's names.
+    needs_own_process = True
+    uses_gpu = True
+
+    def __post_init__(self) -> None:
+        require_extra("torch", "neural")
+
+    @property
+    def max_terms(self) -> int:  # type: ignore[override]
+        return self.settings.max_words
 
     def fit(self, training: Training) -> tuple[Arrays, Array]:
-        """One inner fold decides when to stop, and calibrates."""
+        """One inner fold is the validation set, for early stopping and for calibration."""
         from biowarehouse.models.phenotypes.arrays.lstm_network import Network
 
         rows = np.flatnonzero(training.labels[:, 0] != UNKNOWN)
@@ -28,9 +38,9 @@ class Lstm(Learner):
         held_out[rows[is_validation], 0] = network.logits(rows[is_validation])
         return network.arrays(), held_out
 
-    def score(self, model: Arrays, species: Species[WordVectors]) -> Scores:
+    def score(self, state: Arrays, species: Species[WordVectors]) -> Scores:
         from biowarehouse.models.phenotypes.arrays.lstm_network import Network
 
         network = Network(species, self.settings)
-        network.restore(model)
+        network.restore(state)
         return Scores(network.logits(np.arange(len(species)))[:, None])

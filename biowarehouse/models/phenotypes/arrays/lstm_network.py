@@ -48,24 +48,24 @@ class Network(nn.Module):
     def forward(self, rows: Array) -> Tensor:
         lengths = self._lengths[rows]
         steps = np.arange(max(lengths.max(), 1))
-        places = np.where(steps < lengths[:, None], self._starts[rows, None] + steps, -1)
-        states, _ = self.lstm(self.dropout(self._tensor(self._vectors[self._terms[places]])))
+        positions = np.where(steps < lengths[:, None], self._starts[rows, None] + steps, -1)
+        states, _ = self.lstm(self.dropout(self._tensor(self._vectors[self._terms[positions]])))
         last = states[self._tensor(np.arange(len(rows))), self._tensor((lengths - 1).clip(min=0))]
         return self.output(self.dropout(last))[:, 0]
 
     def learn(self, rows: Array, validation: Array, truth: Array) -> None:
-        """Descend by RMSprop until the validation loss stops falling, and keep the best epoch."""
+        """Train by RMSprop until the validation loss stops falling, and keep the best epoch."""
         settings = self._settings
         optimiser = torch.optim.RMSprop(self.parameters(), settings.learning_rate, alpha=0.9)
         best, lowest, best_epoch = self.arrays(), np.inf, 0
         for epoch in range(settings.epochs if len(rows) else 0):
             self.train()
-            listed = list(length_batches(self._lengths[rows], settings.batch_size, self._random))
-            for i in self._random.permutation(len(listed)):
-                batch = rows[listed[i]]
+            batches = list(length_batches(self._lengths[rows], settings.batch_size, self._random))
+            for i in self._random.permutation(len(batches)):
+                batch = rows[batches[i]]
                 targets = self._tensor(truth[batch].astype(np.float32))
                 optimiser.zero_grad()
-                # Not the batch's mean, or a long text, alone in its batch, would count as many.
+                # With the batch's mean loss, a long text alone in its batch would weigh as much as a full batch.
                 loss = binary_cross_entropy_with_logits(self(batch), targets, reduction="sum")
                 (loss / settings.batch_size).backward()
                 optimiser.step()
@@ -79,11 +79,11 @@ class Network(nn.Module):
 
     def logits(self, rows: Array) -> Array:
         self.eval()
-        found = np.empty(len(rows))
+        logits = np.empty(len(rows))
         with torch.no_grad():
             for batch in length_batches(self._lengths[rows], BATCH_WORDS, self._random):
-                found[batch] = self(rows[batch]).cpu().numpy()
-        return found
+                logits[batch] = self(rows[batch]).cpu().numpy()
+        return logits
 
     def arrays(self) -> Arrays:
         return {name: values.cpu().numpy().copy() for name, values in self.state_dict().items()}

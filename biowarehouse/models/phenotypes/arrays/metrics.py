@@ -6,7 +6,7 @@ from biowarehouse.arrays import chance_above
 from biowarehouse.models.phenotypes.arrays.species import Array
 
 CONFIDENT = 0.8
-"""The precision score above which chapter 8 calls a prediction confident."""
+"""The precision score above which chapter 8 of the thesis calls a prediction confident."""
 
 
 def auc(scores: Array, truth: Array) -> float:

@@ -6,41 +6,48 @@ import numpy as np
 
 from biowarehouse.models.phenotypes.arrays.classifiers import CLASSIFIERS
 from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN
-from biowarehouse.models.phenotypes.arrays.learner import Learner, Scores, Training, section, within
-from biowarehouse.models.phenotypes.arrays.pooling import WordVectors, common_component, pool, without
+from biowarehouse.models.phenotypes.arrays.learner import Learner, Scores, Training
+from biowarehouse.models.phenotypes.arrays.pooling import WordVectors, common_component, pool, remove_component
 from biowarehouse.models.phenotypes.arrays.species import Array, Arrays, Species
 from biowarehouse.models.phenotypes.settings import PooledSettings
 
 
 @dataclass(frozen=True)
-class Pooled(Learner):
+class PooledState:
+    component: Array  # What SIF removes from every pooled vector.
+    n_traits: int
+    classifiers: dict[str, Arrays]  # By the trait's number. A trait with only one class in training has none.
+
+
+@dataclass(frozen=True)
+class Pooled(Learner[PooledState]):
     settings: PooledSettings
-    traits_at_once = 4
+    state_type = PooledState
+    traits_per_part = 4
+    embeds_documents = True
 
     @property
-    def is_isolated(self) -> bool:  # type: ignore[override]
+    def needs_own_process(self) -> bool:  # type: ignore[override]
         # LightGBM crashes beside torch on macOS, and Ctrl-C cannot stop libsvm.
         return self.settings.classifier in ("lightgbm", "rbf-svm")
 
-    def fit(self, training: Training) -> tuple[Arrays, Array]:
+    def fit(self, training: Training) -> tuple[PooledState, Array]:
         pooled = pool(training.species, self.settings)
-        model = {"component": common_component(pooled, self.settings), "count": np.array(len(training.traits))}
-        vectors, held_out = without(model["component"], pooled), training.no_scores()
+        component = common_component(pooled, self.settings)
+        vectors, held_out, classifiers = remove_component(component, pooled), training.no_scores(), {}
         for trait, labels in enumerate(training.labels.T):
             rows = np.flatnonzero(labels != UNKNOWN)
-            if len(np.unique(labels[rows])) == 2:  # A held-out genus may take a whole class with it.
-                fitted, held_out[rows, trait] = CLASSIFIERS[self.settings.classifier].fit(
+            if len(np.unique(labels[rows])) == 2:  # A held-out genus may hold every species of a class.
+                classifiers[str(trait)], held_out[rows, trait] = CLASSIFIERS[self.settings.classifier].fit(
                     vectors[rows], labels[rows] == 1, training.folds[rows], self.settings
                 )
-                model |= within(str(trait), fitted)
-        return model, held_out
+        return PooledState(component, len(training.traits), classifiers), held_out
 
-    def vectors(self, model: Arrays, species: Species[WordVectors]) -> Array:
-        return without(model["component"], pool(species, self.settings))
+    def document_vectors(self, state: PooledState, documents: Species[WordVectors]) -> Array:
+        return remove_component(state.component, pool(documents, self.settings))
 
-    def score(self, model: Arrays, species: Species[WordVectors]) -> Scores:
-        vectors, scores = self.vectors(model, species), np.zeros((len(species), int(model["count"])))
-        for trait in range(scores.shape[1]):
-            if fitted := section(str(trait), model):
-                scores[:, trait] = CLASSIFIERS[self.settings.classifier].score(fitted, vectors)
+    def score(self, state: PooledState, species: Species[WordVectors]) -> Scores:
+        vectors, scores = self.document_vectors(state, species), np.zeros((len(species), state.n_traits))
+        for trait, classifier in state.classifiers.items():
+            scores[:, int(trait)] = CLASSIFIERS[self.settings.classifier].score(classifier, vectors)
         return Scores(scores)

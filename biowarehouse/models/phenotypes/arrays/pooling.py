@@ -25,14 +25,16 @@ _POOLS: dict[str, Callable[[Array], Array]] = {
 @dataclass(frozen=True)
 class WordVectors:
     vectors: Array
-    shares: Array  # Of the words in the corpus that the vectors were trained on.
+    frequencies: Array  # Relative, of the words in the corpus that the vectors were trained on.
 
 
 def pool(species: Species[WordVectors], settings: PooledSettings) -> Array:
-    """A row for each species; zeros where no word has a vector. SIF's component is still in."""
+    """A row for each species; zeros where no word has a vector. SIF's common component is not yet removed."""
     vectors, function = species.lexicon.vectors, _POOLS[settings.pooling]
     if settings.pooling == "sif":
-        vectors = vectors * (_SIF_SMOOTHING / (_SIF_SMOOTHING + species.lexicon.shares))[:, None].astype(np.float32)
+        vectors = vectors * (_SIF_SMOOTHING / (_SIF_SMOOTHING + species.lexicon.frequencies))[:, None].astype(
+            np.float32
+        )
     elif settings.normalise:
         vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
     pooled = np.zeros((len(species), len(function(np.zeros((1, vectors.shape[1]))))), np.float32)
@@ -49,5 +51,5 @@ def common_component(pooled: Array, settings: PooledSettings) -> Array:
     return np.linalg.eigh(pooled.T.astype(np.float64) @ pooled)[1][:, -1].astype(np.float32)
 
 
-def without(component: Array, pooled: Array) -> Array:
+def remove_component(component: Array, pooled: Array) -> Array:
     return pooled - np.outer(pooled @ component, component)

@@ -1,4 +1,4 @@
-"""A trained run's folder: `model.json`, and plain arrays for each part of its traits."""
+"""A trained run's folder: `model.json`, and a file of plain arrays for each group (part) of its traits."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -11,11 +11,12 @@ import numpy as np
 from biowarehouse.arrays import reading_model
 from biowarehouse.models.phenotypes.arrays import training
 from biowarehouse.models.phenotypes.arrays.deferred import Deferred
-from biowarehouse.models.phenotypes.arrays.learner import Learner
-from biowarehouse.models.phenotypes.arrays.species import Array, Arrays, Species
+from biowarehouse.models.phenotypes.arrays.learner import Learner, State
+from biowarehouse.models.phenotypes.arrays.species import Array, Species
+from biowarehouse.models.phenotypes.arrays.state_arrays import flatten, restore
 
 _DESCRIPTION = "model.json"
-_BATCHED = "model.weights."  # The arrays that are read only when their batch of traits is scored.
+_BATCH = ".batches."  # In the names of the arrays of `BatchedWeights`, which are read only when they are used.
 
 
 @dataclass(frozen=True)
@@ -38,26 +39,26 @@ def part_file(folder: Path, part: int) -> Path:
     return folder / f"part-{part}.npz"
 
 
-def fit_and_save(path: Path, learner: Learner, labelled: training.Labelled, traits: list[int]) -> None:
-    np.savez(path, allow_pickle=False, **training.fit(learner, labelled, traits))
+def fit_and_save(path: Path, learner: Learner[Any], labelled: training.Labelled, traits: list[int]) -> None:
+    np.savez(path, allow_pickle=False, **flatten(training.fit(learner, labelled, traits)))
 
 
-def read_array(path: Path, name: str) -> Array:
+def load(path: Path, learner: Learner[State]) -> training.FittedModel[State]:
+    with reading_model(path), np.load(path, allow_pickle=False) as saved:
+        arrays: dict[str, Any] = {
+            name: Deferred(partial(_read_array, path, name)) if _BATCH in name else saved[name] for name in saved
+        }
+        return restore(training.FittedModel, arrays, model=learner.state_type)
+
+
+def _read_array(path: Path, name: str) -> Array:
     with reading_model(path), np.load(path, allow_pickle=False) as saved:
         return saved[name]
 
 
-def load(path: Path) -> Arrays:
-    with reading_model(path), np.load(path, allow_pickle=False) as saved:
-        deferred: dict[str, Any] = {
-            name: Deferred(partial(read_array, path, name)) for name in saved if name.startswith(_BATCHED)
-        }
-        return deferred | {name: saved[name] for name in saved if name not in deferred}
-
-
 def load_and_answer(
-    path: Path, learner: Learner, species: Species[Any], others: Species[Any] | None, n_traits: int
+    path: Path, learner: Learner[Any], species: Species[Any], others: Species[Any] | None, n_traits: int
 ) -> training.Answers:
-    """The `others` get no answer: their texts join their relatives'."""
-    model = training.with_texts(learner, load(path), others)
-    return training.answer(learner, model, species, np.ones((len(species), n_traits), bool))
+    """The `others` get no answer. Their texts are only pooled with their relatives'."""
+    fitted = training.with_texts(learner, load(path, learner), others)
+    return training.answer(learner, fitted, species, np.ones((len(species), n_traits), bool))

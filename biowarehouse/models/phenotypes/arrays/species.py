@@ -1,4 +1,4 @@
-"""What the models are given: species with their lineages and sentences, and what each term stands for."""
+"""What the models are given: species with their lineages and sentences, and the lexicon of the sentences' terms."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,11 +10,10 @@ from scipy.sparse import csr_array
 from xxhash import xxh3_64_intdigest
 
 RANKS = ("phylum", "class", "order", "family", "genus")
-FAMILY, GENUS = RANKS.index("family"), RANKS.index("genus")
+GENUS = RANKS.index("genus")
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
-"""A fitted model. Plain arrays are all that is ever saved, so loading one runs no code."""
 
 Lexicon = TypeVar("Lexicon")
 
@@ -25,7 +24,7 @@ def keys_of(names: Iterable[str]) -> NDArray[np.int64]:
 
 
 def find(known: Array, wanted: Array) -> NDArray[np.intp]:
-    """Each wanted value's place among the sorted `known`, or -1."""
+    """Each wanted value's index in the sorted `known`, or -1."""
     if not len(known):
         return np.full(wanted.shape, -1)
     places = np.searchsorted(known, wanted).clip(max=len(known) - 1)
@@ -40,6 +39,7 @@ def membership(groups: Array, count: int) -> csr_array:
 
 
 def bounds_of(lengths: Array) -> NDArray[np.int64]:
+    """Where each of consecutive runs of these lengths starts, and then where the last ends."""
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 
 
@@ -50,7 +50,7 @@ def ranges(starts: Array, ends: Array) -> NDArray[np.int64]:
 
 
 def batches(sizes: Array, most: int) -> Iterator[NDArray[np.intp]]:
-    """Runs of consecutive items whose sizes add up to about `most`. There is always one, if empty."""
+    """Runs of consecutive items whose sizes add up to about `most`. With no items, there is one empty run."""
     yield from np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(bounds_of(sizes)[:-1] // most)) + 1)
 
 
@@ -59,8 +59,8 @@ class Species(Generic[Lexicon]):
     tax_ids: NDArray[np.int64]
     lineage: NDArray[np.int64]  # A key for each of RANKS, or 0.
     first_sentence: NDArray[np.int64]  # Species i has the sentences from first_sentence[i] to [i + 1].
-    sentence_ids: NDArray[np.int64]  # The caller's, to name evidence by.
-    first_term: NDArray[np.int64]  # Likewise, of each sentence.
+    sentence_ids: NDArray[np.int64]  # The caller's identifiers, by which evidence is reported.
+    first_term: NDArray[np.int64]  # Sentence i has the terms from first_term[i] to [i + 1].
     terms: NDArray[np.int32]  # Rows of the lexicon.
     lexicon: Lexicon
 
@@ -80,6 +80,10 @@ class Species(Generic[Lexicon]):
     def owners(self) -> NDArray[np.intp]:
         """Each sentence's species."""
         return np.repeat(np.arange(len(self)), np.diff(self.first_sentence))
+
+    def taxon_at(self, rank: str) -> NDArray[np.int64]:
+        """The key of each species' taxon of this rank, or 0."""
+        return self.lineage[:, RANKS.index(rank)]
 
     def take(self, rows: Array) -> Self:
         sentences = ranges(self.first_sentence[:-1][rows], self.first_sentence[1:][rows])
@@ -108,7 +112,7 @@ class Species(Generic[Lexicon]):
         )
 
     def chunks(self, terms: int = 200_000) -> Iterator[tuple[NDArray[np.intp], Self]]:
-        """The species in order, with their rows, about so many terms at a time."""
+        """The species in order, with their rows, about this many terms at a time."""
         for rows in batches(np.diff(self.text_bounds), terms):
             yield rows, self.take(rows)
 

@@ -1,4 +1,4 @@
-"""The pooled texts of taxa. A pool is the sum of its species' texts, each scaled to unit length."""
+"""Stage 2: the pooled texts of taxa. A pool is the sum of its species' texts, each scaled to unit length."""
 
 from dataclasses import dataclass
 
@@ -6,12 +6,12 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from biowarehouse.models.phenotypes.arrays.bags import row_lengths, scale_rows
-from biowarehouse.models.phenotypes.arrays.species import Array, Arrays, find, membership
+from biowarehouse.models.phenotypes.arrays.species import Array, find, membership
 
 
 @dataclass(frozen=True)
 class Pools:
-    """Those of one rank."""
+    """The pools of all taxa of one rank."""
 
     taxa: Array  # Sorted.
     sums: csr_array  # Taxa by features.
@@ -22,15 +22,6 @@ class Pools:
         members = scale_rows(membership(find(taxa, taxon_of), len(taxa)), 1 / row_lengths(vectors))
         return cls(taxa, members.T.tocsr() @ vectors)
 
-    @classmethod
-    def from_arrays(cls, saved: Arrays, n_features: int) -> "Pools":
-        sums = csr_array((saved["data"], saved["indices"], saved["starts"]), (len(saved["taxa"]), n_features))
-        sums.check_format()
-        return cls(saved["taxa"], sums)
-
-    def arrays(self) -> Arrays:
-        return {"taxa": self.taxa, "data": self.sums.data, "indices": self.sums.indices, "starts": self.sums.indptr}
-
     def __add__(self, other: "Pools") -> "Pools":
         taxa = np.union1d(self.taxa, other.taxa)
         return Pools(taxa, self._sums_of(taxa) + other._sums_of(taxa))
@@ -38,11 +29,11 @@ class Pools:
     def _sums_of(self, taxa: Array) -> csr_array:
         return membership(find(self.taxa, taxa), len(self.taxa)) @ self.sums
 
-    def profiles(self, taxon_of: Array, joining: csr_array | None = None) -> tuple[csr_array, csr_array]:
-        """Two matrices whose product has each species' profile: the square root of its pool, at unit length.
+    def vectors(self, taxon_of: Array, joining: csr_array | None = None) -> tuple[csr_array, csr_array]:
+        """Two matrices whose product has a row for each species: the square root of its pool, at unit length.
 
-        The root is damping, so that frequent terms, such as the genus's name, do not dominate.
-        A species' row of `joining` is added to its pool for it alone, and so changes no other species' profile.
+        Square-root damping, so that frequent terms, such as the genus's name, do not dominate.
+        A species' row of `joining` is added to its pool for it alone, and so changes no other species' row.
         """
         taxa = np.setdiff1d(taxon_of, [0])
         rows, sums = find(taxa, taxon_of), self._sums_of(taxa)
@@ -55,8 +46,8 @@ class Pools:
         gains.data = np.sqrt(before + own.data) - np.sqrt(before)
         lengths = np.sqrt(members @ sums.sum(axis=1, dtype=np.float64) + own.sum(axis=1, dtype=np.float64))
         scales = 1 / np.where(lengths > 0, lengths, 1)
-        themselves = membership(np.arange(len(rows)), len(rows))
-        return scale_rows(hstack([members, themselves], "csr"), scales), vstack([roots, gains], "csr")
+        identity = membership(np.arange(len(rows)), len(rows))
+        return scale_rows(hstack([members, identity], "csr"), scales), vstack([roots, gains], "csr")
 
 
 def _values_at(matrix: csr_array, rows: Array, columns: Array) -> Array:

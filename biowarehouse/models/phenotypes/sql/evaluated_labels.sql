@@ -1,4 +1,4 @@
--- One row per label of a query, with its prediction, and the reason if it is not measured.
+-- One row per label of the query $labels, with its prediction, and the reason if it is not measured.
 -- Labels that the model never saw are measured if there are any, and else those that it scored out of fold.
 WITH predictions AS (
     SELECT DISTINCT tax_id, trait, score, fold, basis, precision_of, probability, precision
@@ -20,5 +20,5 @@ SELECT
         WHEN fold IS NOT NULL AND bool_or(fold IS NULL AND score IS NOT NULL AND basis = $basis) OVER ()
             THEN 'that the model was trained on'
     END AS reason
-FROM ({labels}) LEFT JOIN predictions USING (tax_id, trait)
+FROM query($labels) LEFT JOIN predictions USING (tax_id, trait)
 ORDER BY trait, tax_id;

@@ -1,6 +1,6 @@
 -- One row per sentence that is part of a text that several species share. Copies of one text have one key.
--- A short, common sentence, such as "Cells are motile.", is a stock phrase that each author writes anew: no copy.
--- A sentence spends two words on each species that it names, so it always counts if it went to those it names.
+-- A short, common sentence, such as "Cells are motile.", is a stock phrase that authors write independently, not a copy.
+-- A species' name is two words, so a sentence that was given to the species that it names always counts as shared.
 WITH plain AS (
     SELECT document, passage, sentence, trim(regexp_replace(lower(text), '[^\pL\pN]+', ' ', 'g')) AS words
     FROM sentences JOIN temp.numbered_documents USING (doc_id)

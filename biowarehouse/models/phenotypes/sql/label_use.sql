@@ -1,4 +1,4 @@
--- How many labels of a set training uses (a null reason), and how many it does not, for each reason.
+-- One row per reason why training leaves labels of a set out, with their count. It is null for those that are used.
 -- A label is a species and a trait; where the name found no species, it is the name and a trait.
 WITH labels AS (
     SELECT CASE
