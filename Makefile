@@ -38,7 +38,7 @@ bench: install benchmarks/.peers
 	$(BIN)/python -m benchmarks.rnn speed
 	$(BIN)/python -m benchmarks.scale $(SCRATCH)
 	$(BIN)/python -m benchmarks.survey $(SCRATCH)
-	$(BIN)/python -m benchmarks.forest $(SCRATCH)/shared
+	$(BIN)/python -m benchmarks.solvers $(SCRATCH)/shared
 	$(BIN)/python -m benchmarks.interrupts $(SCRATCH)/shared
 
 benchmarks/.peers:
