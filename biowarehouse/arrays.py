@@ -14,7 +14,7 @@ from biowarehouse.errors import FormatError
 T = TypeVar("T")
 
 
-def chance_above(higher: NDArray[Any], lower: NDArray[Any]) -> float:
+def auc_between(higher: NDArray[Any], lower: NDArray[Any]) -> float:
     """The AUC: the probability that a value of `higher` exceeds one of `lower`. Ties count half; empty gives NaN."""
     if not len(higher) or not len(lower):
         return np.nan

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from biowarehouse import sql_files
-from biowarehouse.arrays import chance_above
+from biowarehouse.arrays import auc_between
 from biowarehouse.models.embeddings.arrays import quality
 from biowarehouse.models.embeddings.stems import supply_stemmer
 from biowarehouse.models.embeddings.stored_vectors import StoredVectors
@@ -57,7 +57,7 @@ def measure_groups(job: Job, stored: StoredVectors) -> Iterator[dict[str, Any]]:
 
 
 def _aucs(within: NDArray[Any], uniform: NDArray[Any], matched: NDArray[Any]) -> dict[str, float]:
-    return {"group_auc": chance_above(within, uniform), "group_auc_matched": chance_above(within, matched)}
+    return {"group_auc": auc_between(within, uniform), "group_auc_matched": auc_between(within, matched)}
 
 
 def _stem_ranks(stored: StoredVectors, stems: set[str]) -> dict[str, int]:

@@ -54,7 +54,7 @@ def train(job: Job, settings: TraitSettings) -> None:
         _require_own_texts(labelled, chosen, [folds == fold for fold in test_folds])
     others = None
     if test_folds and learner.pools_texts:
-        others = read_relatives(job, learner, species, species.tax_ids[species.has_text], sources)
+        others = read_relatives(job, learner, species, species.tax_ids[species.has_text], sources, job.request.view)
     parts_and_folds = [(part, fold) for fold in test_folds for part in parts]
     tasks: list[Task] = [
         partial(saved.fit_and_save, saved.part_file(folder, i), learner, labelled, part) for i, part in enumerate(parts)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from biowarehouse.arrays import chance_above
+from biowarehouse.arrays import auc_between
 from biowarehouse.models.phenotypes.arrays.species import Array
 
 CONFIDENT = 0.8
@@ -11,7 +11,7 @@ CONFIDENT = 0.8
 
 def auc(scores: Array, truth: Array) -> float:
     """The chance that a positive scores above a negative; a tie counts a half."""
-    return chance_above(scores[truth], scores[~truth])
+    return auc_between(scores[truth], scores[~truth])
 
 
 def at_least(scores: Array, thresholds: Array) -> Array:

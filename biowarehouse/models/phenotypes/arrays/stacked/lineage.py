@@ -11,16 +11,21 @@ from biowarehouse.models.phenotypes.arrays.stacked.constants import StackedConst
 
 @dataclass(frozen=True)
 class LineageFeatures:
-    taxa: Array  # Their keys, sorted.
+    taxa: Array  # Their keys, marked with their ranks and sorted.
     rank_scales: Array  # An indicator's value at each of RANKS: the square root of its weight's prior variance.
 
     @classmethod
     def fit(cls, lineages: Array, constants: StackedConstants) -> "LineageFeatures":
         variances = np.array([constants.lineage_variances[rank] for rank in RANKS], np.float32)
-        return cls(np.setdiff1d(lineages, [0]), np.sqrt(variances))
+        return cls(np.setdiff1d(_marked_with_ranks(lineages), [0]), np.sqrt(variances))
 
     def vectors(self, lineages: Array) -> csr_array:
         """Species by taxa, and a last column that serves as the intercept."""
-        ranks = zip(lineages.T, self.rank_scales, strict=True)
+        ranks = zip(_marked_with_ranks(lineages).T, self.rank_scales, strict=True)
         indicators = sum(membership(find(self.taxa, keys), len(self.taxa)) * scale for keys, scale in ranks)
         return hstack([indicators, csr_array(np.ones((len(lineages), 1), np.float32))], "csr")
+
+
+def _marked_with_ranks(lineages: Array) -> Array:
+    """Taxa of two ranks may share a name, and so a key: Actinobacteria is both a phylum and a class."""
+    return np.where(lineages != 0, lineages ^ np.arange(len(RANKS)), 0)

@@ -17,27 +17,15 @@ class Signals:
 
     linear: dict[str, Array]  # Each block's part of the linear model's score.
     name_similarity: dict[str, Array]  # Of each block of texts.
-    relatives_labels: Array | None  # The `taxonomy` model's log odds.
 
     def arrays(self) -> list[Array]:
-        from_labels = [] if self.relatives_labels is None else [self.relatives_labels]
-        return [*self.linear.values(), *self.name_similarity.values(), *from_labels]
+        return [*self.linear.values(), *self.name_similarity.values()]
 
     def with_arrays(self, arrays: list[Array]) -> "Signals":
         """The inverse of `arrays`."""
         remaining = iter(arrays)
-        return Signals(
-            {block: next(remaining) for block in self.linear},
-            {block: next(remaining) for block in self.name_similarity},
-            next(remaining, None),
-        )
-
-    def without(self, block: str) -> "Signals":
-        return Signals(
-            {name: values for name, values in self.linear.items() if name != block},
-            {name: values for name, values in self.name_similarity.items() if name != block},
-            self.relatives_labels,
-        )
+        linear = {block: next(remaining) for block in self.linear}
+        return Signals(linear, {block: next(remaining) for block in self.name_similarity})
 
     def multiply(self, coefficients: "Signals") -> None:
         """In place, since the signals of many traits are large."""
@@ -58,7 +46,7 @@ class _Regression(NamedTuple):
 def fit_stacking(signals: Signals, labels: Labels, constants: StackedConstants) -> Signals:
     """The coefficients that turn the signals into log odds, up to a constant.
 
-    They are penalised towards the linear model's own score: 1 for each of its parts, and 0 for the other signals.
+    They are penalised towards the linear model's own score: 1 for each of its parts, and 0 for the name similarities.
     """
     arrays = signals.arrays()
     is_linear = np.arange(len(arrays)) < len(signals.linear)
