@@ -2,7 +2,9 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, make_dataclass
+from pathlib import Path
+from typing import Literal
 
 import polars as pl
 import pytest
@@ -156,6 +158,48 @@ def test_settings_have_real_booleans_and_lists_however_they_are_spelled(corpus, 
     assert corpus.train("all_corpus", "mixed", flag="on", entries=["a", "b"], offset=-2) == run
     with pytest.raises(WarehouseError, match="true or false"):
         corpus.train("all_corpus", "mixed", flag="perhaps")
+
+
+@dataclass(frozen=True)
+class Annotated:
+    ngrams: tuple[int, int] = (1, 2)
+    weights: "list[float]" = field(default_factory=lambda: [0.5])
+    penalty: float = 1
+    depth: int | None = 5
+    label: str | None = None
+    seed: int = 1
+    solver: Literal["exact", "quick"] = "exact"
+
+
+def test_a_setting_has_the_type_of_its_annotation_in_training_and_in_prediction(corpus):
+    given = []
+
+    def keep(*arguments):
+        given.append(arguments[-1])
+
+    register_model(Model("typed", settings=Annotated, train=keep, predict=keep))
+    spelled = {"ngrams": "1,3", "penalty": "0.5", "depth": None, "seed": 2**53 + 1}
+    corpus.predict(run := corpus.train("all_corpus", "typed", spelled), "all_corpus")
+    assert given == [Annotated((1, 3), [0.5], 0.5, None, None, 2**53 + 1)] * 2
+    assert corpus.train("all_corpus", "typed", spelled, ngrams=[1, 3], depth="") == run
+    for message, wrong in {"exact, quick": {"solver": "slow"}, "cannot be None": {"seed": None}}.items():
+        with pytest.raises(WarehouseError, match=message):
+            corpus.train("all_corpus", "typed", wrong)
+
+
+@pytest.mark.parametrize(
+    ("message", "declared"),
+    [
+        ("file cannot have the type", {"settings": make_dataclass("S", [("file", Path, Path("a"))])}),
+        ("shift must be a number from 0", {"settings": make_dataclass("S", [("shift", float, setting(-1.0, ""))])}),
+        ("must be a dataclass", {"settings": Mixed()}),
+        ("as train=", {"summary": print}),
+        (r"such as \('doc_id',\)", {"needs": "doc_id"}),
+    ],
+)
+def test_a_mistaken_declaration_is_refused_before_any_training(message, declared):
+    with pytest.raises(WarehouseError, match=message):
+        register_model(Model("mistaken", **declared))
 
 
 def test_a_model_that_is_registered_again_is_trained_again(corpus):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from biowarehouse.errors import SettingError, WarehouseError, unknown
 from biowarehouse.models import embeddings, functions, phenotypes, tagging, taxa
 from biowarehouse.runs.model import Model
-from biowarehouse.settings import default_of, spelled
+from biowarehouse.settings import choices_of, default_of, require_supported, spelled
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -84,7 +84,7 @@ def describe(model: Model) -> list[dict[str, str]]:
             "setting": setting.name,
             "default": spelled(default_of(setting)),
             "meaning": ": ".join(
-                filter(None, [setting.metadata.get("meaning"), " | ".join(setting.metadata.get("choices", ()))])
+                filter(None, [setting.metadata.get("meaning"), " | ".join(choices_of(model.settings, setting.name))])
             ),
         }
         for setting in fields(model.settings)
@@ -116,8 +116,18 @@ def _checked(model: Model) -> Model:
         raise SettingError(f"register_model takes a biowarehouse.Model, not {model!r}.")
     if model.name in BUILT_IN:
         raise SettingError(f"A built-in model is named {model.name!r}. Choose another name.")
-    if not (is_dataclass(model.settings) and is_dataclass(model.evaluation_settings)):
-        raise SettingError(f"The settings of {model.name} must be a dataclass.")
+    if not isinstance(model.summary, str):
+        raise SettingError(f"The second argument of Model is a summary. Give {model.name} its function as train=.")
+    for argument in ("needs", "by_document", "results"):
+        if isinstance(given := getattr(model, argument), str):
+            raise SettingError(f"{argument} of {model.name} must be a tuple, such as {(given,)!r}.")
+    for settings in (model.settings, model.evaluation_settings):
+        if not (isinstance(settings, type) and is_dataclass(settings)):
+            raise SettingError(f"The settings of {model.name} must be a dataclass, not {settings!r}.")
+        try:
+            require_supported(settings)
+        except SettingError as error:
+            raise SettingError(f"The settings of {model.name} are not valid. {error}") from error
     if reserved := {"name", "where", "view", "model", "settings"} & {
         setting.name for setting in fields(model.settings)
     }:
