@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, make_dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -210,3 +211,59 @@ def test_a_model_that_is_registered_again_is_trained_again(corpus):
         )
         names += [corpus.train("all_corpus", "edited") for _ in range(2)]
     assert (len(set(names)), column(corpus, "SELECT value FROM metrics ORDER BY 1")) == (2, [1, 2])
+
+
+def test_figures_and_constants_may_be_numpy_values_and_none_is_dropped_silently(corpus):
+    def train(job, settings):
+        job.measure([{"metric": "auc", "unit": 1423, "value": np.float32(0.5)}])
+        job.record_constants({"cut": np.float32(0.25), "sizes": np.arange(2)})
+
+    register_model(Model("measurer", train=train))
+    corpus.train("all_corpus", "measurer")
+    assert rows(corpus, "SELECT unit, value, constants FROM unit_metrics JOIN runs USING (run)") == [
+        ("1423", 0.5, '{"cut": 0.25, "sizes": [0, 1]}')
+    ]
+    mistakes = {"metrics 'trait'": [{"metric": "auc", "value": 1, "trait": "motile"}], "takes dicts": {"auc": 1}}
+    for message, metrics in mistakes.items():
+        register_model(Model("measurer", train=lambda job, _, metrics=metrics: job.measure(metrics)))
+        with pytest.raises(WarehouseError, match=message):
+            corpus.train("all_corpus", "measurer")
+
+
+def test_a_table_may_be_declared_anew_only_with_types_that_fit_its_earlier_rows(corpus):
+    def train(name, columns, **values):
+        frame = pl.LazyFrame([values])
+        register_model(Model("edited", train=lambda job, _: job.write("scores", frame), tables={"scores": columns}))
+        corpus.train("all_corpus", "edited", name=name)
+
+    train("first", "score INTEGER, pair FLOAT[2]", score=1, pair=[1, 2])
+    train("second", "score DOUBLE, pair FLOAT[2], note VARCHAR", score=1.5, pair=[3, 4], note="new")
+    with pytest.raises(WarehouseError, match=r"declared as DOUBLE\[\], but earlier runs stored it as DOUBLE"):
+        train("third", "score DOUBLE[]", score=[1.5])
+    assert rows(corpus, "FROM scores ORDER BY run") == [("first", 1, [1, 2], None), ("second", 1.5, [3, 4], "new")]
+
+
+def test_the_declared_results_are_exported_even_without_the_model(corpus, tmp_path):
+    def train(job, settings):
+        for table in ("notes", "answers"):
+            job.write(table, pl.DataFrame({"source": [table]}))
+
+    tables = dict.fromkeys(("notes", "answers"), "source VARCHAR")
+    register_model(Model("two-tables", train=train, tables=tables, results=("answers",)))
+    cli(corpus, "export", corpus.train("all_corpus", "two-tables"), "-o", tmp_path / "run.csv")
+    assert pl.read_csv(tmp_path / "run.csv")["source"].to_list() == ["answers"]
+
+
+def test_a_model_that_raises_costs_a_grid_only_that_run(corpus, tmp_path):
+    settings = make_dataclass("Settings", [("key", str, "")])
+    register_model(Model("fussy", settings=settings, train=lambda _, given: {"b": 1, "d": 2}[given.key]))
+    with pytest.raises(WarehouseError, match=r"(?s)1 of 2 jobs failed.*KeyError: 'a'"):
+        corpus.sql("SELECT train('all_corpus', 'fussy', {key: letter}) FROM unnest(['a', 'b']) AS t(letter)")
+    grid = """question = "Which keys work?"
+        values.key = ["c", "d"]
+        cells.tried = { model = "fussy", view = "all_corpus", settings.key = "${key}" }
+        tables.keys.sql = "SELECT key FROM cells"
+    """
+    with pytest.raises(WarehouseError, match="KeyError: 'c'"):
+        corpus.study(write(tmp_path, "keys.toml", grid))
+    assert column(corpus, "SELECT status FROM runs ORDER BY settings") == ["failed", "done", "failed", "done"]

@@ -1,5 +1,6 @@
 """What a model's functions are given: a state of the warehouse to read, and somewhere to write."""
 
+import json
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from biowarehouse.errors import unknown
+from biowarehouse.errors import WarehouseError, unknown
 from biowarehouse.parallel.executor import Executor
 from biowarehouse.progress import Reporter
 from biowarehouse.runs import run_table, tables
@@ -166,7 +167,7 @@ class Job:
             raise unknown("table of results", table, [*model.tables, *of_results])
         if "sentence" in schema.names and self.request.selection:
             self.depends_on(readers_query(self.request.selection))
-        frames = [batches] if hasattr(batches, "columns") else batches
+        frames = [batches] if hasattr(type(batches), "columns") else batches
         parts = write_part(
             self.workspace, stored, (tables.conformed(rows, schema, table, self.name) for rows in frames)
         )
@@ -188,7 +189,7 @@ class Job:
         >>> warehouse.sql("SELECT value FROM metrics WHERE run = ?", [run]).fetchall()
         [(2.0,)]
         """
-        figures = [row | {"value": _null_if_nan(row["value"])} for row in metrics]
+        figures = list(map(_checked_metric, metrics))
         for table, has_unit in (("metrics", False), ("unit_metrics", True)):
             if chosen := [row for row in figures if ("unit" in row) == has_unit]:
                 self.write(table, pa.Table.from_pylist(chosen, arrow_schema(table)))
@@ -278,7 +279,7 @@ class Job:
         Parameters
         ----------
         constants
-            A dataclass or a dict.
+            A dataclass or a dict, of NumPy values or any that JSON can hold.
 
         Examples
         --------
@@ -287,7 +288,8 @@ class Job:
         >>> warehouse.sql("SELECT constants FROM runs WHERE run = ?", [run]).fetchall()
         [('{"smoothing": 0.5}',)]
         """
-        self.results.constants |= constants if isinstance(constants, dict) else asdict(constants)
+        given = constants if isinstance(constants, dict) else asdict(constants)
+        self.results.constants |= json.loads(json.dumps(given, default=_from_numpy))
 
     def record_losses(self, losses: Iterable[float], split: str = "train") -> None:
         """Store a loss for each epoch, which the report draws as a curve.
@@ -314,5 +316,17 @@ class Job:
         self.results.change.parts += [replace(part, **tags) for part in parts]
 
 
-def _null_if_nan(value: float | None) -> float | None:
-    return None if value is None or math.isnan(value) else float(value)
+def _checked_metric(row: dict[str, Any]) -> dict[str, Any]:
+    if not (isinstance(row, dict) and {"metric", "value"} <= row.keys()):
+        raise WarehouseError(f"measure takes dicts such as [{{'metric': 'auc', 'value': 0.9}}], not {row!r}.")
+    columns = [*arrow_schema("metrics").names, "unit"]
+    if extra := [key for key in row if key not in columns]:
+        raise unknown("column of metrics", extra[0], columns)
+    value = None if row["value"] is None or math.isnan(row["value"]) else float(row["value"])
+    return row | {"value": value} | ({"unit": str(row["unit"])} if row.get("unit") is not None else {})
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise WarehouseError(f"Cannot record {value!r} as a constant. Give a number, a string, a list or a dict.")
+    return value.tolist()

@@ -44,7 +44,8 @@ class Model:
     by_document
         The tasks, of "train" and "predict", in which each document stands alone. A cluster divides those.
     results
-        The tables that `export` writes: the first of them in which a run has rows. By default, any.
+        `export` writes the first of these tables in which a run has rows. By default, and when the model is not
+        loaded, a workbook or database gets all of the run's tables.
     check_settings
         `check_settings(db, settings)` raises an error if the warehouse lacks something that they name. A study
         calls it before any work.

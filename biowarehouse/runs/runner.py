@@ -1,25 +1,28 @@
 """Carry out requests. A run's results appear in one commit, or not at all."""
 
+import errno
 import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields
+from functools import partial
 
 from biowarehouse import settings as settings_module
 from biowarehouse.errors import CatalogBusyError, SettingError, WarehouseError, is_interruption
 from biowarehouse.runs import delegation, run_table
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.job import Job
-from biowarehouse.runs.model import function_of, require_task
+from biowarehouse.runs.model import Model, function_of, require_task
 from biowarehouse.runs.requests import REVISION, Request
 from biowarehouse.runs.selection import select_inputs
 from biowarehouse.store.changes import Change, run_key, run_workspace, workspace
 from biowarehouse.store.commit import commit
+from biowarehouse.store.parts import USER_PREFIX, Part
 
 
 def run_all(context: Context, requests: Sequence[Request]) -> None:
-    """One job's failure does not stop the rest, so that a grid loses only that cell. Ctrl-C stops them all."""
+    """One job's failure does not stop the rest, so that a grid loses only that cell."""
     failures = []
     for request in requests:
         try:
@@ -28,12 +31,27 @@ def run_all(context: Context, requests: Sequence[Request]) -> None:
             else:
                 with recorded(context, request) as job:
                     perform(job)
-        except WarehouseError as error:
-            if len(requests) == 1:
+        except Exception as error:
+            if len(requests) == 1 or stops_every_job(error):
                 raise
-            failures.append(f"\n  {request.name}: {error}")
+            failures.append((request.name, error))
     if failures:
-        raise WarehouseError(f"{len(failures)} of {len(requests)} jobs failed; the rest are done.{''.join(failures)}")
+        listed = "".join(f"\n  {name}: {failure_reason(error)}" for name, error in failures)
+        summary = f"{len(failures)} of {len(requests)} jobs failed; the rest are done."
+        raise WarehouseError(summary + listed) from failures[0][1]
+
+
+def stops_every_job(error: BaseException) -> bool:
+    """Ctrl-C, or a disk on which no later job could store its results."""
+    is_unwritable = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+    return is_unwritable or is_interruption(error)
+
+
+def failure_reason(error: BaseException) -> str:
+    """An error that is not ours, as from a user's model, needs its type: a KeyError's message is only the key."""
+    if isinstance(error, WarehouseError):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 @contextmanager
@@ -72,10 +90,11 @@ def recorded(context: Context, request: Request) -> Iterator[Job]:
             yield job
         except BaseException as error:
             interrupted = is_interruption(error)
-            reason = "Stopped by the user." if interrupted else str(error) or type(error).__name__
+            reason = "Stopped by the user." if interrupted else failure_reason(error)
             with suppress(OSError, WarehouseError):  # Then the next command records it as interrupted.
                 commit(folder, Change(runs=[ended("interrupted" if interrupted else "failed", reason=reason)]))
             raise
+        results.change.parts.sort(key=partial(_export_order, request.model))
         can_repeat = None not in results.dependencies.values()
         results.change.runs.append(
             ended(
@@ -90,6 +109,12 @@ def recorded(context: Context, request: Request) -> Iterator[Job]:
         commit(folder, results.change, job.workspace)
     documents = f"{results.n_documents:,} documents" if request.model.needs else "done"
     context.reporter.note(f"Run {request.name}: {documents} in {time.monotonic() - started:.1f} s.")
+
+
+def _export_order(model: Model, part: Part) -> int:
+    """Parts are listed in the order of `Model.results`, so that `export` finds the main table without the model."""
+    table = part.table_name.removeprefix(USER_PREFIX)
+    return model.results.index(table) if table in model.results else len(model.results)
 
 
 def perform(job: Job) -> None:

@@ -9,8 +9,9 @@ from biowarehouse.runs import run_table
 from biowarehouse.runs.model import Model
 from biowarehouse.store import names
 from biowarehouse.store.changes import run_key
-from biowarehouse.store.connection import Connection
+from biowarehouse.store.connection import Connection, value
 from biowarehouse.store.parts import USER_PREFIX
+from biowarehouse.store.quoting import identifier
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.store.stored_views import is_replaced
 
@@ -19,15 +20,33 @@ if TYPE_CHECKING:
 
 
 def require_usable(snapshot: Snapshot, model: Model) -> None:
-    """Each of a model's own tables must have a name that is free, or that only its own runs have used."""
+    """Each of a model's own tables must have a name that is free, or that only its own runs have used.
+
+    It may gain or lose columns, but the types of the others must fit the rows that those runs stored.
+    """
     if not model.tables:
         return
     ours = {run_key(run["run"]) for run in run_table.all_runs(snapshot).values() if run["model"] == model.name}
     for table in model.tables:
-        declared_schema(snapshot.db, model, names.require_valid(table))
+        schema = declared_schema(snapshot.db, model, names.require_valid(table))
         owners = {part.owner for part in snapshot.parts(USER_PREFIX + table)}
         if not owners or not owners <= ours or is_replaced(snapshot.db, USER_PREFIX + table):
             names.require_no_relation(snapshot.db, table)
+        if owners:
+            _require_compatible(snapshot.db, table, schema)
+
+
+def _require_compatible(db: Connection, table: str, schema: "pa.Schema") -> None:
+    stored, declared = db.sql(f"FROM stored.{identifier(USER_PREFIX + table)}"), db.from_arrow(schema.empty_table())
+    stored_types = dict(zip(map(str.lower, stored.columns), stored.types, strict=True))
+    for name, new in zip(declared.columns, declared.types, strict=True):
+        old = stored_types.get(name.lower(), new)
+        one_fits = f"can_cast_implicitly(NULL::{old}, NULL::{new}) OR can_cast_implicitly(NULL::{new}, NULL::{old})"
+        if not value(db, f"SELECT {one_fits}"):
+            raise SettingError(
+                f"The column {name} of {table} is declared as {new}, but earlier runs stored it as {old}. "
+                "Drop those runs, or rename the column."
+            )
 
 
 def declared_schema(db: Connection, model: Model, table: str) -> "pa.Schema":

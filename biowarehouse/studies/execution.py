@@ -5,15 +5,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from functools import partial
 
-import duckdb
-
-from biowarehouse.errors import CatalogBusyError, WarehouseError
+from biowarehouse.errors import CatalogBusyError
 from biowarehouse.parallel.workers import RECOUNT_SECONDS, Workers
 from biowarehouse.runs import delegation
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.job import Job
 from biowarehouse.runs.requests import Queue
-from biowarehouse.runs.runner import perform, recorded, run_all
+from biowarehouse.runs.runner import failure_reason, perform, recorded, run_all, stops_every_job
 from biowarehouse.store.snapshot import Snapshot
 from biowarehouse.studies.cells import Recipe
 from biowarehouse.studies.estimate import duration_in_words
@@ -59,8 +57,10 @@ class _Execution:
             step()
         except CatalogBusyError:  # Every later run would fail in the same way.
             raise
-        except (WarehouseError, MemoryError, duckdb.OutOfMemoryException) as error:
-            self.failures[recipe] = str(error) or "Out of memory."
+        except Exception as error:
+            if stops_every_job(error):
+                raise
+            self.failures[recipe] = failure_reason(error)
             self.reporter.note(f"A run of {recipe.trained_model()} failed: {self.failures[recipe]}")
 
     def _start(self, recipe: Recipe, workers: Workers, unfinished: ExitStack) -> None:
