@@ -56,6 +56,19 @@ def test_a_function_that_cannot_be_defined_leaves_the_earlier_one(warehouse):
     assert column(warehouse, "SELECT is_even(2)") == [True]
 
 
+def test_a_function_means_the_same_to_jobs_as_to_queries(corpus):
+    corpus.sql("BEGIN")
+    with pytest.raises(WarehouseError, match="COMMIT first"):
+        corpus.create_function("is_even", is_even)
+    corpus.sql("ROLLBACK")
+    with pytest.raises(WarehouseError, match="macro named 'Similarity' exists"):
+        corpus.create_function("Similarity", is_even)
+    corpus.create_function("is_even", is_even)
+    corpus.sql("CREATE MACRO is_even(n) AS n = 7")
+    corpus.apply(lambda articles: articles.select("pmid"), "articles", where="is_even(pmid)", name="picked")
+    assert rows(corpus, "FROM picked") == rows(corpus, "SELECT pmid FROM articles WHERE is_even(pmid)") == [(7,)]
+
+
 def count_words(tokens):
     return tokens.group_by("doc_id", maintain_order=True).agg(n=pl.len(), process=pl.lit(os.getpid()))
 
@@ -118,6 +131,12 @@ def test_apply_explains_what_it_cannot_do(corpus):
         "not NoneType": (lambda frame: None, {}),
         "cannot be sent to other processes": (lambda frame: lock and frame, {"batch_size": 10, "workers": 2}),
         "named 'articles' exists": (count_words, {"name": "articles"}),
+        "x holds Python objects": (lambda frame: pl.DataFrame({"x": [object()]}), {}),
+        "x holds durations": (lambda frame: pl.select(x=pl.duration(days=1)), {}),
+        "x is int64 or list": (
+            lambda frame: pa.table({"x": [[1] if 1 in frame["pmid"] else 1]}),
+            {"batch_size": 40, "workers": 1},
+        ),
         "has no rows": (count_words, {"where": "false"}),
     }
     if not find_spec("pandas"):
@@ -125,6 +144,9 @@ def test_apply_explains_what_it_cannot_do(corpus):
     for message, (function, options) in mistakes.items():
         with pytest.raises(WarehouseError, match=message):
             corpus.apply(function, "articles", **options)
+    corpus.sql("CREATE VIEW waits AS SELECT INTERVAL 1 DAY AS wait")
+    with pytest.raises(WarehouseError, match=r"^Polars cannot read a column of the view"):
+        corpus.apply(count_words, "waits")
     for retry in (
         lambda: corpus.train("articles", "apply"),
         lambda: corpus.predict(corpus.apply(count_words, "tokens"), "articles"),

@@ -65,7 +65,7 @@ class Querying(OpenWarehouse):
         Parameters
         ----------
         name
-            Its name in SQL.
+            Its name in SQL, which no macro or built-in function may have.
         function
             It takes one value for each argument; or, with `type="arrow"`, an Arrow array of them.
         parameters, return_type

@@ -84,7 +84,11 @@ class Session:
 
     def define(self, function: SqlFunction, replaced: SqlFunction | None) -> None:
         """If the function cannot be defined, the one that it would have replaced stays."""
+        if self._transaction:  # A rollback would remove it here, but not from jobs.
+            raise SettingError(f"Cannot create the function {function.name} within a transaction. COMMIT first.")
         self.refresh()
+        if self._scope().find("macro", (function.name.lower(),)):
+            raise SettingError(f"A macro named {function.name!r} exists, and would hide the function. Rename one.")
         self._cached_scope = None
         if replaced:
             self._db.remove_function(replaced.name)

@@ -1,6 +1,7 @@
 """What a job needs from the `Warehouse` object that starts it: its folder, models, executor and functions."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,7 +41,8 @@ class Context:
 
     def with_functions(self, snapshot: Snapshot) -> Snapshot:
         for function in self.functions.values():
-            function.define(snapshot.db)
+            with suppress(duckdb.CatalogException):  # A macro has taken its name since, and hides it in any case.
+                function.define(snapshot.db)
         return snapshot
 
     def needs_functions(self, query: str) -> bool:

@@ -72,7 +72,11 @@ def as_arrow(frame: Any) -> "pa.Table":
     if library == "polars" and hasattr(frame, "lazy"):
         import polars as pl
 
-        return frame.lazy().collect().to_arrow(compat_level=pl.CompatLevel.oldest())
+        collected = frame.lazy().collect()
+        if objects := [name for name, kind in collected.schema.items() if kind == pl.Object]:
+            # Arrow would get their addresses in memory.
+            raise WarehouseError(f"The column {objects[0]} holds Python objects. Make them text, numbers or lists.")
+        return collected.to_arrow(compat_level=pl.CompatLevel.oldest())
     if library == "pandas" and hasattr(frame, "columns"):
         return pa.Table.from_pandas(frame, preserve_index=any(frame.index.names))
     if isinstance(frame, pa.RecordBatch | pa.RecordBatchReader | duckdb.DuckDBPyRelation):

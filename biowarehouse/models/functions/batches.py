@@ -1,6 +1,6 @@
 """Cut a view's rows into batches, keeping a document's consecutive rows together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -12,18 +12,23 @@ _BATCHES_WANTED = 32  # Enough to keep many cores busy. It is fixed, so that bat
 _LEAST_ROWS, _MOST_ROWS = 100, 100_000
 _BATCH_BYTES = 32 << 20
 _DOCUMENT_BYTES = 256 << 20  # Past this, even one document's rows are divided.
-_ROWS_A_READ = 2048
+_ROWS_PER_READ = 2048
 
 
 def default_batch_size(n_rows: int) -> int:
     return int(np.clip(-(-n_rows // _BATCHES_WANTED), _LEAST_ROWS, _MOST_ROWS))
 
 
+def doc_id_column(columns: Iterable[str]) -> str | None:
+    """Its name as the view spells it, since SQL ignores case."""
+    return next((name for name in columns if name.lower() == "doc_id"), None)
+
+
 def batches(db: Connection, query: str, size: int) -> Iterator[pa.Table]:
     """Each has at most `size` rows, unless they are all one document's."""
     held: list[pa.RecordBatch] = []
     n_rows = n_bytes = 0
-    for read in db.table_function("query", [query]).to_arrow_reader(_ROWS_A_READ):
+    for read in db.table_function("query", [query]).to_arrow_reader(_ROWS_PER_READ):
         held.append(read)
         n_rows, n_bytes = n_rows + len(read), n_bytes + read.nbytes
         if n_rows > size or n_bytes > _BATCH_BYTES:
@@ -40,7 +45,7 @@ def _end_of_batch(rows: pa.Table, size: int) -> int:
     """How many rows make the next batch; 0 if that depends on rows that are yet to be read."""
     if len(rows) <= size and rows.nbytes <= _BATCH_BYTES:
         return 0
-    column = next((name for name in rows.column_names if name.lower() == "doc_id"), None)
+    column = doc_id_column(rows.column_names)
     if column is None:
         return min(size, len(rows))
     ids = rows[column]

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from biowarehouse.errors import FunctionError, SettingError, WarehouseError
+from biowarehouse.models.functions.batches import doc_id_column
 from biowarehouse.parallel.pickling import pickle_with_modules
 from biowarehouse.runs.tables import as_arrow
 
@@ -73,8 +74,14 @@ def call_in_worker(function: bytes, batch: pa.Buffer, first_row: int, output: Pa
 
 
 def call(function: Function, batch: pa.Table, first_row: int, output: Path) -> None:
+    frame = _as_polars(batch)
     try:
-        returned = as_arrow(function(pl.DataFrame(batch)))
+        returned = as_arrow(function(frame))
+        if durations := [column.name for column in returned.schema if pa.types.is_duration(column.type)]:
+            raise WarehouseError(
+                f"The column {durations[0]} holds durations, which would be stored without their unit. "
+                "Return a number, such as dt.total_seconds()."
+            )
         if returned.num_columns:  # A frame made from an empty list has none.
             pq.write_table(returned, output, compression="snappy", store_schema=False)
     except (Exception, SystemExit, pl.exceptions.PanicException) as error:
@@ -84,9 +91,18 @@ def call(function: Function, batch: pa.Table, first_row: int, output: Path) -> N
         ) from error
 
 
+def _as_polars(batch: pa.Table) -> pl.DataFrame:
+    try:
+        return pl.DataFrame(batch)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise SettingError(
+            f"Polars cannot read a column of the view. Cast it to another type, or leave it out. {error}"
+        ) from error
+
+
 def _described(batch: pa.Table, first_row: int) -> str:
     rows = f"rows {first_row + 1:,} to {first_row + len(batch):,} of the view"
-    column = next((name for name in batch.column_names if name.lower() == "doc_id"), None)
+    column = doc_id_column(batch.column_names)
     if column is None:
         return rows
     ids = batch[column].unique()

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow.parquet as pq
 
 from biowarehouse import settings as settings_module
 from biowarehouse.errors import EmptySubsetError, SettingError, WarehouseError
 from biowarehouse.models.functions import APPLY, ApplySettings
-from biowarehouse.models.functions.batches import batches, default_batch_size
+from biowarehouse.models.functions.batches import batches, default_batch_size, doc_id_column
 from biowarehouse.models.functions.calls import call, call_in_worker, describe_function, pack, pickled
 from biowarehouse.runs.job import Job
 from biowarehouse.runs.requests import Queue, Request
@@ -22,7 +23,7 @@ from biowarehouse.store.quoting import file_literal
 from biowarehouse.store.resolve import copy_part
 from biowarehouse.store.snapshot import Snapshot
 
-_ROWS_A_GROUP = 20_480
+_ROWS_PER_GROUP = 20_480
 
 
 def request_apply(
@@ -39,7 +40,7 @@ def request_apply(
     view = queue.checked_view(view, where, APPLY)
     settings = settings_module.parse(ApplySettings, given | {"function": describe_function(function)})
     request = Request("train", "", APPLY, settings, view, where, reads_rows=True)
-    has_documents = "doc_id" in map(str.lower, snapshot.db.sql("FROM query(?)", params=[request.selection]).columns)
+    has_documents = bool(doc_id_column(snapshot.db.sql("FROM query(?)", params=[request.selection]).columns))
     model = replace(APPLY, train=partial(_apply, function), needs=("doc_id",) * has_documents)
     name = queue.add(
         replace(request, model=model), name or names.from_text(f"{getattr(function, '__name__', 'apply')}_{view}")
@@ -78,6 +79,17 @@ def _apply(function: Callable[..., Any], job: Job, settings: ApplySettings) -> N
         f"FROM read_parquet([{', '.join(map(file_literal, files))}], union_by_name = true, hive_partitioning = false)"
     )
     try:
-        job.add(copy_part(db, job.workspace, USER_PREFIX + job.name, results, _ROWS_A_GROUP, even_if_empty=True))
+        job.add(copy_part(db, job.workspace, USER_PREFIX + job.name, results, _ROWS_PER_GROUP, even_if_empty=True))
     except (duckdb.ConversionException, duckdb.InvalidInputException, duckdb.BinderException) as error:
-        raise WarehouseError(f"The tables that {settings.function} returned do not fit together: {error}") from error
+        raise WarehouseError(
+            f"The tables that {settings.function} returned do not fit together: {_differing_types(files) or error}. "
+            "Give each column one type in every batch."
+        ) from error
+
+
+def _differing_types(files: list[Path]) -> str:
+    types: dict[str, set[str]] = {}
+    for file in files:
+        for column in pq.read_schema(file):
+            types.setdefault(column.name, set()).add(str(column.type))
+    return "; ".join(f"{name} is {' or '.join(sorted(seen))}" for name, seen in types.items() if len(seen) > 1)
