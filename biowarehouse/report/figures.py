@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
 from string import Template
 from typing import Any
 
+from biowarehouse import sql_files
 from biowarehouse.store.quoting import literal
 
 Row = dict[str, Any]
@@ -44,8 +44,8 @@ def always(*figures: Figure) -> Group:
 
 
 def query(name: str, **values: str | int | list[str]) -> str:
-    """A file of queries/, as text that runs as it stands. Each $name is a value's literal, or else another file."""
-    template = Template((Path(__file__).with_name("queries") / f"{name}.sql").read_text("utf-8"))
+    """A file of sql/, as text that runs as it stands. Each $name is a value's literal, or else another file."""
+    template = Template(sql_files.load(__file__, name))
     parts = {key: _as_sql(values[key]) if key in values else query(key, **values) for key in template.get_identifiers()}
     return template.substitute(parts).strip()
 

@@ -10,7 +10,7 @@ _CURVE_POINTS = 60
 
 
 def run_list(rows: list[Row]) -> Drawing:
-    """From the rows of queries/runs.sql."""
+    """From the rows of sql/runs.sql."""
     return Drawing("runs", [describe(row) for row in rows])
 
 
