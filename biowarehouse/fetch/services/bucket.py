@@ -90,7 +90,7 @@ def newest_inventory(client: Client, note: Callable[[str], None]) -> tuple[str, 
 
     dated = (re.search(r"/(\d{4}-\d\d-\d\dT\d\d-\d\dZ)/$", folder) for folder in _folders(client, _INVENTORIES))
     isolation = failure_isolation(client)
-    for made in sorted((found[1] for found in dated if found), reverse=True):
+    for made in sorted((match[1] for match in dated if match), reverse=True):
         files = isolation.isolate(partial(_json, client, f"{_INVENTORIES}{made}/manifest.json", read))
         if not isinstance(files, ServiceError):
             return made, files

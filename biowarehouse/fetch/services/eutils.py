@@ -139,8 +139,8 @@ class EUtilities:
 
 def _error_message(body: bytes) -> str:
     """The error in an answer, which may come with any status."""
-    found = (_JSON_ERROR if body.lstrip().startswith(b"{") else _XML_ERROR).search(body)
-    return " ".join(found[1].decode(errors="replace").split())[:300] if found else ""
+    match = (_JSON_ERROR if body.lstrip().startswith(b"{") else _XML_ERROR).search(body)
+    return " ".join(match[1].decode(errors="replace").split())[:300] if match else ""
 
 
 def _read_hits(body: bytes) -> Hits:

@@ -70,10 +70,10 @@ def published_md5(client: Client, url: str) -> str:
     """From the file's .md5 companion, in md5sum's layout or OpenSSL's."""
 
     def read(response: httpx.Response) -> str:
-        found = re.search(r"\b[0-9a-f]{32}\b", response.text[:500].lower())
-        if not found or is_web_page(response.content):
+        checksum = re.search(r"\b[0-9a-f]{32}\b", response.text[:500].lower())
+        if not checksum or is_web_page(response.content):
             raise TransientError("the answer holds no checksum")
-        return found[0]
+        return checksum[0]
 
     return client.get(f"{url}.md5", read)
 

@@ -58,5 +58,5 @@ def _listing(client: Client, folder: str) -> list[NumberedFile]:
 
 
 def _size(rest_of_line: str) -> int:
-    found = _SIZE.search(rest_of_line)
-    return int(float(found[1]) * 1024 ** " KMG".index(found[2] or " ")) if found else _TYPICAL_BYTES
+    size = _SIZE.search(rest_of_line)
+    return int(float(size[1]) * 1024 ** " KMG".index(size[2] or " ")) if size else _TYPICAL_BYTES

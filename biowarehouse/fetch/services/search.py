@@ -168,7 +168,7 @@ class _Lister:
         is_one_day = ranges[0].low == ranges[0].high
         # Over several days the ids do not show the order, so such a range is taken only if all of it is wanted.
         max_ids = self.limit - self._n_listed if self.limit and not is_one_day else None
-        found: set[int] = set()
+        ids: set[int] = set()
         with_hits = list(terms)
         for term in terms:
             narrowed = " AND ".join([f"({term})", *map(str, ranges)])
@@ -181,10 +181,10 @@ class _Lister:
             if not hits.count or set(hits.unknown) - set(self._totals[term].unknown):  # An empty range is "not found".
                 with_hits.remove(term)
                 continue
-            found.update(hits.ids)
-            if len(hits.ids) < hits.count or len(found) > (max_ids or len(found)):
+            ids.update(hits.ids)
+            if len(hits.ids) < hits.count or len(ids) > (max_ids or len(ids)):
                 return self._split(with_hits, ranges)
-        return self._add(found)
+        return self._add(ids)
 
     def _add(self, ids: set[int]) -> None:
         page = sorted(ids, reverse=True)[: self.limit - self._n_listed if self.limit else None]

@@ -16,7 +16,7 @@ from biowarehouse import __version__
 from biowarehouse.errors import SettingError
 from biowarehouse.models.embeddings.arrays.corpus import Corpus, Progress
 from biowarehouse.models.embeddings.settings import GloveSettings, Word2VecSettings
-from biowarehouse.models.embeddings.stored_vectors import ROWS_A_GROUP, StoredVectors, embedding_table, vector_column
+from biowarehouse.models.embeddings.stored_vectors import ROWS_PER_GROUP, StoredVectors, embedding_table, vector_column
 from biowarehouse.models.embeddings.words import encode, read_words, vector_ranks
 from biowarehouse.parallel.executor import Executor
 from biowarehouse.runs import run_table
@@ -42,8 +42,10 @@ def train(job: Job, settings: Word2VecSettings | GloveSettings) -> None:
     job.write(
         "embeddings",
         (
-            embedding_table(job.name, at, vocabulary.slice(at, ROWS_A_GROUP), trained.vectors[at : at + ROWS_A_GROUP])
-            for at in range(0, len(vocabulary), ROWS_A_GROUP)
+            embedding_table(
+                job.name, at, vocabulary.slice(at, ROWS_PER_GROUP), trained.vectors[at : at + ROWS_PER_GROUP]
+            )
+            for at in range(0, len(vocabulary), ROWS_PER_GROUP)
         ),
     )
     job.record_losses(trained.losses)

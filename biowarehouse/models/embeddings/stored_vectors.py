@@ -18,7 +18,7 @@ from biowarehouse.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-ROWS_A_GROUP = 1 << 15
+ROWS_PER_GROUP = 1 << 15
 
 
 def vector_column(vectors: NDArray[np.floating[Any]]) -> pa.ListArray:

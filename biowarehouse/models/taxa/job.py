@@ -20,8 +20,8 @@ from biowarehouse.store.parts import write_part
 from biowarehouse.store.quoting import file_literal
 from biowarehouse.store.schema import arrow_schema
 
-_ROWS_A_BATCH = 1 << 15
-_TEXTS_A_PART = 1000
+_ROWS_PER_BATCH = 1 << 15
+_TEXTS_PER_PART = 1000
 
 
 def train(job: Job, settings: TaxonFinderSettings) -> None:
@@ -57,7 +57,7 @@ def _note_counts(job: Job, mentions: str, most_passages: int) -> None:
 def _mentions(job: Job, finder: TaxonFinder) -> Iterator[pa.Table]:
     """Rows of `taxon_mentions`, in batches."""
     total = value(job.db, f"SELECT count(DISTINCT record) FROM stored.passages SEMI JOIN {DOCUMENTS} USING (record)")
-    batches = job.db.sql(sql_files.load(__file__, "passages")).to_arrow_reader(_ROWS_A_BATCH)
+    batches = job.db.sql(sql_files.load(__file__, "passages")).to_arrow_reader(_ROWS_PER_BATCH)
     all_passages = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
     mentions = []
     with job.reporter.bar("Finding taxa") as progress:
@@ -77,7 +77,7 @@ def _mentions(job: Job, finder: TaxonFinder) -> Iterator[pa.Table]:
                         "matched_by": mention.matched_by,
                     }
                 )
-            if len(mentions) >= _ROWS_A_BATCH or done == total:
+            if len(mentions) >= _ROWS_PER_BATCH or done == total:
                 yield pa.Table.from_pylist(mentions, arrow_schema("taxon_mentions"))
                 mentions = []
             progress(done / total)
@@ -89,7 +89,7 @@ def _write_species_texts(job: Job, mentions: str, most_passages: int) -> None:
         sql_files.load(__file__, "species_texts"),
         {"mentions": mentions, "most_passages": most_passages},
     )
-    for batch in job.db.sql(query, params=parameters).to_arrow_reader(_TEXTS_A_PART):
+    for batch in job.db.sql(query, params=parameters).to_arrow_reader(_TEXTS_PER_PART):
         taxa = [str(tax_id) for tax_id in batch["species_id"].to_pylist()]
         ids = [f"{job.name}:{taxon}" for taxon in taxa]
         records = list(map(documents.verbatim, ids, batch["text"].to_pylist()))
