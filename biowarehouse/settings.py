@@ -85,7 +85,8 @@ def parse(kind: type[T], given: Mapping[str, object]) -> T:
         if name not in given and not _has_default(field):
             raise SettingError(f"The setting {name} has no default. Give it a value, as in --set {name}=VALUE.")
     values = {name: default_of(field) for name, field in fields.items()} | dict(given)
-    return kind(**{name: _checked(fields[name], _types(kind)[name], value) for name, value in values.items()})
+    types = _types(kind)  # type: ignore[arg-type]
+    return kind(**{name: _checked(fields[name], types[name], value) for name, value in values.items()})
 
 
 def require_supported(kind: type) -> None:
