@@ -95,6 +95,16 @@ def test_an_installed_model_works_everywhere_and_its_runs_outlast_it(corpus, ins
     assert ([corpus.drop(run) for run in ("spotted", "s")], corpus.check()) == (["run:spotted", "run:s"], [])
 
 
+def test_a_run_records_its_packages_version_and_does_not_serve_a_later_one(corpus, installed, tmp_path):
+    train = ("train", "--view", "all_corpus", "--model", "spotter")
+    assert cli(corpus, *train, env=installed).stdout == cli(corpus, *train, env=installed).stdout
+    write(tmp_path, "site/spotter-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: spotter\nVersion: 1.1\n")
+
+    cli(corpus, *train, env=installed)
+
+    assert column(corpus, "SELECT versions ->> 'model_package' FROM runs ORDER BY 1") == ["spotter 1.0", "spotter 1.1"]
+
+
 def test_a_model_reads_whole_texts_and_the_views_columns_and_may_write_built_in_tables(corpus):
     def train(job, settings):
         for batch in job.documents("year"):

@@ -153,6 +153,8 @@ def test_an_edit_makes_stale_just_the_runs_that_read_what_it_changed(corpus):
     for edit, stale in {
         "CREATE OR REPLACE MACRO is_kept(pmid) AS pmid > 9": ["on_kept"],
         'CREATE OR REPLACE VIEW "?" AS FROM articles': [],
+        'CREATE OR REPLACE VIEW "?" AS SELECT * EXCLUDE (title, doc_id) FROM articles': ["on_kept"],
+        'CREATE OR REPLACE VIEW "?" AS SELECT * EXCLUDE (title, year) FROM articles': [],
         "DELETE FROM picked WHERE doc_id = 'pubmed:1'": ["on_picked"],
         'DROP VIEW "?"': ["on_kept", "on_picked"],
     }.items():

@@ -107,8 +107,9 @@ def _load(entry_point: "EntryPoint") -> Model:
         ) from error
     if not isinstance(model, Model) or model.name != entry_point.name:
         raise WarehouseError(f"{entry_point.value} must be a biowarehouse.Model whose name is {entry_point.name!r}.")
-    _registered[model.name] = _checked(model)
-    return model
+    package = f"{entry_point.dist.name} {entry_point.dist.version}" if entry_point.dist else ""
+    _registered[model.name] = replace(_checked(model), package=package)
+    return _registered[model.name]
 
 
 def _checked(model: Model) -> Model:

@@ -56,6 +56,9 @@ class Model:
         Likewise for prediction, and for each million words.
     revision
         Raise it when the same request would give other results, so that older runs no longer serve an unnamed one.
+    package
+        Filled in for a model from an entry point: its package's name and version. Each run records it, and a run of
+        another version does not serve an unnamed request.
 
     Examples
     --------
@@ -84,6 +87,7 @@ class Model:
     training_seconds: Step | None = None
     prediction_seconds: float = 2
     revision: int = 1
+    package: str = ""
 
 
 def function_of(step: Step) -> Callable[..., Any]:

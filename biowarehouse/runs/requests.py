@@ -21,8 +21,6 @@ from biowarehouse.store.connection import column, relation_names
 from biowarehouse.store.snapshot import Snapshot
 
 RESOLVE_LIST = "SELECT query, tax_id, status FROM resolve_species(?)"
-REVISION = "model_revision"
-"""The key of `Model.revision` in a run's `versions`."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +55,17 @@ class Request:
             "settings": json.dumps(asdict(self.settings)),
         }
 
+    def model_versions(self) -> dict[str, Any]:
+        """Its model's entries in `runs.versions`."""
+        package = {"model_package": self.model.package} if self.model.package else {}
+        return {"model_revision": self.model.revision, **package}
+
     def asks_for(self, run: run_table.Run) -> bool:
         """Whether a run was made by the same request and revision of the model, however its settings were spelled."""
         if any(run[key] != value for key, value in self.row().items() if key != "settings"):
             return False
-        if json.loads(run["versions"] or "{}").get(REVISION, 1) != self.model.revision:
+        recorded = {"model_revision": 1} | json.loads(run["versions"] or "{}")
+        if not self.model_versions().items() <= recorded.items():
             return False
         stored = run_table.settings_of(run)
         try:

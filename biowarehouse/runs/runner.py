@@ -14,7 +14,7 @@ from biowarehouse.runs import delegation, run_table
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.job import Job
 from biowarehouse.runs.model import Model, function_of, require_task
-from biowarehouse.runs.requests import REVISION, Request
+from biowarehouse.runs.requests import Request
 from biowarehouse.runs.selection import select_inputs
 from biowarehouse.store.changes import Change, run_key, run_workspace, workspace
 from biowarehouse.store.commit import commit
@@ -78,7 +78,7 @@ def recorded(context: Context, request: Request) -> Iterator[Job]:
 
         def ended(status: str, **more: object) -> run_table.Run:
             results.note_versions()
-            versions = json.dumps(results.versions | {REVISION: request.model.revision})
+            versions = json.dumps(results.versions | request.model_versions())
             return row | {"status": status, "seconds": time.monotonic() - started, "versions": versions} | more
 
         try:

@@ -10,9 +10,19 @@ WITH objects AS (
     SELECT database_name, schema_name, table_name, database_name
     FROM duckdb_tables()
     WHERE schema_name NOT IN ('meta', 'shape')
+),
+-- DuckDB prints the columns of an EXCLUDE in another order each time that it saves them.
+normalised AS (
+    SELECT
+        database_name,
+        schema_name,
+        name,
+        regexp_replace(sql, 'EXCLUDE \([^)]*\)', 'EXCLUDE', 'g') AS text,
+        [list_sort(string_split(listed, ', ')) FOR listed IN regexp_extract_all(sql, 'EXCLUDE \(([^)]*)\)', 1)] AS excluded
+    FROM objects
+    WHERE database_name IN ('warehouse', 'original')
 )
 SELECT name
-FROM objects
-WHERE database_name IN ('warehouse', 'original')
-GROUP BY schema_name, name, sql
+FROM normalised
+GROUP BY schema_name, name, text, excluded
 HAVING count(DISTINCT database_name) = 1
