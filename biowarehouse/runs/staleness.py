@@ -24,7 +24,7 @@ def documents_query(selection: str) -> str:
     """The stored documents among the rows of a query or table that has a `doc_id`."""
     return (
         "SELECT doc_id, record, digest, n_words FROM stored.current_records "
-        f"WHERE doc_id IN (SELECT doc_id::VARCHAR FROM ({selection}))"
+        f"WHERE doc_id IN (SELECT selected.doc_id::VARCHAR FROM ({selection}) AS selected)"
     )
 
 
@@ -32,7 +32,7 @@ def readers_query(selection: str) -> str:
     """How many of those documents each version of a reader has read. Another version may end sentences elsewhere."""
     return (
         "SELECT reader_version, count(*) FROM stored.current_records "
-        f"WHERE doc_id IN (SELECT doc_id::VARCHAR FROM ({selection})) GROUP BY ALL"
+        f"WHERE doc_id IN (SELECT selected.doc_id::VARCHAR FROM ({selection}) AS selected) GROUP BY ALL"
     )
 
 
