@@ -1,7 +1,8 @@
 """What each stage of `phenotype` earns, measured by leaving it out: python -m benchmarks.phenotype_stages
 
-It cross-validates on the Wikipedia texts as `train` does, on one core. A stage is left out by a constant that gives it
-no weight, or by replacing its function, so the product needs no switch for it.
+It cross-validates as `train` does, on one core: on the Wikipedia texts, and on those that `taxon-finder` takes from
+papers. A stage is left out by a constant that gives it no weight, or by replacing its function, so the product needs no
+switch for it.
 """
 
 import argparse
@@ -16,7 +17,8 @@ from unittest.mock import patch
 import numpy as np
 from scipy.special import expit, logit
 
-from benchmarks.phenotypes import INPUTS, WIKIPEDIA
+from benchmarks.phenotypes import INPUTS
+from benchmarks.species import LITERATURE
 from biowarehouse import Model, Warehouse, register_model
 from biowarehouse.models.phenotypes import inputs
 from biowarehouse.models.phenotypes.arrays import metrics, training
@@ -34,11 +36,17 @@ def equal_relevance(blocks, labels, _):
     return np.ones((blocks[linear.OWN_TEXT].features.shape[1], labels.shape[1]), np.float32)
 
 
+def no_trait_correction(scores, labels, _):
+    return np.eye(labels.shape[1]), scores
+
+
 # What is left out: the constants that change, and any patch. These leave the linear model as it is, and so share it.
 LATE_STAGES = {
     WHOLE: ({}, nullcontext()),
     "stacking": ({"shared_penalty": 1e12, "per_trait_penalty": 1e12}, nullcontext()),
     "name similarity": ({"name_similarity_scale": 0}, nullcontext()),
+    "trait correction": ({}, patch.object(learner, "fit_trait_correction", no_trait_correction)),
+    "landmarks": ({"landmark_scale": 0}, nullcontext()),
 }
 EARLY_STAGES = {
     "word pairs": ({"pair_weight": 0}, nullcontext()),
@@ -123,8 +131,12 @@ def main():
     arguments = parser.parse_args()
     register_model(Model("stages", train=lambda job, _: measure(job, arguments.seed), needs=("doc_id", "tax_id")))
     with TemporaryDirectory() as name, Warehouse(arguments.warehouse or Path(name, "w"), progress=False) as warehouse:
-        warehouse.ingest(INPUTS)
-        warehouse.drop(warehouse.train("species_texts", "stages", where=WIKIPEDIA))
+        warehouse.ingest([*INPUTS, *LITERATURE])
+        if not warehouse.sql("FROM runs WHERE run = 'papers'").fetchall():
+            warehouse.train("all_corpus", "taxon-finder", name="papers")
+        for source in ("wikipedia", "papers"):
+            print(source)
+            warehouse.drop(warehouse.train("species_texts", "stages", where=f"source = '{source}'"))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.measure import DATA, ours
 from biowarehouse import Warehouse
 
+LITERATURE = [*DATA.glob("pmc/*.tar.*"), *DATA.glob("pubmed/*.xml*")]
 LEVELS = {"superkingdom": 4, "phylum": 300, "class": 600, "order": 2000, "family": 11_000, "genus": 115_000}
 LEVELS |= {"species": 2_300_000, "no rank": 271_095}
 
@@ -36,8 +37,7 @@ def taxonomy(scratch):
 
 def papers(scratch):
     with Warehouse(scratch / "papers") as warehouse:
-        literature = [*DATA.glob("pmc/*.tar.*"), *DATA.glob("pubmed/*.xml*")]
-        warehouse.ingest([*literature, DATA / "taxonomy/taxdump.tar.gz", DATA / "phenotypes/labels.tsv.gz"])
+        warehouse.ingest([*LITERATURE, DATA / "taxonomy/taxdump.tar.gz", DATA / "phenotypes/labels.tsv.gz"])
         warehouse.train("all_corpus", "taxon-finder", name="papers")
         print(warehouse.sql("SELECT matched_by, count(*) FROM taxon_mentions GROUP BY ALL"))
         print(

@@ -105,7 +105,7 @@ def test_old_parts_read_a_new_column_as_null_beside_new_parts_that_have_it(corpu
 RENAME = """
 MODELS = ("dictionary",)
 
-def migrate_model(folder, settings, parts_of):
+def migrate_model(folder, settings):
     assert "ontology" in settings
     (folder / "added.json").write_text("{}")
 """

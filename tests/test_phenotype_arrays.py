@@ -17,6 +17,7 @@ from biowarehouse.models.phenotypes.arrays.pooled import Pooled
 from biowarehouse.models.phenotypes.arrays.pooling import WordVectors, pool
 from biowarehouse.models.phenotypes.arrays.species import Species, bounds_of
 from biowarehouse.models.phenotypes.arrays.stacked.constants import StackedConstants
+from biowarehouse.models.phenotypes.arrays.stacked.landmarks import fit_landmarks
 from biowarehouse.models.phenotypes.arrays.stacked.learner import Stacked
 from biowarehouse.models.phenotypes.arrays.stacked.terms import read_terms
 from biowarehouse.models.phenotypes.arrays.taxonomy import Taxonomy
@@ -110,6 +111,16 @@ def test_sentences_weights_add_up_to_the_texts_part_of_the_score(learner):
 
     rest = scores.total - summed - (0 if scores.from_relatives is None else scores.from_relatives)
     assert rest.std(axis=0).max() < 1e-4 < 0.1 < summed.std(axis=0).min()
+
+
+def test_landmarks_learn_what_no_sum_of_traits_says():
+    profiles, new = np.random.default_rng(1).normal(size=(2, 600, 2))
+    labels = np.column_stack([profiles.prod(axis=1) > 0, np.arange(600) % 2]).astype(np.int8)
+
+    landmarks, left_out = fit_landmarks(profiles, np.zeros((600, 2)), labels, StackedConstants())
+
+    assert metrics.auc(landmarks.correction(new)[:, 0], new.prod(axis=1) > 0) > 0.9
+    assert metrics.auc(left_out[:, 1], labels[:, 1] == 1) < 0.55  # Noise is not memorised.
 
 
 def test_negation_ends_with_its_clause():

@@ -79,33 +79,29 @@ def test_each_saved_model_predicts_as_it_did(old, run):
     assert now == pytest.approx(then, abs=1e-4)
 
 
-def test_a_phenotype_models_later_stages_are_folded_into_its_weights_of_taxa(tmp_path):
+def test_a_phenotype_models_labels_are_folded_into_its_weights_of_taxa(tmp_path):
     """Unlike the fixtures, it has rare traits, a phylum and a class of one name, and a gap in a lineage."""
     chance, taxa = np.random.default_rng(0), np.arange(1, 9) * 100
     lineages = np.array([[1, 1, 2, 3, 4], [1, 1, 2, 3, 4], [1, 1, 2, 3, 5], [1, 6, 7, 0, 8]]) * 100
     labels = np.array([[1, 0], [0, 0], [0, -1], [0, 1]], np.int8)
-    weights, correction, by_labels, landmarks, by_landmarks = (chance.normal(size=(n, 2)) for n in (9, 2, 2, 3, 3))
+    weights, correction, by_labels = (chance.normal(size=(n, 2)) for n in (9, 2, 2))
     old = {
         "known.lineage": lineages,
         "known.labels": labels,
-        "pooled_species": np.empty(0, np.int64),
         "lineage.taxa": taxa,
         "lineage.rank_scales": (scales := np.linspace(0.1, 0.5, 5)),
         "lineage_weights.batches.0": weights,
         "label_weights": by_labels,
-        "landmarks.profiles": landmarks,
-        "landmarks.bandwidths": np.full(2, 3.0),
-        "landmarks.weights": by_landmarks,
     }
     old = {f"model.relatives.{name}": array for name, array in old.items()} | {"model.trait_correction": correction}
     np.savez(tmp_path / "part-0.npz", **old)
     asked = np.vstack([lineages, [100, 100, 200, 900, 1000], [0] * 5])
     linear = (scales @ (asked[:, :, None] == taxa)) @ weights[:-1] + weights[-1]
-    profiles = linear @ correction + relatives(lineages, labels, asked).log_odds @ by_labels
-    expected = profiles + np.exp(-(((profiles[:, None] - landmarks) / 3) ** 2).sum(axis=2)) @ by_landmarks
+    expected = linear @ correction + relatives(lineages, labels, asked).log_odds @ by_labels
 
-    run_path(str(MIGRATIONS[9]))["migrate_model"](tmp_path, {}, lambda table: [])
+    run_path(str(MIGRATIONS[9]))["migrate_model"](tmp_path, {})
 
     with np.load(tmp_path / "part-0.npz") as new:
         features = LineageFeatures(new["model.relatives.lineage.taxa"], scales).vectors(asked)
-        assert features @ new["model.relatives.lineage_weights.batches.0"] == pytest.approx(expected, abs=1e-4)
+        migrated = features @ new["model.relatives.lineage_weights.batches.0"] @ correction
+        assert migrated == pytest.approx(expected, abs=1e-4)

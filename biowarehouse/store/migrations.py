@@ -3,15 +3,14 @@
 A file in `schemas/migrations` is either SQL for the catalog, or a module with one or both of:
 
 - `migrate_catalog(db, root)`, which may read the warehouse's files but changes none;
-- `MODELS` and `migrate_model(folder, settings, parts_of)`, which converts a copy of each such run's saved model in
-  place. `parts_of(table)` gives the paths of a stored table's undamaged parts.
+- `MODELS` and `migrate_model(folder, settings)`, which converts a copy of each such run's saved model in place.
 """
 
 import json
 import secrets
 import shutil
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from runpy import run_path
 from typing import Any
@@ -52,16 +51,11 @@ def migrate_models(db: Connection, arrivals: Arrivals) -> None:
         if conversions:
             copy = _copy_model(files, arrivals)
             for convert in conversions:
-                convert(copy, json.loads(settings), partial(_whole_parts, db, arrivals.folder.root))
+                convert(copy, json.loads(settings))
             if _by_name(describe_model(copy, run, str(files[0].source))) != _by_name(files):
                 files = arrivals.place_model(copy, run)
         db.execute(f"DELETE {of_run}", [MODELS, run_key(run)])
         add_parts(db, (replace(file, format=FORMAT_VERSION) for file in files))
-
-
-def _whole_parts(db: Connection, root: Path, table: str) -> list[str]:
-    parts = (Part(*row) for row in rows(db, "FROM meta.parts WHERE table_name = ?", table))
-    return [str(root / part.path) for part in parts if part.is_whole(root)]
 
 
 def _copy_model(files: list[Part], arrivals: Arrivals) -> Path:

@@ -11,7 +11,7 @@ import numpy as np
 MODELS = ("phenotype",)
 
 
-def migrate_model(folder: Path, settings: dict[str, Any], parts_of: Any) -> None:
+def migrate_model(folder: Path, settings: dict[str, Any]) -> None:
     for path in folder.glob("part-*.npz"):
         with np.load(path, allow_pickle=False) as saved:
             arrays = dict(saved)

@@ -67,7 +67,7 @@ _CONSTANTS = {  # Those with which 0.1.0 and 0.2.0 trained and predicted.
 }
 
 
-def migrate_model(folder: Path, settings: dict[str, Any], parts_of: Any) -> None:
+def migrate_model(folder: Path, settings: dict[str, Any]) -> None:
     for path in folder.glob("*.npz"):
         try:
             with np.load(path, allow_pickle=False) as saved:

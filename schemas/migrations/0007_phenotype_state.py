@@ -36,7 +36,7 @@ _NEW_NAMES = {
 }
 
 
-def migrate_model(folder: Path, settings: dict[str, Any], parts_of: Any) -> None:
+def migrate_model(folder: Path, settings: dict[str, Any]) -> None:
     for path in folder.glob("part-*.npz"):
         try:
             with np.load(path, allow_pickle=False) as saved:

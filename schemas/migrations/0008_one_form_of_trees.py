@@ -16,7 +16,7 @@ MODELS = ("pooled", "tagger")
 Arrays = dict[str, Any]
 
 
-def migrate_model(folder: Path, settings: dict[str, Any], parts_of: Any) -> None:
+def migrate_model(folder: Path, settings: dict[str, Any]) -> None:
     # Each old form, by the name of an array that only it has.
     conversions: dict[str, Callable[..., Arrays]]
     conversions = {"leaf": _from_complete_trees, "children": _from_forest, "text": _from_lightgbm_text}

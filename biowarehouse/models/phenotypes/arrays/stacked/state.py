@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from biowarehouse.models.phenotypes.arrays.deferred import BatchedWeights
 from biowarehouse.models.phenotypes.arrays.species import Array
+from biowarehouse.models.phenotypes.arrays.stacked.landmarks import Landmarks
 from biowarehouse.models.phenotypes.arrays.stacked.lineage import LineageFeatures
 from biowarehouse.models.phenotypes.arrays.stacked.pools import Pools
 from biowarehouse.models.phenotypes.arrays.stacked.text_features import TextFeatures
@@ -18,13 +19,15 @@ class RelativesState:
     pool_weights: dict[str, BatchedWeights]  # By rank.
     lineage: LineageFeatures
     lineage_weights: BatchedWeights
+    landmarks: Landmarks
     typical: Array  # The mean of this part of the score, for each trait.
 
 
 @dataclass(frozen=True)
 class StackedState:
-    """The weights of features include stacking's coefficients and the name similarity."""
+    """The weights of features include stacking's coefficients and the name similarity, but not the trait correction."""
 
     text: TextFeatures
     text_weights: BatchedWeights
+    trait_correction: Array  # Traits by traits.
     relatives: RelativesState | None  # None with the setting taxonomy=no.
