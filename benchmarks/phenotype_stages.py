@@ -36,16 +36,11 @@ def equal_relevance(blocks, labels, _):
     return np.ones((blocks[linear.OWN_TEXT].features.shape[1], labels.shape[1]), np.float32)
 
 
-def no_trait_correction(scores, labels, _):
-    return np.eye(labels.shape[1]), scores
-
-
 # What is left out: the constants that change, and any patch. These leave the linear model as it is, and so share it.
 LATE_STAGES = {
     WHOLE: ({}, nullcontext()),
     "stacking": ({"shared_penalty": 1e12, "per_trait_penalty": 1e12}, nullcontext()),
     "name similarity": ({"name_similarity_scale": 0}, nullcontext()),
-    "trait correction": ({}, patch.object(learner, "fit_trait_correction", no_trait_correction)),
     "landmarks": ({"landmark_scale": 0}, nullcontext()),
 }
 EARLY_STAGES = {

@@ -230,22 +230,20 @@ def test_the_lone_figure_is_lower_where_congeners_texts_say_more(world, tmp_path
     assert means["mean_auc"] > 0.95 > 0.85 > means["mean_lone_auc"] > 0.5
 
 
-@pytest.mark.parametrize("components", [128, 6])
-def test_many_traits_correct_one_another_whatever_their_order(tmp_path, components):
-    learner = replace(PHENOTYPE, constants=StackedConstants(max_components=components, traits_per_batch=8))
+def test_scores_depend_on_neither_the_order_nor_the_batches_of_traits(tmp_path):
+    learner = replace(PHENOTYPE, constants=StackedConstants(traits_per_batch=8))
     chance, texts = np.random.default_rng(0), random_texts(1)
     stated = np.array([[word in " ".join(text) for word in WORDS] for text in texts])
     labels = (stated[:, np.arange(18) % 9] ^ (chance.random((100, 18)) < 0.1)).astype(np.int8)
     species, order, wanted = PHENOTYPE.prepare(species_of(texts)), chance.permutation(18), np.ones((100, 18), bool)
 
-    def scores(columns):
+    def scores(learner, columns):
         labelled = Labelled(species, labels[:, columns], [f"{i:02}" for i in range(18)], 1)
         saved.fit_and_save(path := tmp_path / "part.npz", learner, labelled, list(range(18)))
         model = saved.load(path, learner)
-        assert np.abs(model.model.trait_correction[8:, :8]).min() > 0
         return answer(PHENOTYPE, model, species, wanted).pairs["score"].reshape(100, 18)
 
-    assert scores(order) == pytest.approx(scores(np.arange(18))[:, order], abs=0.01)
+    assert scores(learner, order) == pytest.approx(scores(PHENOTYPE, np.arange(18))[:, order], abs=0.01)
 
 
 def test_renaming_traits_changes_neither_folds_nor_scores(world, tmp_path):

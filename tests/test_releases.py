@@ -103,5 +103,5 @@ def test_a_phenotype_models_labels_are_folded_into_its_weights_of_taxa(tmp_path)
 
     with np.load(tmp_path / "part-0.npz") as new:
         features = LineageFeatures(new["model.relatives.lineage.taxa"], scales).vectors(asked)
-        migrated = features @ new["model.relatives.lineage_weights.batches.0"] @ correction
+        migrated = features @ new["model.relatives.lineage_weights.batches.0"]
         assert migrated == pytest.approx(expected, abs=1e-4)

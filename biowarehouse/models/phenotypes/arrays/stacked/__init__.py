@@ -4,8 +4,7 @@
 2. `pools` and `lineage`: a species also gets its relatives' pooled texts, and its taxa, as features.
 3. `linear`: one linear model over all those blocks of features.
 4. `stacking`: reweights the blocks' parts of the score, and adds `name_similarity`.
-5. `trait_correction`: corrects each trait's score by the other traits' scores.
-6. `landmarks`: a last, non-linear correction from the relatives' part of the scores.
+5. `landmarks`: a last, non-linear correction from the relatives' part of the scores.
 
 The species' own text passes through linear stages only, so its part of a score divides exactly among its sentences.
 """

@@ -41,9 +41,8 @@ class StackedConstants:
     per_trait_penalty: float = 40.0  # L2 penalty on each trait's departures from them.
     max_class_weight: int = 50  # In the shared fit, a trait counts as at most this many species of each class.
 
-    # The corrections by other traits and by landmarks.
-    correction_penalty: float = 120.0  # L2 penalty of both.
-    max_components: int = 128  # Principal components of the traits' scores. Time grows with the square of this.
+    # The correction by landmarks.
+    correction_penalty: float = 120.0  # L2 penalty.
     n_landmarks: int = 100
     landmark_scale: float = 8.0  # Multiplies the landmarks' features, which lowers their effective penalty.
 

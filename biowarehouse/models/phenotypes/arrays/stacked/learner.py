@@ -21,7 +21,6 @@ from biowarehouse.models.phenotypes.arrays.stacked.stacking import Signals, fit_
 from biowarehouse.models.phenotypes.arrays.stacked.state import RelativesState, StackedState
 from biowarehouse.models.phenotypes.arrays.stacked.terms import Vocabulary, read_terms
 from biowarehouse.models.phenotypes.arrays.stacked.text_features import TextFeatures, fit_text_features
-from biowarehouse.models.phenotypes.arrays.stacked.trait_correction import fit_trait_correction
 from biowarehouse.models.phenotypes.settings import PhenotypeSettings
 
 
@@ -40,7 +39,7 @@ class Stacked(Learner[StackedState]):
     settings: PhenotypeSettings
     constants: StackedConstants = field(default_factory=StackedConstants)
     state_type = StackedState
-    traits_per_part = sys.maxsize  # They correct one another.
+    traits_per_part = sys.maxsize  # Stacking and the landmarks learn from all of them together.
     bytes_per_term = 300
 
     @property
@@ -58,19 +57,18 @@ class Stacked(Learner[StackedState]):
         is_labelled = has_label(training.labels)
         features = self._fit_features(training.species, is_labelled)
 
-        # Stages 4 to 6 learn from the inner folds, so only the labels that were held out in one of them count.
+        # Stages 4 and 5 learn from the inner folds, so only the labels that were held out in one of them count.
         signals = self._held_out_signals(training, features)
         labels = only(training.labels, training.folds >= 0)[is_labelled]
         is_held_out = labels != UNKNOWN
         coefficients = fit_stacking(signals, labels, self.constants)
         signals.multiply(coefficients)
         scores = sum(signals.arrays(), np.zeros(labels.shape))
-        trait_correction, scores = fit_trait_correction(scores, labels, self.constants)
 
         weights = self._final_weights(training, features, coefficients)
         relatives = None
         if features.lineage:
-            profiles = sum(signals.without(OWN_TEXT).arrays()) @ trait_correction
+            profiles = scores - signals.linear[OWN_TEXT] - signals.name_similarity[OWN_TEXT]
             landmarks, scores = fit_landmarks(profiles, scores, labels, self.constants)
             from_relatives = profiles + landmarks.correction(profiles)
             relatives = RelativesState(
@@ -84,7 +82,7 @@ class Stacked(Learner[StackedState]):
             )
         held_out = training.no_scores()
         held_out[is_labelled] = np.where(is_held_out, scores, np.nan)
-        return StackedState(features.text, weights[OWN_TEXT], trait_correction, relatives), held_out
+        return StackedState(features.text, weights[OWN_TEXT], relatives), held_out
 
     def _fit_features(self, species: Species[Vocabulary], is_labelled: Array) -> _Features:
         text, vectors = fit_text_features(species, self.constants)
@@ -149,24 +147,20 @@ class Stacked(Learner[StackedState]):
 
     def score(self, state: StackedState, species: Species[Vocabulary]) -> Scores:
         vectors = state.text.vectors(species)
-        from_text = state.text_weights.score(vectors) @ state.trait_correction
+        from_text = state.text_weights.score(vectors)
         if not state.relatives:
             return Scores(from_text)
-        from_relatives = _score_relatives(state.relatives, state.trait_correction, species, vectors)
+        from_relatives = _score_relatives(state.relatives, species, vectors)
         return Scores(from_text + from_relatives, from_relatives - state.relatives.typical)
 
     def explain(self, state: StackedState, species: Species[Vocabulary], typical: Array) -> Array:
-        shares = state.text.vectoriser(species.lexicon).sentence_shares(species, state.text_weights)
-        return shares @ state.trait_correction
+        return state.text.vectoriser(species.lexicon).sentence_shares(species, state.text_weights)
 
 
-def _score_relatives(
-    relatives: RelativesState, trait_correction: Array, species: Species[Vocabulary], vectors: csr_array
-) -> Array:
-    linear = relatives.lineage_weights.score(relatives.lineage.vectors(species.lineage))
+def _score_relatives(relatives: RelativesState, species: Species[Vocabulary], vectors: csr_array) -> Array:
+    profiles = relatives.lineage_weights.score(relatives.lineage.vectors(species.lineage))
     not_yet_pooled = scale_rows(vectors, ~np.isin(species.tax_ids, relatives.pooled_species))
     for rank, pools in relatives.pools.items():
         members, pooled_vectors = pools.vectors(species.taxon_at(rank), not_yet_pooled)
-        linear += members @ relatives.pool_weights[rank].score(pooled_vectors)
-    profiles = linear @ trait_correction
+        profiles += members @ relatives.pool_weights[rank].score(pooled_vectors)
     return profiles + relatives.landmarks.correction(profiles)

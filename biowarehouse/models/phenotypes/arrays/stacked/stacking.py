@@ -27,12 +27,6 @@ class Signals:
         linear = {block: next(remaining) for block in self.linear}
         return Signals(linear, {block: next(remaining) for block in self.name_similarity})
 
-    def without(self, block: str) -> "Signals":
-        return Signals(
-            {name: values for name, values in self.linear.items() if name != block},
-            {name: values for name, values in self.name_similarity.items() if name != block},
-        )
-
     def multiply(self, coefficients: "Signals") -> None:
         """In place, since the signals of many traits are large."""
         for values, coefficient in zip(self.arrays(), coefficients.arrays(), strict=True):

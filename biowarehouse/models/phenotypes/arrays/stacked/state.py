@@ -25,9 +25,8 @@ class RelativesState:
 
 @dataclass(frozen=True)
 class StackedState:
-    """The weights of features include stacking's coefficients and the name similarity, but not the trait correction."""
+    """The weights of features include stacking's coefficients and the name similarity."""
 
     text: TextFeatures
     text_weights: BatchedWeights
-    trait_correction: Array  # Traits by traits.
     relatives: RelativesState | None  # None with the setting taxonomy=no.

@@ -1,7 +1,8 @@
-"""A `phenotype` model does not keep its training labels, and its lineage features are marked with their ranks.
+"""A `phenotype` model has neither a correction of traits by one another nor its training labels.
 
-The log odds that relatives' labels gave depend on a species' lineage alone. So each taxon's weight gains the step that
-they take from the taxon above, and scores stay as they were, except where one name is used in two lineages.
+Both are folded into its weights, so scores stay as they were. The correction is a matrix, which multiplies the weights.
+The labels gave log odds that depend on the lineage alone, so each taxon's weight gains the step that they take from the
+taxon above. That is exact except for a name that two lineages share. Taxa's keys are now marked with their ranks.
 """
 
 from pathlib import Path
@@ -26,19 +27,21 @@ def migrate_model(folder: Path, settings: dict[str, Any]) -> None:
                 arrays = dict(saved)
         except (EOFError, ValueError, BadZipFile):
             continue  # A damaged file must not stop the upgrade; predict will name it.
+        correction = arrays.pop("model.trait_correction")
+        for weights in {name.rpartition(".batches.")[0] for name in arrays if ".batches." in name}:
+            n_batches = sum(name.startswith(f"{weights}.batches.") for name in arrays)
+            joined = np.hstack([arrays.pop(f"{weights}.batches.{batch}") for batch in range(n_batches)])
+            arrays[f"{weights}.batches.0"] = joined @ correction.astype(np.float32)
         names = [name for name in arrays if name.startswith(_RELATIVES)]
         if relatives := {name.removeprefix(_RELATIVES): arrays.pop(name) for name in names}:
-            _fold_labels_into_lineage(relatives, arrays["model.trait_correction"])
-            np.savez(path, allow_pickle=False, **arrays, **{_RELATIVES + name: a for name, a in relatives.items()})
+            _fold_labels_into_lineage(relatives)
+        arrays |= {_RELATIVES + name: array for name, array in relatives.items()}
+        np.savez(path, allow_pickle=False, **arrays)
 
 
-def _fold_labels_into_lineage(model: Arrays, trait_correction: Any) -> None:
-    lineages, labels = model.pop("known.lineage"), model.pop("known.labels")
-    # The weights of labels included the trait correction. Those of taxa are applied before it.
-    label_weights = model.pop("label_weights") @ np.linalg.pinv(trait_correction)
-    n_batches = sum(name.startswith("lineage_weights.") for name in model)
-    old_weights = np.hstack([model.pop(f"lineage_weights.batches.{batch}") for batch in range(n_batches)])
-
+def _fold_labels_into_lineage(model: Arrays) -> None:
+    lineages, labels, label_weights = map(model.pop, ("known.lineage", "known.labels", "label_weights"))
+    old_weights = model["lineage_weights.batches.0"]
     marked = np.where(lineages != 0, lineages ^ np.arange(lineages.shape[1]), 0)
     taxa = np.setdiff1d(marked, [0])
     weights = np.zeros((len(taxa) + 1, labels.shape[1]), np.float32)  # The last row is the intercept.
