@@ -9,12 +9,14 @@ from biowarehouse.errors import CatalogError, WarehouseError
 from biowarehouse.parallel.cluster import Cluster
 from biowarehouse.parallel.executor import Executor
 from biowarehouse.progress import Reporter
+from biowarehouse.query.search.function import supply_search
 from biowarehouse.query.session import Session
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.model import Model
 from biowarehouse.runs.staleness import mark_stale
 from biowarehouse.store.commit import commit
-from biowarehouse.store.folder import Folder
+from biowarehouse.store.connection import Connection, value
+from biowarehouse.store.folder import Folder, Published
 from biowarehouse.store.snapshot import Snapshot
 
 StrPath = str | PathLike[str]
@@ -27,9 +29,9 @@ class OpenWarehouse:
         self, path: StrPath | None = None, *, create: bool = True, progress: bool = True, cluster: str | None = None
     ) -> None:
         self.path = Path(path or environ.get("BIOWAREHOUSE") or "warehouse").expanduser().resolve()
-        self._folder, self._reporter = Folder(self.path, mark_stale), Reporter(progress)
+        self._folder, self._reporter = Folder(self.path, _review), Reporter(progress)
         executor = Executor(Cluster(cluster, self._folder.catalog, self._reporter.note) if cluster else None)
-        self._context = Context(self._folder, self._reporter, _find_model, executor)
+        self._context = Context(self._folder, self._reporter, _find_model, _supply_built_ins, executor)
         if "\\" in str(self.path) or ("?" in str(self.path) and not self._folder.catalog.exists()):
             raise WarehouseError(f"DuckDB cannot keep a catalog at {self.path}. Choose a path without ? or \\.")
         if not self._folder.catalog.exists() and not self._folder.has_stored_files():
@@ -57,6 +59,16 @@ class OpenWarehouse:
                 yield self._reading
             finally:
                 self._reading = None
+
+
+def _review(db: Connection, published: Published) -> None:
+    """A run's view may be a search, which the commit's connection must then answer as every other does."""
+    root = Path(value(db, "SELECT getvariable('biowarehouse_root')"))
+    mark_stale(db, published, prepare=lambda: supply_search(db, lambda: root))
+
+
+def _supply_built_ins(snapshot: Snapshot, reporter: Reporter) -> None:
+    supply_search(snapshot.db, lambda: snapshot.root, reporter.note)
 
 
 def _find_model(name: str) -> Model:

@@ -85,11 +85,35 @@ class Querying(OpenWarehouse):
         self._session.define(defined, self._context.functions.get(name.lower()))
         self._context.functions[name.lower()] = defined
 
+    def search(self, query: str, k: int | None = 10, *, within: str | None = None) -> Relation:
+        """Find documents by plain words, or by PubMed's operators, phrases and tags.
+
+        Parameters
+        ----------
+        query
+            A sentence, or a query such as `"quorum sensing" AND vibrio* NOT review[pt]`.
+        k
+            How many documents to give, or None for all that match.
+        within
+            The name of a corpus to search. By default, `all_corpus` and your own documents.
+
+        Returns
+        -------
+        The rows of the SQL function `search_documents`, best first.
+
+        Examples
+        --------
+        >>> warehouse.search("nitrogenase AND nodule", 3).columns
+        ['doc_id', 'score', 'pmid', 'year', 'title', 'snippet']
+        """
+        return self.sql("FROM warehouse.main.search_documents(?, ?, ?)", [query, k, within])
+
     def subset(
         self,
         name: str,
         *,
         mesh: str | Sequence[str] = (),
+        query: str | None = None,
         sql: str | None = None,
         major: bool = False,
         sample: int | None = None,
@@ -103,8 +127,10 @@ class Querying(OpenWarehouse):
             The view's name.
         mesh
             MeSH names, entry terms, identifiers or tree numbers. Their descendants are included.
+        query
+            In place of `mesh`, a search. A document must have all of its plain words, as in PubMed.
         sql
-            In place of `mesh`, a query with a `doc_id` column.
+            In place of those, a SQL query with a `doc_id` column.
         major
             Only papers in which a term of `mesh` is a major topic.
         sample
@@ -125,4 +151,5 @@ class Querying(OpenWarehouse):
         if sql:
             self._session.require_stored(sql)
         with self._snapshot(with_functions=False) as snapshot:
-            return subsets.create(snapshot, name, terms, sql, major, sample, seed, self._reporter)
+            self._context.supply_built_ins(snapshot, self._reporter)
+            return subsets.create(snapshot, name, terms, query, sql, major, sample, seed, self._reporter)

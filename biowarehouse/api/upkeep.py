@@ -58,10 +58,13 @@ class Upkeep(OpenWarehouse):
         >>> warehouse.sql("SELECT count(*) FROM passages").fetchall() == before
         True
         """
+        from biowarehouse.query.search.cache import prune_index
         from biowarehouse.store.compact import compact
 
         with self._session.released():
             compact(self._folder)
+        with self._snapshot(with_functions=False) as snapshot:
+            prune_index(snapshot)
 
     def drop(self, name: str) -> str:
         """Remove a run, view, table or set. A run that another needs in order to predict is refused.

@@ -53,7 +53,8 @@ def ingest(
 @click.argument("name")
 @click.argument("more_terms", nargs=-1, metavar="")
 @click.option("--mesh", multiple=True, metavar="TERM...", help="MeSH names, entry terms, ids or tree numbers.")
-@click.option("--sql", "query", metavar="QUERY", help="A query with a doc_id column.")
+@click.option("--query", metavar="QUERY", help="A search. A document must have all of its plain words.")
+@click.option("--sql", metavar="SELECT", help="A SQL query with a doc_id column.")
 @click.option("--major", is_flag=True, help="Only where a term is a major topic.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Keep a random N documents.")
 @click.option("--seed", default=1, show_default=True, help="Seed of the sample.")
@@ -62,6 +63,7 @@ def subset(
     more_terms: tuple[str, ...],
     mesh: tuple[str, ...],
     query: str | None,
+    sql: str | None,
     major: bool,
     sample: int | None,
     seed: int,
@@ -69,7 +71,8 @@ def subset(
     """Create the corpus NAME, as a view."""
     if more_terms and not mesh:
         raise click.UsageError(f"Put --mesh before {more_terms[0]!r}.")
-    size = open_warehouse().subset(name, mesh=mesh + more_terms, sql=query, major=major, sample=sample, seed=seed)
+    terms = mesh + more_terms
+    size = open_warehouse().subset(name, mesh=terms, query=query, sql=sql, major=major, sample=sample, seed=seed)
     click.echo(f"{name}: {size:,} documents")
 
 

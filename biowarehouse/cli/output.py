@@ -25,6 +25,10 @@ _ROUNDED = """CASE WHEN system.main.abs(#{0}) >= 1 THEN system.main.round(#{0}, 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # An article's text must not send escape sequences to the terminal.
 
 
+def printable(text: str) -> str:
+    return _CONTROL.sub(" ", text)
+
+
 def print_table(result: "DuckDBPyRelation") -> None:
     emit(result, "table", None)
 
@@ -104,7 +108,7 @@ def print_rows(
 ) -> None:
     """Print aligned columns. Only on a terminal are long cells cut, to fit its width."""
     file = file or sys.stdout
-    cleaned = ([_CONTROL.sub(" ", cell) for cell in row] for row in chain([header], rows))
+    cleaned = ([printable(cell) for cell in row] for row in chain([header], rows))
     top = list(islice(cleaned, _ROWS_FOR_WIDTHS))
     widths = [max(map(len, column)) for column in zip(*top, strict=True)]
     cut = fit and file.isatty()

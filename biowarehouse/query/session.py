@@ -18,9 +18,11 @@ from biowarehouse.query import statements
 from biowarehouse.query.attachment import Attachment
 from biowarehouse.query.effects import Effect, effect_of
 from biowarehouse.query.job_calls import job_calls
+from biowarehouse.query.references import strings_in
 from biowarehouse.query.scope import WAREHOUSE, Scope
+from biowarehouse.query.search.function import SEARCH_MACROS, supply_search
 from biowarehouse.query.statements import Parameters, Relation, Statement
-from biowarehouse.query.tokens import TokenScanner
+from biowarehouse.query.tokens import TokenScanner, calls
 from biowarehouse.query.transaction import Transaction, write_in_one_commit
 from biowarehouse.runs.context import Context, SqlFunction
 from biowarehouse.store.connection import value
@@ -49,6 +51,7 @@ class Session:
         self._cached_scope: tuple[int, Scope] | None = None
         self._swaps_seen = 0
         self._has_extensions = False
+        self._has_search = False
         self._has_rolled_back = False
 
     def sql(self, query: str, parameters: Parameters) -> Relation | None:
@@ -56,6 +59,7 @@ class Session:
         script, result = statements.parse(self._db, query, parameters), None
         while script:
             self.refresh()
+            self._supply_search(script[0])
             has_rolled_back, self._has_rolled_back = self._has_rolled_back, False
             length = self._transaction_length(script)
             now, script = script[: length or 1], script[length or 1 :]
@@ -147,6 +151,18 @@ class Session:
                 self._reporter.note("The open transaction was rolled back. End one with COMMIT to keep its changes.")
         self._attachment.close()
 
+    def _supply_search(self, statement: Statement) -> None:
+        """Once, and only when it may be needed, since it loads Arrow. Within a transaction it would be too late."""
+        if not (self._has_search or self._transaction) and (
+            statement.control == "begin" or self._may_search(statement)
+        ):
+            supply_search(self._attachment.db, lambda: self._attachment.root, self._reporter.note, self._db)
+            self._has_search, self._cached_scope = True, None
+
+    def _may_search(self, statement: Statement) -> bool:
+        reached = self._scope().with_dependencies([statement], strings_in(statement.parameters))
+        return any(function in SEARCH_MACROS for text in reached for _, function in calls(text.tokens))
+
     def _scope(self) -> Scope:
         if not self._cached_scope or self._cached_scope[0] != self._attachment.swaps:
             self._cached_scope = (self._attachment.swaps, Scope(self._db))
@@ -198,13 +214,13 @@ class Session:
         effect = effect_of(statement, self._scope())
         if self._transaction:
             self._refuse_jobs(statement)
-        elif calls := job_calls(statement, self._scope()):
+        elif offsets := job_calls(statement, self._scope()):
             from biowarehouse.query.sql_jobs import run_with_jobs  # Plain queries need not load the models.
 
             def run(sql: str) -> Relation | None:
                 return self._run_with_effect(replace(statement, sql=sql), effect, lazily=False)
 
-            result = run_with_jobs(self._context, self._db, statement, calls, run)
+            result = run_with_jobs(self._context, self._db, statement, offsets, run)
             self.refresh()
             return result
         return self._run_with_effect(statement, effect, lazily=is_last and not effect.reads_pipe)

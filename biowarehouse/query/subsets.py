@@ -25,6 +25,7 @@ def create(
     snapshot: Snapshot,
     name: str,
     mesh: Sequence[str],
+    search: str | None,
     sql: str | None,
     major: bool,
     sample: int | None,
@@ -34,13 +35,16 @@ def create(
     """Returns how many documents the new view has."""
     db = snapshot.db
     names.require_no_relation(db, names.require_valid(name))
-    if (mesh and sql) or not (mesh or sql or sample):
-        raise SettingError("Define the subset by either MeSH terms or a SQL query.")
+    if sum(map(bool, (mesh, search, sql))) > 1 or not (mesh or search or sql or sample):
+        raise SettingError("Define the subset by one of MeSH terms, a search and a SQL query.")
     if major and not mesh:
         raise SettingError("Only a subset by MeSH terms can be limited to major topics.")
     if sample is not None and sample < 1:
         raise SettingError(f"A sample needs at least one document, not {sample}.")
-    query = _mesh_query(db, mesh, major) if mesh else _validated_query(db, sql or "FROM all_corpus")
+    if search:
+        query = _search_query(search)
+    else:
+        query = _mesh_query(db, mesh, major) if mesh else _validated_query(db, sql or "FROM all_corpus")
     if sample:
         query = f"WITH whole AS ({query}\n) FROM sample_corpus('whole', {int(sample)}, seed := {int(seed)})"
     size = value(db, f"SELECT count(DISTINCT doc_id) FROM ({query}\n)")  # First: a query that fails leaves no view.
@@ -62,6 +66,12 @@ def _mesh_query(db: Connection, terms: Sequence[str], major: bool) -> str:
     """The view holds identifiers, since names and tree numbers change from year to year."""
     keys = sorted({ui or name for ui, name in look_up_mesh(db, terms)})
     return f"FROM mesh_subset([{', '.join(map(literal, keys))}], major_only := {bool(major)})"
+
+
+def _search_query(search: str) -> str:
+    """With the columns of `articles`, which are null for a user's own documents."""
+    hits = f"SELECT doc_id FROM search_hits('corpus', [{literal(search)}], NULL, NULL)"
+    return f"FROM ({hits}) LEFT JOIN articles USING (doc_id)"
 
 
 def _validated_query(db: Connection, sql: str) -> str:

@@ -32,6 +32,7 @@ class Context:
     folder: Folder
     reporter: Reporter
     find_model: Callable[[str], Model]
+    supply_built_ins: Callable[[Snapshot, Reporter], None]  # Defines our own Python functions, such as search's.
     executor: Executor = field(default_factory=Executor)
     functions: dict[str, SqlFunction] = field(default_factory=dict)
 
@@ -40,6 +41,7 @@ class Context:
         return self.with_functions(Snapshot(self.folder))
 
     def with_functions(self, snapshot: Snapshot) -> Snapshot:
+        self.supply_built_ins(snapshot, self.reporter)
         for function in self.functions.values():
             with suppress(duckdb.CatalogException):  # A macro has taken its name since, and hides it in any case.
                 function.define(snapshot.db)

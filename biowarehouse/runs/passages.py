@@ -1,10 +1,12 @@
 """Stream a job's passages straight from their parts, because SQL would decode the dictionary-encoded words."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from biowarehouse.runs.job import DOCUMENTS, Job
 from biowarehouse.store.merge import among
@@ -17,11 +19,18 @@ _MAX_CHUNKS = 64
 def selected_passages(job: Job, columns: list[str]) -> Iterator[pa.Table]:
     """A row group at a time, with `words` dictionary-encoded. A document's passages are together and in order."""
     records = job.db.sql(f"SELECT record FROM {DOCUMENTS} ORDER BY record").fetchnumpy()["record"]
-    for part in job.snapshot.parts("passages"):
-        with pq.ParquetFile(job.snapshot.folder.root / part.path, read_dictionary=[_WORDS_COLUMN]) as file:
+    return passages_of(
+        [job.snapshot.folder.root / part.path for part in job.snapshot.parts("passages")], records, columns
+    )
+
+
+def passages_of(parts: list[Path], sorted_records: NDArray[np.int64], columns: list[str]) -> Iterator[pa.Table]:
+    """As `selected_passages`, for these records."""
+    for part in parts:
+        with pq.ParquetFile(part, read_dictionary=[_WORDS_COLUMN]) as file:
             for group in range(file.num_row_groups):
-                wanted = among(file.read_row_group(group, ["record"], use_threads=False)["record"].to_numpy(), records)
-                if wanted.any():
+                records = file.read_row_group(group, ["record"], use_threads=False)["record"].to_numpy()
+                if (wanted := among(records, sorted_records)).any():
                     table = file.read_row_group(group, columns, use_threads=False)
                     yield table if wanted.all() else table.filter(wanted)
 

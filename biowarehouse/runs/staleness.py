@@ -49,14 +49,17 @@ def _count_and_sum(db: Connection, digest: str, query: str) -> str:
     return value(db, "FROM query(?)", f"SELECT count(*) || ':' || coalesce(sum({digest}), 0) FROM ({query}) AS listed")
 
 
-def mark_stale(db: Connection, published: Published) -> None:
+def mark_stale(db: Connection, published: Published, prepare: Callable[[], None]) -> None:
     """Update `runs.stale` for each run that reads something which a commit has changed.
 
     The commit's new runs are checked too, since their views may have changed while they ran.
+    `prepare` is called before the first view is read, if any is.
     """
+    prepare = cache(prepare)
 
     @cache
     def current_digest(fingerprinter: Fingerprinter, query: str) -> str | None:
+        prepare()
         try:
             return fingerprinter(db, query)
         except (duckdb.InterruptException, duckdb.OutOfMemoryException):

@@ -75,8 +75,9 @@ def _create_built_ins(
             continue
         if built_on_users.intersection(definition.uses):
             built_on_users.add(name)
+        quoted = ".".join(map(identifier, name.split(".")))  # `similar` is a keyword.
         with skip_if_incompatible(db) if name in built_on_users else nullcontext():
-            db.execute(f"{definition.create}COMMENT ON {definition.kind} {name} IS {literal(definition.comment)}")
+            db.execute(f"{definition.create}COMMENT ON {definition.kind} {quoted} IS {literal(definition.comment)}")
             created[name] = definition
     return created
 

@@ -1,0 +1,115 @@
+"""Find the articles with an author, a journal, a MeSH heading, a publication type or a date."""
+
+import json
+import re
+from collections.abc import Callable
+
+import duckdb
+import numpy as np
+
+from biowarehouse import sql_files
+from biowarehouse.errors import SettingError
+from biowarehouse.query.search.segments import Array
+from biowarehouse.query.search.syntax import Field
+from biowarehouse.store.connection import Connection, column
+from biowarehouse.text.terms import terms_of
+
+_DATE = re.compile(r"(\d{4})(?:[/-](0?[1-9]|1[0-2])(?:[/-](0?[1-9]|[12]\d|3[01]))?)?")
+_SUBTITLE = re.compile(r" [:=] .*| \(.*")
+_OMITTED_FROM_ABBREVIATIONS = {
+    "and",
+    "de",
+    "der",
+    "des",
+    "di",
+    "du",
+    "et",
+    "for",
+    "fur",
+    "in",
+    "la",
+    "of",
+    "on",
+    "the",
+    "und",
+}
+
+
+def look_up(db: Connection, field: Field) -> tuple[list[str], Array]:
+    """Any leading words that are not part of the value, as in `biofilm review[pt]`, and the sorted records."""
+    words = list(field.words)
+    if field.tag in ("mh", "majr"):
+        return [], _under_heading(db, " ".join(words), major_only=field.tag == "majr")
+    if field.tag == "dp":
+        return words[:-1], _published(db, words[-1])
+    find: Callable[[Connection, str], Array] = {"au": _by_author, "ta": _in_journal, "pt": _of_type}[field.tag]
+    for start in range(1 if field.is_quoted else len(words)):
+        if len(records := find(db, " ".join(words[start:]))):
+            return words[:start], records
+    return [], records
+
+
+def _records(db: Connection, query: str, **parameters: object) -> Array:
+    """The records of the documents that a query of `sql/` lists."""
+    listing = sql_files.load(__file__, "records_of").format(documents=sql_files.load(__file__, query))
+    return np.sort(db.execute(listing, parameters).fetchnumpy()["record"])
+
+
+def _by_author(db: Connection, name: str) -> Array:
+    return _records(db, "by_author", name=name, is_prefix=name.endswith("*"))
+
+
+def _of_type(db: Connection, name: str) -> Array:
+    return _records(db, "of_type", name=name, is_prefix=name.endswith("*"))
+
+
+def _under_heading(db: Connection, heading: str, *, major_only: bool) -> Array:
+    try:
+        return _records(db, "under_heading", heading=heading, major_only=major_only)
+    except duckdb.InvalidInputException as error:
+        advice = " If some of those words are not part of the heading, put AND after them." * (" " in heading)
+        raise SettingError(str(error).removeprefix("Invalid Input Error: ") + advice) from None
+
+
+def _published(db: Connection, period: str) -> Array:
+    dates = [date for written in period.split(":") if (date := _DATE.fullmatch(written.strip()))]
+    if not len(dates) == period.count(":") + 1 <= 2:
+        raise SettingError(f"Cannot read the date {period!r}. Write 2015[dp], 2015/03[dp] or 2015:2020/06/30[dp].")
+    first, last = (
+        "-".join((part or default).zfill(2) for part in date.groups())
+        for date, default in ((dates[0], "1"), (dates[-1], "31"))
+    )
+    if first > last:
+        raise SettingError(f"The range {period!r} ends before it begins. Put the earlier date first.")
+    return _records(db, "published", first=first, last=last)
+
+
+def _in_journal(db: Connection, name: str) -> Array:
+    journals = column(db, "SELECT DISTINCT journal FROM stored.records WHERE journal IS NOT NULL")
+    wanted = _title_words(name)
+    named = [journal for journal in journals if _names_journal(wanted, journal, is_prefix=name.endswith("*"))]
+    return _records(db, "in_journal", journals=named) if named and wanted else np.empty(0, np.int64)
+
+
+def _title_words(title: str) -> list[str]:
+    return [term for term in terms_of(title) if term not in _OMITTED_FROM_ABBREVIATIONS]
+
+
+def _names_journal(wanted: list[str], journal: str, *, is_prefix: bool) -> bool:
+    """By its title, with or without its subtitle, or by an abbreviation. A title of one word has none."""
+    for title in map(_title_words, (journal, _SUBTITLE.sub("", journal))):
+        title = title[: len(wanted)] if is_prefix else title
+        may_be_short = len(wanted) > 1 or is_prefix
+        if title == wanted or (may_be_short and len(title) == len(wanted) and all(map(_abbreviates, wanted, title))):
+            return True
+    return False
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    """By its start, or by its start and its last letter, as in "Natl"."""
+    return word.startswith(short) or (len(short) > 3 and word.startswith(short[:-1]) and word.endswith(short[-1]))
+
+
+def records_of(db: Connection, doc_ids: list[str]) -> Array:
+    """Sorted."""
+    return _records(db, "listed_documents", doc_ids=json.dumps(doc_ids))

@@ -1,0 +1,98 @@
+"""Score documents by BM25F over title, abstract and body, and passages by BM25. Words that stand close count extra."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from biowarehouse.query.search.index import Index, Occurrences
+from biowarehouse.query.search.segments import Array
+
+Weighted = Iterable[tuple[Occurrences, float]]
+
+
+@dataclass(frozen=True)
+class RankingConstants:
+    """Those for documents were chosen on SciFact's training queries. Those for passages are BM25's usual ones."""
+
+    k1: float = 1.2  # How slowly a term's repetitions stop counting.
+    b: float = 0.75  # How far a field's length discounts its terms.
+    field_weights: tuple[float, float, float] = (2.0, 1.0, 1.0)  # Title, abstract and body.
+    pair_weight: float = 0.1  # Of two consecutive words of the query that stand close, relative to a word.
+    pair_distance: int = 4  # The most positions between them. It must be under SENTENCE_GAP.
+    passage_k1: float = 1.2
+    passage_b: float = 0.75
+
+
+CONSTANTS = RankingConstants()
+
+
+class Ranker:
+    """Frequencies and mean lengths are those of the `counted` documents, never of replaced ones in the index."""
+
+    def __init__(self, index: Index, counted: Array) -> None:
+        self._index, self._counted, self._constants = index, counted, CONSTANTS
+
+    def document_scores(self, terms: Weighted) -> Array:
+        scores = np.zeros(len(self._counted))
+        for found, weight in terms:
+            counts = self._field_counts[found.documents, found.fields]
+            _add_term(scores, found.documents, counts, weight, self._constants.k1, self._n_documents)
+        return scores
+
+    def passage_scores(self, terms: Weighted) -> Array:
+        scores, (n_passages, mean_length) = np.zeros(len(self._index.document_of)), self._passage_statistics
+        for found, weight in terms:
+            discounts = _discounts(self._index.passage_lengths[found.passages], mean_length, self._constants.passage_b)
+            counts = self._counted[found.documents] / discounts
+            _add_term(scores, found.passages, counts, weight, self._constants.passage_k1, n_passages)
+        return scores
+
+    def idf(self, found: Occurrences) -> float:
+        documents = found.documents[self._counted[found.documents]]
+        return _idf(np.count_nonzero(np.diff(documents, prepend=-1)), self._n_documents)
+
+    def with_pairs(self, words: list[Occurrences]) -> Iterator[tuple[Occurrences, float]]:
+        """The query's words, and then each consecutive pair of them as one more term."""
+        yield from ((found, 1.0) for found in words)
+        for pair in pairwise(words):
+            rarer, other = sorted(pair, key=lambda found: len(found.positions))
+            first, last = (
+                np.searchsorted(other.positions, rarer.positions + shift)
+                for shift in (-self._constants.pair_distance, self._constants.pair_distance + 1)
+            )
+            yield rarer.where(last > first), self._constants.pair_weight
+
+    @cached_property
+    def _n_documents(self) -> int:
+        return int(self._counted.sum())
+
+    @cached_property
+    def _field_counts(self) -> Array:
+        """Documents by fields: what one occurrence adds to a term's frequency."""
+        lengths = self._index.field_lengths * self._counted[:, None]
+        means = (lengths.sum(axis=0) / np.count_nonzero(lengths, axis=0).clip(min=1)).clip(min=1)
+        return self._counted[:, None] * self._constants.field_weights / _discounts(lengths, means, self._constants.b)
+
+    @cached_property
+    def _passage_statistics(self) -> tuple[int, float]:
+        n_passages = int(self._index.n_passages[self._counted].sum())
+        return n_passages, self._index.field_lengths[self._counted].sum() / max(n_passages, 1)
+
+
+def _discounts(lengths: Array, mean_length: Array | float, b: float) -> Array:
+    return 1 - b + b * lengths / mean_length
+
+
+def _idf(n_matching: int, n_units: int) -> float:
+    return float(np.log(1 + (n_units - n_matching + 0.5) / (n_matching + 0.5)))
+
+
+def _add_term(scores: Array, units: Array, counts: Array, weight: float, k1: float, n_units: int) -> None:
+    """`units` are the sorted documents or passages of a term's occurrences, and `counts` what each counts for."""
+    if len(firsts := np.flatnonzero(np.diff(units, prepend=-1))):
+        frequencies = np.add.reduceat(counts, firsts)
+        idf = _idf(np.count_nonzero(frequencies), n_units)
+        scores[units[firsts]] += weight * idf * frequencies * (k1 + 1) / (frequencies + k1)

@@ -1,0 +1,42 @@
+"""PubMed's field tags."""
+
+from biowarehouse.errors import SettingError
+
+TITLE, ABSTRACT, BODY = FIELDS = range(3)
+"""The fields of a document's text."""
+
+TEXT_TAGS = {"ti": (TITLE,), "ab": (ABSTRACT,), "tiab": (TITLE, ABSTRACT), "tw": tuple(FIELDS)}
+
+_LONG_NAMES = {
+    "ti": ("title",),
+    "ab": ("abstract",),
+    "tiab": ("title/abstract",),
+    "tw": ("text word", "all", "all fields"),
+    "au": ("author", "fau", "full author name"),
+    "ta": ("journal", "jour"),
+    "mh": ("mesh", "mesh terms"),
+    "majr": ("mesh major topic",),
+    "pt": ("publication type", "ptyp"),
+    "dp": ("pdat", "publication date", "date - publication"),
+}
+_TAGS = {name: tag for tag, names in _LONG_NAMES.items() for name in (tag, *names)}
+# PubMed has these too. Wherever they stand, they must be refused and not searched for as words.
+_UNSUPPORTED = "ad aid auid cn cois crdt dcom ed edat filter gr ip ir isbn jid la language lastau lid lr mhda nm ot pa"
+_UNSUPPORTED += " pg pl pmid ps pubn rn sb sh si tt uid vi affiliation mh:noexp mesh:noexp majr:noexp"
+
+
+def is_pubmed_tag(written: str) -> bool:
+    return (name := _normalised(written)) in _TAGS or name in _UNSUPPORTED.split()
+
+
+def tag_named(written: str) -> str:
+    if tag := _TAGS.get(_normalised(written)):
+        return tag
+    raise SettingError(
+        f"Unknown tag [{written}]. The tags are {', '.join(f'[{tag}]' for tag in _LONG_NAMES)}. "
+        "To search for the words, leave out the square brackets."
+    )
+
+
+def _normalised(written: str) -> str:
+    return " ".join(written.lower().split())

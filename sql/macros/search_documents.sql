@@ -1,0 +1,8 @@
+-- Usage: search_documents(query, k := 10, within := NULL)
+-- Uses: search_hits, stored.doc_ids_in
+CREATE OR REPLACE MACRO search_documents(query, k := 10, within := NULL) AS TABLE
+SELECT doc_id, score, pmid, year, title, text AS snippet
+FROM search_hits('documents', [query], k, stored.doc_ids_in(within));
+
+COMMENT ON MACRO TABLE search_documents IS
+    'The k documents that best match a query, or all if k is null, each with a snippet in which ** marks the matches.';
