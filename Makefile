@@ -32,6 +32,7 @@ bench: install benchmarks/.peers
 	$(BIN)/python -m benchmarks.sentences
 	$(BIN)/python -m benchmarks.ingest benchmarks/.peers/bin/python
 	$(BIN)/python -m benchmarks.embeddings $(if $(GLOVE_PYTHON),--glove-python $(GLOVE_PYTHON))
+	$(BIN)/python -m benchmarks.search $(SCRATCH)/search benchmarks/.peers/bin/python
 	$(BIN)/python -m benchmarks.species
 	$(BIN)/python -m benchmarks.phenotypes speed memory
 	$(BIN)/python -m benchmarks.tagging speed --oger benchmarks/.peers/bin/python
@@ -43,4 +44,4 @@ bench: install benchmarks/.peers
 
 benchmarks/.peers:
 	$(PYTHON) -m venv $@
-	$@/bin/pip install --quiet pubmed_parser==0.5.1 OGER==1.5
+	$@/bin/pip install --quiet pubmed_parser==0.5.1 OGER==1.5 bm25s==0.3.18 PyStemmer==3.1.0 tantivy==0.27.0

@@ -55,7 +55,6 @@ def main(python, scratch):
         "--help": ["--help"],
         "A count over a subset": ["sql", "SELECT count(*) FROM specific_corpus"],
         "Neighbours among a million words": ["sql", "FROM neighbors('million', 'w7_7', 10)"],
-        "A keyword search": ["sql", "FROM search('quorum sensing biofilm')"],
     }.items():
         print(f"{label}: {best(lambda arguments=arguments: ours(warehouse, *arguments), 3).seconds:.2f} s")
 

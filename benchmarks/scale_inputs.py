@@ -28,15 +28,19 @@ class Inputs(NamedTuple):
     one_more: Path  # The next update file.
 
 
-def make(folder, copies):
-    """Files that exist are kept."""
+def make_packages(folder, copies):
     folder.mkdir(parents=True, exist_ok=True)
     packages = [folder / f"articles{copy}.tar.gz" for copy in range(copies)]
     if missing := {copy: path for copy, path in enumerate(packages) if not path.exists()}:
         articles = _articles()
         for copy, path in missing.items():
             _write(path, _package(articles, copy))
+    return packages
 
+
+def make(folder, copies):
+    """Files that exist are kept."""
+    packages = make_packages(folder, copies)
     n_baseline, n_files = BASELINE_FILES * copies, (BASELINE_FILES + UPDATE_FILES) * copies
     files = [folder / f"pubmed26n{number:04}.xml.gz" for number in range(1, n_baseline + 1)]
     files += [folder / f"updates{copies}/pubmed26n{number:04}.xml.gz" for number in range(n_baseline + 1, n_files + 2)]

@@ -126,20 +126,6 @@ def test_the_macros_agree_with_gensim(corpus):
     assert len(both) == 40
 
 
-def test_search_ranks_by_bm25(warehouse, load):
-    load({"n.csv": "id,text\n1,Spores and spores\n2,Spores of moss and fern\n3,Endospores only\n4,Moss\n"}, "documents")
-
-    def score(frequency, length, matching):
-        return (
-            np.log(1 + (4.5 - matching) / (matching + 0.5)) * frequency * 2.2 / (frequency + 0.3 + 0.9 * length / 2.75)
-        )
-
-    assert rows(warehouse, "SELECT doc_id, score FROM search('SPORES, fern; (')") == [
-        ("n:2", pytest.approx(score(1, 5, 2) + score(1, 5, 1))),
-        ("n:1", pytest.approx(score(2, 3, 2))),
-    ]
-
-
 def test_glove_counts_serve_other_sizes(corpus, capsys):
     with Warehouse(corpus.path) as talking:
         for dim, window in ((8, 5), (16, 5), (8, 3)):

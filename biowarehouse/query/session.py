@@ -40,6 +40,23 @@ _LEAVE_NAMES_UNCHANGED = (
     StatementType.COPY,
     StatementType.EXECUTE,
 )
+# A statement with no other word before a bracket is spared the list of macros, which is slow to read.
+_NEVER_MACROS = {
+    "count",
+    "sum",
+    "avg",
+    "min",
+    "max",
+    "in",
+    "using",
+    "from",
+    "join",
+    "as",
+    "and",
+    "or",
+    "where",
+    "values",
+}
 
 
 class Session:
@@ -160,7 +177,8 @@ class Session:
             self._has_search, self._cached_scope = True, None
 
     def _may_search(self, statement: Statement) -> bool:
-        reached = self._scope().with_dependencies([statement], strings_in(statement.parameters))
+        may_call_macro = any(function not in _NEVER_MACROS for _, function in calls(statement.tokens))
+        reached = self._scope().with_dependencies([statement], strings_in(statement.parameters), scalar=may_call_macro)
         return any(function in SEARCH_MACROS for text in reached for _, function in calls(text.tokens))
 
     def _scope(self) -> Scope:

@@ -5,13 +5,14 @@ CREATE OR REPLACE MACRO search_hits(task, asked, k, doc_ids) AS TABLE
 -- This is what a plain DuckDB client gets. biowarehouse's own connections replace it by one that reads the index.
 -- A run turns stale by the names in this text, so it must mention all that a search may read, mesh_subset included.
 WITH refused AS (
-    SELECT 'query' AS what, asked[1]::VARCHAR AS wanted, '' AS remedy, CASE
+    SELECT 'query' AS what, wanted, '' AS remedy, CASE
         WHEN task IN ('similar', 'corpus') OR regexp_matches(wanted, '["“”*]|\[[^]]*\pL\s*\]|\b(AND|OR|NOT)\b')
             THEN 'A plain DuckDB client can search only for keywords. Operators, phrases, prefixes, tags, similar and '
                 || 'corpora made by a query need biowarehouse. For MeSH terms, use mesh_subset.'
         WHEN len(stored.keywords_of(wanted)) = 0
             THEN format('There is no word to search for in ''{}''. Give some keywords.', wanted)
     END AS complaint
+    FROM (SELECT asked[1]::VARCHAR AS wanted)
     WHERE complaint IS NOT NULL
 ),
 no_suggestions AS (SELECT '' AS what, '' AS label, '' AS shown),

@@ -35,11 +35,11 @@ def describe(db: Connection, hits: Hits, k: int | None, task: str) -> pa.Table:
     if not len(hits.records):
         return pa.table({})
     lists = {"records": _listed(hits.records), "passages": _listed(hits.passages), "scores": _listed(hits.scores)}
-    table = db.execute(sql_files.load(__file__, "described"), lists | {"k": k}).to_arrow_table()
+    table = db.sql(sql_files.load(__file__, "described"), params=lists | {"k": k}).to_arrow_table()
     if task == "corpus":
         return table
     lists = {"records": _listed(table["record"].to_numpy()), "passages": _listed(table["passage"].to_numpy())}
-    quoted = db.execute(sql_files.load(__file__, "passage_texts"), lists).to_arrow_table()
+    quoted = db.sql(sql_files.load(__file__, "passage_texts"), params=lists).to_arrow_table()
     texts = quoted["text"]
     if task != "passages":
         texts = pa.array(map(Quoter(hits.wanted).snippet, texts.to_pylist()), pa.string())

@@ -1,11 +1,11 @@
 """Turn passages, whose words are already cut, into the contents of a segment."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.sparse import csr_array
 
 from biowarehouse.query.search.segments import KINDS, SENTENCE_GAP, Array, Contents
 from biowarehouse.query.search.tags import FIELDS
@@ -40,17 +40,15 @@ def _contents(batches: list[pa.RecordBatch]) -> Contents:
     spellings = pa.concat_arrays([of_batch.dictionary for of_batch in words]).dictionary_encode()
     vocabulary, terms_of_words = _vocabulary(spellings.dictionary.to_pylist())
 
-    # An occurrence is one number, with its term in the high half and its position in the low. One sort groups them.
-    occurrences, passage_starts, n_spellings, position = [], [], 0, 0
+    term_ids, positions, passage_starts, n_spellings, position = [], [], [], 0, 0
     for batch, of_batch in zip(batches, words, strict=True):
         word_ids = spellings.indices[n_spellings : n_spellings + len(of_batch.dictionary)]
         terms = terms_of_words.take(word_ids).take(of_batch.indices)
         n_spellings += len(of_batch.dictionary)
         first_terms = terms.offsets.to_numpy()[_offsets(batch["words"].flatten())]  # Of each sentence, then the end.
-        gaps = position + SENTENCE_GAP * np.arange(len(first_terms))
-        packed = terms.values.to_numpy().astype(np.int64) << 32
-        packed += np.arange(len(packed)) + np.repeat(gaps[:-1], np.diff(first_terms))
-        occurrences.append(packed)
+        gaps = position + SENTENCE_GAP * np.arange(len(first_terms), dtype=np.int32)
+        term_ids.append(terms.values.to_numpy())
+        positions.append(np.arange(len(terms.values), dtype=np.int32) + np.repeat(gaps[:-1], np.diff(first_terms)))
         passage_starts.append((first_terms + gaps)[_offsets(batch["words"])[:-1]])
         position = first_terms[-1] + gaps[-1]
 
@@ -60,7 +58,7 @@ def _contents(batches: list[pa.RecordBatch]) -> Contents:
     return Contents(
         _documents(passages["record"].to_numpy(), kinds, n_words),
         pa.table({"start": np.concatenate(passage_starts).astype(np.int32), "n_words": n_words, "kind": kinds}),
-        vocabulary.append_column("positions", _positions_by_term(occurrences, len(vocabulary))),
+        vocabulary.append_column("positions", _positions_by_term(term_ids, positions, len(vocabulary))),
     )
 
 
@@ -72,25 +70,25 @@ def _offsets(lists: pa.ListArray) -> Array:
 
 def _vocabulary(words: list[str]) -> tuple[pa.Table, pa.ListArray]:
     """The stems and terms, sorted, and each word's terms as rows of that table."""
-    by_word = list(map(terms_of, words))
-    terms = pa.array(chain.from_iterable(by_word), pa.string()).dictionary_encode()
+    listed: list[str] = []
+    offsets = [0]
+    for word in words:
+        listed += terms_of(word)
+        offsets.append(len(listed))
+    terms = pa.array(listed, pa.string()).dictionary_encode()
     table = pa.table({"stem": pa.array(stems_of(terms.dictionary.to_pylist()), pa.string()), "term": terms.dictionary})
     order = pc.sort_indices(table, [("stem", "ascending"), ("term", "ascending")]).to_numpy()
     rows = np.argsort(order).astype(np.int32)[terms.indices.to_numpy()]
-    offsets = np.cumsum([0, *map(len, by_word)], dtype=np.int32)
-    return table.take(order), pa.ListArray.from_arrays(offsets, rows)
+    return table.take(order), pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), rows)
 
 
-def _positions_by_term(occurrences: list[Array], n_terms: int) -> pa.ListArray:
-    """It empties the list, to save memory."""
-    packed = np.empty(sum(map(len, occurrences)), np.int64)
-    end = len(packed)
-    while occurrences:
-        start = end - len(last := occurrences.pop())
-        packed[start:end], end = last, start
-    packed.sort()
-    offsets = np.searchsorted(packed, np.arange(n_terms + 1) << 32).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, packed.astype(np.int32))
+def _positions_by_term(term_ids: list[Array], positions: list[Array], n_terms: int) -> pa.ListArray:
+    """Transposing a sparse matrix is a counting sort, which takes a fifth of the time of numpy's."""
+    for arrays in (term_ids, positions):
+        arrays[:] = [np.concatenate(arrays)]  # In place, to free the pieces.
+    bounds = np.array([0, len(positions[0])], np.int32)
+    by_term = csr_array((positions[0], term_ids[0], bounds), (1, n_terms)).tocsc()
+    return pa.ListArray.from_arrays(by_term.indptr, by_term.data)
 
 
 def _documents(records: Array, kinds: Array, n_words: Array) -> pa.Table:

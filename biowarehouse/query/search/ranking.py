@@ -1,6 +1,6 @@
 """Score documents by BM25F over title, abstract and body, and passages by BM25. Words that stand close count extra."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -9,6 +9,8 @@ import numpy as np
 
 from biowarehouse.query.search.index import Index, Occurrences
 from biowarehouse.query.search.segments import Array
+from biowarehouse.query.search.syntax import Term, Words
+from biowarehouse.text.terms import stems_of
 
 Weighted = Iterable[tuple[Occurrences, float]]
 
@@ -17,11 +19,14 @@ Weighted = Iterable[tuple[Occurrences, float]]
 class RankingConstants:
     """Those for documents were chosen on SciFact's training queries. Those for passages are BM25's usual ones."""
 
-    k1: float = 1.2  # How slowly a term's repetitions stop counting.
+    k1: float = 1.5  # How slowly a term's repetitions stop counting.
     b: float = 0.75  # How far a field's length discounts its terms.
-    field_weights: tuple[float, float, float] = (2.0, 1.0, 1.0)  # Title, abstract and body.
+    field_weights: tuple[float, float, float] = (3.0, 1.0, 1.0)  # Title, abstract and body.
     pair_weight: float = 0.1  # Of two consecutive words of the query that stand close, relative to a word.
     pair_distance: int = 4  # The most positions between them. It must be under SENTENCE_GAP.
+    compound_weight: float = 0.4  # Of a compound such as "cancer-associated", when its parts count as words too.
+    family_weight: float = 0.4  # Of the words that begin as one does: "bacteria", "bacterial" and "bacterium".
+    family_letters: int = 5
     passage_k1: float = 1.2
     passage_b: float = 0.75
 
@@ -54,10 +59,28 @@ class Ranker:
         documents = found.documents[self._counted[found.documents]]
         return _idf(np.count_nonzero(np.diff(documents, prepend=-1)), self._n_documents)
 
-    def with_pairs(self, words: list[Occurrences]) -> Iterator[tuple[Occurrences, float]]:
-        """The query's words, and then each consecutive pair of them as one more term."""
-        yield from ((found, 1.0) for found in words)
-        for pair in pairwise(words):
+    def weighted(self, wanted: list[Words], find: Callable[[Words], Occurrences]) -> list[tuple[Occurrences, float]]:
+        """A query's words, with their weights."""
+        single = {words.spellings[0][0] for words in wanted if len(words.spellings[0]) == 1}
+
+        def weight(words: Words) -> float:
+            has_parts = len(words.spellings[0]) > 1 and not single.isdisjoint(words.spellings[0])
+            return self._constants.compound_weight if has_parts else 1.0
+
+        return [(find(words), weight(words)) for words in wanted]
+
+    def families(self, wanted: list[Words]) -> Iterator[tuple[Occurrences, float]]:
+        """Stemming leaves many related words apart. They raise a document's score, though they make no match."""
+        letters = self._constants.family_letters
+        for words in wanted:
+            first, *others = words.spellings[0]
+            if first.match == "stem" and not others and len(stem := stems_of([first.text])[0]) >= letters:
+                family = Words(((Term(stem[:letters], "family"),),), words.tag)
+                yield self._index.find(family), self._constants.family_weight
+
+    def pairs(self, words: Weighted) -> Iterator[tuple[Occurrences, float]]:
+        """Each consecutive pair of the query's words, as one more term that occurs where they stand close."""
+        for pair in pairwise(found for found, _ in words):
             rarer, other = sorted(pair, key=lambda found: len(found.positions))
             first, last = (
                 np.searchsorted(other.positions, rarer.positions + shift)

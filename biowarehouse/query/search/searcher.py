@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -64,10 +65,12 @@ class Searcher:
         if task == "corpus":
             return Hits.unranked(index.records[matches & scope.is_searched])
         wanted = list(dict.fromkeys([*matcher.wanted_words(query.condition), *query.optional]))
-        terms = list(scope.ranker.with_pairs(list(map(find, wanted))))
+        ranker, terms = scope.ranker, scope.ranker.weighted(wanted, find)
+        with_pairs = [*terms, *ranker.pairs(terms)]
         if task == "documents":
-            return _best_documents(scope, matches, scope.ranker.document_scores(terms), terms, wanted, k)
-        scores = scope.ranker.passage_scores(terms)
+            scores = ranker.document_scores(chain(with_pairs, ranker.families(wanted)))
+            return _best_documents(scope, matches, scores, with_pairs, wanted, k)
+        scores = ranker.passage_scores(with_pairs)
         matches &= scope.is_searched[index.document_of]
         # A document that matches by its record alone is shown by its first passage.
         passages = np.flatnonzero(matches & (scores > 0))
@@ -83,7 +86,7 @@ class Searcher:
         found = {words: scope.index.find(words) for words in weights}
         terms = {words: (found[words], weights[words] * scope.ranker.idf(found[words])) for words in weights}
         scores = scope.ranker.document_scores(terms.values())
-        matches = (scores > 0) & ~scope.index.has_record(np.union1d(copies, examples))
+        matches = (scores > 0) & ~scope.index.has_record(copies)
         marked = sorted(terms, key=lambda words: -terms[words][1])[: similar.MARKED_STEMS]
         return _best_documents(scope, matches, scores, [terms[words] for words in marked], marked, k)
 

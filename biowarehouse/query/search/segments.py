@@ -6,6 +6,7 @@ and its id is never used again, so a segment cannot be out of date. It can only 
 
 import json
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -28,6 +29,7 @@ KINDS = ("title", "abstract", "heading", "paragraph", "caption")
 
 _ROW_GROUP_POSITIONS = 1 << 15  # A term is found by reading one row group.
 _POSITIONS_PER_TERM = 32  # Reading a term's name takes about as long as reading this many positions.
+_LAST_CHARACTER = "\U0010ffff"
 _FIRST_STEMS = "first_stems"  # In the file's metadata: the first stem of each row group.
 
 
@@ -83,7 +85,12 @@ class Segment:
     def positions(self, term: Term) -> list[Array]:
         """Where it occurs: a sorted array for each term of the segment that it matches."""
         if term.match == "prefix":
-            return [found for group in self._groups_with(term.text) for found in self._starting(group, term.text)]
+            return self._starting_with(term.text, "term", self._groups_with(term.text))
+        if term.match == "family":
+            last = bisect_left(self._first_stems, term.text + _LAST_CHARACTER)
+            return self._starting_with(
+                term.text, "stem", range(max(bisect_right(self._first_stems, term.text) - 1, 0), last)
+            )
         (stem,) = stems_of([term.text])
         if not (group := bisect_right(self._first_stems, stem)):
             return []
@@ -91,16 +98,22 @@ class Segment:
         table = self._postings.read_row_group(group - 1, [key, "positions"], use_threads=False)
         return _positions(table, [row for row, name in enumerate(table[key].to_pylist()) if name == wanted])
 
-    def _groups_with(self, prefix: str) -> range:
-        """A stem may be shorter than the prefix, or end differently, but has its first character."""
-        first = bisect_right(self._first_stems, prefix[0])
-        return range(max(first - 1, 0), bisect_left(self._first_stems, chr(ord(prefix[0]) + 1)))
+    def _groups_with(self, prefix: str) -> list[int]:
+        """A term's stem may be shorter than the prefix, or end differently, but has its first character."""
+        import pyarrow.compute as pc  # Other queries need not load it.
 
-    def _starting(self, group: int, prefix: str) -> list[Array]:
-        terms = self._postings.read_row_group(group, ["term"], use_threads=False)["term"].to_pylist()
-        if rows := [row for row, term in enumerate(terms) if term.startswith(prefix)]:
-            return _positions(self._postings.read_row_group(group, ["positions"], use_threads=False), rows)
-        return []
+        first, last = (bisect_left(self._first_stems, key) for key in (prefix[0], prefix[0] + _LAST_CHARACTER))
+        return [
+            group
+            for group in range(max(first - 1, 0), last)
+            if pc.any(
+                pc.starts_with(self._postings.read_row_group(group, ["term"], use_threads=False)[0], prefix)
+            ).as_py()
+        ]
+
+    def _starting_with(self, prefix: str, key: str, groups: Sequence[int]) -> list[Array]:
+        table = self._postings.read_row_groups(groups, [key, "positions"], use_threads=False)
+        return _positions(table, [row for row, name in enumerate(table[key].to_pylist()) if name.startswith(prefix)])
 
 
 def _positions(table: pa.Table, rows: list[int]) -> list[Array]:

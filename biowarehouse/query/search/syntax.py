@@ -33,7 +33,7 @@ _NAME_AND_NUMBER = re.compile(r"([a-z]{2,})([0-9]+)")
 
 class Term(NamedTuple):
     text: str
-    match: Literal["stem", "exact", "prefix"]
+    match: Literal["stem", "exact", "prefix", "family"]  # A family is the terms whose stems begin with the text.
 
 
 @dataclass(frozen=True)

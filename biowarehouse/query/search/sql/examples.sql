@@ -14,9 +14,12 @@ found AS (
     UNION ALL
     SELECT wanted, text_record FROM stored.papers JOIN named ON named.doc_id = 'pubmed:' || pmid
 )
-SELECT wanted, min(coalesce(paper.text_record, record)) AS record, list(DISTINCT record) FILTER (record NOT NULL) AS copies
+SELECT
+    wanted,
+    min(coalesce(paper.text_record, record)) AS record,
+    list_distinct(flatten(list([record, paper.text_record, paper.citation_record]))) AS copies
 FROM given
 LEFT JOIN found USING (wanted)
-LEFT JOIN stored.papers AS paper ON paper.citation_record = record
+LEFT JOIN stored.papers AS paper ON paper.citation_record = record OR paper.text_record = record
 GROUP BY wanted
 ORDER BY wanted;
