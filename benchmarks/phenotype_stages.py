@@ -20,14 +20,16 @@ from scipy.special import expit, logit
 from benchmarks.phenotypes import INPUTS
 from benchmarks.species import LITERATURE
 from biowarehouse import Model, Warehouse, register_model
+from biowarehouse.models import validation
 from biowarehouse.models.phenotypes import inputs
-from biowarehouse.models.phenotypes.arrays import metrics, training
-from biowarehouse.models.phenotypes.arrays.folds import FOLDS, UNKNOWN, base_rates
+from biowarehouse.models.phenotypes.arrays import training
+from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN, base_rates
 from biowarehouse.models.phenotypes.arrays.species import RANKS
 from biowarehouse.models.phenotypes.arrays.stacked import learner, linear, terms
 from biowarehouse.models.phenotypes.arrays.stacked.constants import StackedConstants
 from biowarehouse.models.phenotypes.settings import PhenotypeSettings
 from biowarehouse.models.phenotypes.training_job import FEWEST_LABELS
+from biowarehouse.models.validation import FOLDS
 
 WHOLE, UNCALIBRATED = "nothing", "calibration"
 
@@ -99,8 +101,10 @@ def cross_validate(labelled, traits, by_genus, stages):
         for trait, column in enumerate(labels.T):
             is_known = (column != UNKNOWN) & (folds >= 0)
             in_folds = [is_known & (folds == fold) for fold in range(FOLDS)]
-            aucs.append(np.nanmean([metrics.auc(scores[stage][rows, trait], column[rows] == 1) for rows in in_folds]))
-            errors.append(metrics.calibration_error(probabilities[stage][is_known, trait], column[is_known] == 1))
+            aucs.append(
+                np.nanmean([validation.auc(scores[stage][rows, trait], column[rows] == 1) for rows in in_folds])
+            )
+            errors.append(validation.calibration_error(probabilities[stage][is_known, trait], column[is_known] == 1))
         yield stage, np.mean(aucs), np.mean(errors)
 
 

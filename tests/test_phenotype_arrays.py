@@ -10,7 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import LinearSVC
 
-from biowarehouse.models.phenotypes.arrays import calibration, linear_svm, metrics
+from biowarehouse.models import validation
+from biowarehouse.models.phenotypes.arrays import calibration, linear_svm
 from biowarehouse.models.phenotypes.arrays.classifiers import CLASSIFIERS
 from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN, assign_folds
 from biowarehouse.models.phenotypes.arrays.pooled import Pooled
@@ -119,8 +120,8 @@ def test_landmarks_learn_what_no_sum_of_traits_says():
 
     landmarks, left_out = fit_landmarks(profiles, np.zeros((600, 2)), labels, StackedConstants())
 
-    assert metrics.auc(landmarks.correction(new)[:, 0], new.prod(axis=1) > 0) > 0.9
-    assert metrics.auc(left_out[:, 1], labels[:, 1] == 1) < 0.55  # Noise is not memorised.
+    assert validation.auc(landmarks.correction(new)[:, 0], new.prod(axis=1) > 0) > 0.9
+    assert validation.auc(left_out[:, 1], labels[:, 1] == 1) < 0.55  # Noise is not memorised.
 
 
 def test_negation_ends_with_its_clause():
@@ -158,7 +159,7 @@ def test_the_svm_search_agrees_with_scikit_learn():
 
     weights, cost, held_out = linear_svm.search(csr_array(vectors), truth, folds, COSTS)
 
-    reached = np.mean([metrics.auc(held_out[folds == fold], truth[folds == fold]) for fold in range(5)])
+    reached = np.mean([validation.auc(held_out[folds == fold], truth[folds == fold]) for fold in range(5)])
     assert reached == pytest.approx(reference.best_score_, abs=0.003)
     svm = LinearSVC(C=cost).fit(vectors, truth)
     assert weights == pytest.approx([*svm.coef_[0], *svm.intercept_], abs=0.01)

@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import LinearSVC
 
 from biowarehouse.models.phenotypes.arrays import classifiers, linear_svm
-from biowarehouse.models.phenotypes.arrays.folds import FOLDS
+from biowarehouse.models.validation import FOLDS
 
 FORESTS = []
 

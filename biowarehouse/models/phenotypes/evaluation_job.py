@@ -9,6 +9,7 @@ from biowarehouse.errors import SettingError
 from biowarehouse.models.phenotypes import inputs, metrics, notes
 from biowarehouse.models.phenotypes.settings import TraitEvaluationSettings
 from biowarehouse.runs import run_table
+from biowarehouse.runs.accounts import account
 from biowarehouse.runs.job import Job
 from biowarehouse.store.connection import rows, value
 from biowarehouse.store.quoting import literal
@@ -28,7 +29,7 @@ def evaluate(job: Job, run: run_table.Run, settings: TraitEvaluationSettings) ->
         basis = "text" if resolve_name(job.request.model.settings.learner).reads_text else "relatives"
     query = sql_files.load(__file__, "evaluated_labels")
     job.db.execute(f"CREATE TEMP TABLE temp.evaluated AS {query}", {"labels": labels, "run": name, "basis": basis})
-    notes.account(job, "Labels", rows(job.db, "SELECT reason, count(*) FROM temp.evaluated GROUP BY ALL"), "measured")
+    account(job, "Labels", rows(job.db, "SELECT reason, count(*) FROM temp.evaluated GROUP BY ALL"), "measured")
     measured = job.db.sql("SELECT * EXCLUDE (reason) FROM temp.evaluated WHERE reason IS NULL").fetchnumpy()
     if not len(measured["trait"]):
         remedy = "Train with folds=species or folds=genus." if is_trained else "Ingest labels for its species."

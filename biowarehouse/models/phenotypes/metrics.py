@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from biowarehouse.models import validation
 from biowarehouse.models.phenotypes.arrays import metrics
 from biowarehouse.models.phenotypes.arrays.species import Arrays
 
 Row = dict[str, Any]
 
-_RANKINGS = {"auc": metrics.auc, "average_precision": metrics.average_precision}
+_RANKINGS = {"auc": validation.auc, "average_precision": validation.average_precision}
 
 
 def _row(metric: str, trait: str | None, value: float, fold: int | None = None) -> Row:
@@ -41,6 +42,6 @@ def calibration_rows(traits: dict[str, Arrays]) -> Iterator[Row]:
             probabilities, truth = columns["probability"][rows], columns["label"][rows]
             hits = (columns["label"] == columns["precision_of"])[columns["precision"] > metrics.CONFIDENT]
             yield _row("brier", trait, np.mean((probabilities - truth) ** 2))
-            yield _row("calibration_error", trait, metrics.calibration_error(probabilities, truth))
+            yield _row("calibration_error", trait, validation.calibration_error(probabilities, truth))
             yield _row("confident", trait, len(hits))
             yield _row("confident_precision", trait, hits.mean() if len(hits) else np.nan)

@@ -1,7 +1,5 @@
 """Say what a phenotype job used, what it left out, and why."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 
 from biowarehouse import sql_files
@@ -10,21 +8,11 @@ from biowarehouse.models.phenotypes.arrays.species import Species
 from biowarehouse.models.phenotypes.arrays.training import Labelled
 from biowarehouse.models.phenotypes.inputs import TEXTS, label_sets
 from biowarehouse.models.phenotypes.settings import TraitSettings, VectorSettings
+from biowarehouse.runs.accounts import account
 from biowarehouse.runs.job import REQUESTED, Job
 from biowarehouse.store.connection import column, rows, value
 
 _NAMES_SHOWN = 5
-
-
-def account(job: Job, what: str, counts: Iterable[Sequence[object]], done: str = "used") -> None:
-    """Note how many were used, from pairs of a reason for leaving out and a count. Those used have the reason None."""
-    by_reason: dict[object, int] = {reason: int(str(count)) for reason, count in counts}
-    used = by_reason.pop(None, 0)
-    left_out = sorted((-count, str(reason)) for reason, count in by_reason.items() if count)
-    reasons = "; ".join(f"{-count:,} {reason}" for count, reason in left_out)
-    job.reporter.note(
-        f"{what}: {used:,} {done}" + (f", {sum(by_reason.values()):,} not: {reasons}." if reasons else ".")
-    )
 
 
 def note_label_set(job: Job, chosen: str, was_named: bool) -> None:

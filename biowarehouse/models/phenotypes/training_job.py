@@ -10,7 +10,7 @@ import pyarrow as pa
 from biowarehouse.errors import EmptySubsetError, SettingError, unknown
 from biowarehouse.models.phenotypes import inputs, metrics, notes
 from biowarehouse.models.phenotypes.arrays import saved
-from biowarehouse.models.phenotypes.arrays.folds import FOLDS, has_label
+from biowarehouse.models.phenotypes.arrays.folds import has_label
 from biowarehouse.models.phenotypes.arrays.learner import Learner
 from biowarehouse.models.phenotypes.arrays.species import GENUS, Array, Arrays, find
 from biowarehouse.models.phenotypes.arrays.training import Answers, Labelled, cross_validate
@@ -18,6 +18,7 @@ from biowarehouse.models.phenotypes.learners import Task, make_learner, run_task
 from biowarehouse.models.phenotypes.relatives import read_relatives
 from biowarehouse.models.phenotypes.results import Answered, store_cross_validation, store_document_vectors
 from biowarehouse.models.phenotypes.settings import TaxonomySettings, TraitSettings, VectorSettings
+from biowarehouse.models.validation import FOLDS
 from biowarehouse.runs.job import Job
 from biowarehouse.settings import listed
 from biowarehouse.store.connection import column

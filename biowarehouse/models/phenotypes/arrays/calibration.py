@@ -11,8 +11,8 @@ from scipy.special import expit, logit
 
 from biowarehouse.models.phenotypes.arrays.folds import UNKNOWN, Labels, base_rates
 from biowarehouse.models.phenotypes.arrays.logistic import fit_logistic
-from biowarehouse.models.phenotypes.arrays.metrics import at_least
 from biowarehouse.models.phenotypes.arrays.species import Array
+from biowarehouse.models.validation import at_least, platt_targets
 
 _KNOTS = 100  # Of a precision curve.
 _FEWEST_FOR_A_CURVE = 10  # Species of the minority class. A group with fewer gets the curve of all species.
@@ -59,11 +59,9 @@ def _calibrate(scores: Array, truth: Array, groups: Array, rate: float) -> dict[
     """One trait's row of each field of `Calibration`."""
     typical, spread = (scores.mean(), scores.std() or 1.0) if len(scores) else (0.0, 1.0)
     standardised = (scores - typical) / spread
-    # Platt's targets, which keep the probabilities off 0 and 1 when a few labels separate perfectly.
-    targets = np.where(truth, (truth.sum() + 1) / (truth.sum() + 2), 1 / ((~truth).sum() + 2))
     side = groups - 0.5
     features = np.column_stack([np.ones_like(side), standardised, side, side * standardised])
-    shared, departure = fit_logistic(features, targets, _PENALTIES, offset=logit(rate)).reshape(2, 2)
+    shared, departure = fit_logistic(features, platt_targets(truth), _PENALTIES, offset=logit(rate)).reshape(2, 2)
     intercepts, slopes = np.array([shared - departure / 2, shared + departure / 2]).T
 
     minority = rate <= 0.5

@@ -9,12 +9,12 @@ from scipy.sparse import csr_array
 from scipy.special import logit
 
 from biowarehouse.models.phenotypes.arrays import linear_svm
-from biowarehouse.models.phenotypes.arrays.folds import FOLDS
 from biowarehouse.models.phenotypes.arrays.forest import Binned
 from biowarehouse.models.phenotypes.arrays.metrics import best_of
 from biowarehouse.models.phenotypes.arrays.species import Array, Arrays, batches
 from biowarehouse.models.phenotypes.settings import PooledSettings
 from biowarehouse.models.trees import Trees
+from biowarehouse.models.validation import FOLDS
 
 COSTS, GAMMAS = linear_svm.powers_of_two(-5, 15), linear_svm.powers_of_two(-15, 5)
 

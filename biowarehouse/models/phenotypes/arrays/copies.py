@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from biowarehouse.models.phenotypes.arrays.folds import FOLDS
 from biowarehouse.models.phenotypes.arrays.species import Array, Species, find
+from biowarehouse.models.validation import FOLDS
 
 # A group's share of the labelled species, at most. Larger groups would make the folds unlike one another.
 _LARGEST_SHARE = 0.02

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-FOLDS = 5
+from biowarehouse.models.validation import stratified_folds
+
 UNKNOWN = -1
 
 Labels = NDArray[np.int8]
@@ -11,28 +12,10 @@ Labels = NDArray[np.int8]
 
 
 def assign_folds(labels: Labels, groups: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
-    """Each species' fold. A group stays whole; one without any label gets -1.
-
-    Groups are placed one by one, those that hold the largest share of some class first, each in the fold
-    that most lacks its classes. So each trait's positives and negatives are spread evenly, although a
-    species has the same fold for all its traits.
-    """
-    random = np.random.default_rng(seed)
-    distinct, member_of = np.unique(groups, return_inverse=True)
+    """Each species' fold, the same for all its traits. Each trait's positives and negatives are spread evenly."""
     # The order of the traits affects rounding, and so near ties. Sorting them by content makes their names irrelevant.
     labels = labels[:, sorted(range(labels.shape[1]), key=lambda trait: labels[:, trait].tobytes())]
-    shares = np.zeros((len(distinct), 2 * labels.shape[1]))
-    np.add.at(shares, member_of, np.hstack([labels == 1, labels == 0]))
-    shares /= shares.sum(axis=0).clip(min=1)
-    # Without the noise, large genera would fall in the same folds whatever the seed.
-    priority = shares.max(axis=1) * random.uniform(0.5, 1, len(shares))
-    filled = np.zeros((FOLDS, shares.shape[1]))
-    folds = np.full(len(shares), -1)
-    tie_breaks = random.uniform(0, 1e-15, (len(shares), FOLDS))
-    for group in np.argsort(-priority)[: np.count_nonzero(priority)]:
-        folds[group] = fold = np.argmin(filled @ shares[group] + tie_breaks[group])
-        filled[fold] += shares[group]
-    return folds[member_of]
+    return stratified_folds(np.hstack([labels == 1, labels == 0]), groups, seed)
 
 
 def has_label(labels: Labels) -> NDArray[np.bool_]:

@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from biowarehouse.models.phenotypes.arrays.folds import FOLDS, Labels, only
+from biowarehouse.models.phenotypes.arrays.folds import Labels, only
 from biowarehouse.models.phenotypes.arrays.species import Array, Species
+from biowarehouse.models.validation import FOLDS
 
 State = TypeVar("State")
 
