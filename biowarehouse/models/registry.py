@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import TYPE_CHECKING
 
 from biowarehouse.errors import SettingError, WarehouseError, unknown
-from biowarehouse.models import embeddings, functions, phenotypes, tagging, taxa
+from biowarehouse.models import documents, embeddings, functions, phenotypes, tagging, taxa
 from biowarehouse.runs.model import Model
 from biowarehouse.settings import choices_of, default_of, require_supported, spelled
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 ENTRY_POINTS = "biowarehouse.models"
 
 BUILT_IN = {
-    model.name: model for family in (embeddings, phenotypes, taxa, tagging, functions) for model in family.MODELS
+    model.name: model
+    for family in (embeddings, phenotypes, taxa, tagging, documents, functions)
+    for model in family.MODELS
 }
 
 _registered: dict[str, Model] = {}

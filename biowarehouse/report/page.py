@@ -13,7 +13,7 @@ from biowarehouse import __version__
 from biowarehouse.errors import WarehouseError, is_interruption
 from biowarehouse.report.figures import Figure, Group, Row
 from biowarehouse.report.rendering import TEMPLATES, render
-from biowarehouse.report.sections import corpus, phenotypes, runs, studies, tagging, vectors
+from biowarehouse.report.sections import corpus, documents, phenotypes, runs, studies, tagging, vectors
 from biowarehouse.store.connection import dicts
 from biowarehouse.store.folder import replacing
 from biowarehouse.store.snapshot import Snapshot
@@ -25,7 +25,8 @@ _SECTIONS: tuple[tuple[str, Callable[[Snapshot], Iterable[Group]], int], ...] = 
     ("Word vectors", vectors.groups, 1_300_000),
     ("Phenotypes", phenotypes.groups, 2_400_000),
     ("Mentions", tagging.groups, 500_000),
-    ("Runs", runs.groups, 2_300_000),
+    ("Classified documents", documents.groups, 200_000),
+    ("Runs", runs.groups, 2_100_000),
 )
 _BYTES_AROUND_A_CHOICE = 400
 

@@ -13,7 +13,7 @@ def calibration(rows: list[Row]) -> Drawing:
     """From the columns predicted, observed and labels. A circle's area grows with its labels."""
     plot, unit = Plot(360), scale([0, 1])
     plot.x_axis(unit, "predicted probability")
-    plot.y_axis(unit, "share that have the trait")
+    plot.y_axis(unit, "share that are positive")
     plot.marks.append(mark("line", x1=0, y1=plot.height, x2="100%", y2=0, class_="diagonal"))
     marks = [plot.path("polyline", unit, unit, [(row["predicted"], row["observed"]) for row in rows])]
     most = max(row["labels"] for row in rows)

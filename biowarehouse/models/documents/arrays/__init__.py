@@ -1,0 +1,1 @@
+"""Counting terms, learning and scoring, without a database."""
