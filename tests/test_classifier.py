@@ -136,6 +136,8 @@ def test_a_full_text_is_read_as_its_abstract_unless_asked(papers, tmp_path):
     papers.ingest([write(tmp_path, *file) for file in files.items()])
     default = {row[0]: row[2] for row in answers(papers, papers.predict("spores", "documents"))}
     assert default["pmc:PMC1"] == default["pubmed:30"] > 0.5 > default["pmc:PMC2"] and "pubmed:200" not in default
+    with pytest.raises(SettingError, match="scored no document"):
+        papers.evaluate(papers.predict("spores", "articles", where="pmid = 200"))
     whole = papers.train("screened", "classifier", label="decision", text="all")
     scores = {row[0]: row[2] for row in answers(papers, whole)}
     assert scores["pmc:PMC1"] < scores["pubmed:30"]

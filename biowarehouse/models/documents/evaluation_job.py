@@ -20,6 +20,8 @@ def evaluate(job: Job, run: run_table.Run, settings: ClassifierEvaluationSetting
     if settings.label and is_trained:
         raise SettingError(f"Run {job.name!r} is measured on its own labels. For others, evaluate its predictions.")
     predictions = job.db.sql(sql_files.load(__file__, "predictions"), params={"run": run["run"]}).pl()
+    if predictions.is_empty():
+        raise SettingError(f"Run {job.name!r} scored no document, since none had a word to read. Predict another view.")
     labels = sorted(predictions["label"].unique())
     if is_trained:
         measured = predictions.drop_nulls("truth")

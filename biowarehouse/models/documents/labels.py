@@ -32,7 +32,7 @@ class Labels:
     def listed(self, sizes: Mapping[str, int]) -> str:
         """The largest classes and their sizes, for a message."""
         shown = [f"{self.spellings[key]!r} ({size:,})" for key, size in Counter(sizes).most_common(_NAMES_SHOWN)]
-        return ", ".join(shown) + ", ..." * (len(sizes) > _NAMES_SHOWN)
+        return ", ".join(shown) + f" and {len(sizes) - _NAMES_SHOWN:,} more" * (len(sizes) > _NAMES_SHOWN)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def choose_classes(labels: Labels, sizes: Mapping[str, int], positive: str) -> C
     column, has = f"The column {labels.column!r}", labels.listed(sizes)
     if len(sizes) < 2:
         raise SettingError(
-            f"{column} has only one class among the documents that have text: {has or 'none'}. "
+            f"{column} has only one class among the documents that have text: {has}. "
             "Label some counterexamples too; a null is unlabelled, and does not mean no."
         )
     if positive:

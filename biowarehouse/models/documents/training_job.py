@@ -37,7 +37,7 @@ def train(job: Job, settings: ClassifierSettings) -> None:
     # A column that cannot be learnt is refused before any text is read.
     choose_classes(labels, Counter(labels.of_document[doc_id] for doc_id in sampled), settings.positive)
 
-    read = _read(job, {*sampled, *unlabelled[: constants.most_unlabelled]}, settings, constants)
+    read = _read(job, {*sampled, *unlabelled[: constants.most_unlabelled]}, labels, settings, constants)
     readable = read.rows(np.array([doc_id in labels.of_document for doc_id in read.doc_ids]))
     groups = training.copy_groups(readable.keys(constants.least_terms_of_a_copy))
     keys = [labels.of_document[doc_id] for doc_id in readable.doc_ids]
@@ -70,11 +70,12 @@ def train(job: Job, settings: ClassifierSettings) -> None:
     store_predictions(job, job.model_folder(), settings)
 
 
-def _read(job: Job, doc_ids: set[str], settings: ClassifierSettings, constants: Constants) -> Counts:
+def _read(job: Job, doc_ids: set[str], labels: Labels, settings: ClassifierSettings, constants: Constants) -> Counts:
     batches = text_batches(job, settings.text, constants.opening_characters, doc_ids)
-    counted = [counts for counts in on_workers(job, "Reading", Counts.of, batches, len(doc_ids)) if counts.doc_ids]
-    if not counted:
-        raise SettingError(f"No document has a word to read with text={settings.text}. Try --set text=all.")
+    counted = list(on_workers(job, "Reading", Counts.of, batches, len(doc_ids)))
+    if not any(doc_id in labels.of_document for counts in counted for doc_id in counts.doc_ids):
+        remedy = "Label documents that have text." if settings.text == "all" else "Try --set text=all."
+        raise SettingError(f"No labelled document has a word to read with text={settings.text}. {remedy}")
     return Counts.joined(counted)
 
 

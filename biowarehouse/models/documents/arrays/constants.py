@@ -20,6 +20,8 @@ class Constants:
     most_unlabelled: int = 20_000
     # Terms that get a weight, at most: those in the most labelled documents.
     most_terms: int = 200_000
+    # Terms times labels, at most, which keeps a model of many classes near 100 MB.
+    most_weights: int = 2_000_000
     # Documents with the same title, or the same text after it, are copies if that has this many distinct terms.
     # A word gives two: itself and its stem.
     least_terms_of_a_copy: int = 12

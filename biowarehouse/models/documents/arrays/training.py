@@ -38,7 +38,8 @@ def fit(
     idf = 1 + np.log((1 + len(read.doc_ids)) / (1 + read.document_frequencies().clip(min=1)))
     examples = read.rows(is_example)
     frequencies = examples.document_frequencies()
-    commonest = np.argsort(-frequencies, kind="stable")[: min(constants.most_terms, np.count_nonzero(frequencies))]
+    n_terms = min(constants.most_terms, constants.most_weights // len(labels), int(np.count_nonzero(frequencies)))
+    commonest = np.argsort(-frequencies, kind="stable")[:n_terms]
     weighted = read.hashes[np.sort(commonest)]
     rows = features(examples, idf, weighted, constants.title_weight)
 
