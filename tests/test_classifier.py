@@ -76,7 +76,8 @@ def test_ten_examples_in_any_spelling_rank_the_rest(papers):
     )
     assert len(ranked) == 90 and {label for _, label, _, _ in ranked} == {"include"}
     assert sum([on_spores for on_spores, _, fold, _ in ranked if fold is None][:26]) >= 24  # Of the 26 among 80.
-    assert sorted(fold for _, _, fold, _ in ranked if fold) == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
+    folds = {side: [fold for _, _, fold, truth in ranked if truth is side] for side in (True, False)}
+    assert len(set(folds[True])) == len(folds[True]) == 4 and set(folds[False]) == {1, 2, 3, 4, 5}
     assert all(truth == on_spores for on_spores, _, fold, truth in ranked if fold)
     assert "title_weight" in column(papers, "SELECT constants FROM runs")[0]
 
