@@ -46,7 +46,7 @@ class SegmentCache:
                     self._open[folder] = Segment(folder)
                 except DAMAGE:
                     self.discard(folder)
-        return sorted(self._open.values(), key=lambda segment: (-len(segment.passages["start"]), segment.folder))
+        return sorted(self._open.values(), key=lambda segment: (-len(segment.passages["kind"]), segment.folder))
 
     def update(self, wanted: Array, build: Callable[[Array], Iterable[Contents]]) -> None:
         """Make the segments hold these sorted records. `build` indexes some records."""
@@ -54,7 +54,7 @@ class SegmentCache:
         missing = wanted[~among(wanted, _records_of(segments))]
         if not len(missing):
             return
-        small = [segment for segment in segments if len(segment.passages["start"]) < _SMALL_PASSAGES]
+        small = [segment for segment in segments if len(segment.passages["kind"]) < _SMALL_PASSAGES]
         merged = small if len(small) >= _MAX_SMALL_SEGMENTS else []
         for contents in build(np.union1d(missing, _records_of(merged))):
             self._add(contents)
@@ -107,7 +107,9 @@ class SegmentCache:
 
 def _records_of(segments: list[Segment]) -> Array:
     """Sorted."""
-    return np.sort(np.concatenate([np.empty(0, np.int64), *(segment.documents["record"] for segment in segments)]))
+    return np.sort(
+        np.concatenate([np.empty(0, np.int64), *(segment.documents["record"] for segment in segments)]), kind="stable"
+    )
 
 
 def prune_index(snapshot: Snapshot) -> None:

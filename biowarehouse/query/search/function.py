@@ -33,7 +33,7 @@ def supply_search(
     """Define it for the `user`'s connection to the same database, or else for `db`. `root` gives the parts' folder."""
     function = _SearchFunction(db.cursor(), root, note)
     options: dict[str, Any] = {"type": "arrow", "null_handling": "special", "side_effects": True}
-    parameters = [db.sqltype(name) for name in ("VARCHAR", "VARCHAR[]", "BIGINT", "VARCHAR[]")]
+    parameters: list[Any] = [db.sqltype(name) for name in ("VARCHAR", "VARCHAR[]", "BIGINT", "VARCHAR[]")]
     answer = db.sqltype(f"STRUCT(problem VARCHAR, hits {_HIT}[])")
     db.create_function("biowarehouse_search", function.answer_each, parameters, answer, **options)
     (user or db).execute(sql_files.load(__file__, "hits_macro"))

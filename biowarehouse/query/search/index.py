@@ -25,28 +25,32 @@ class Occurrences(NamedTuple):
     positions: Array
     passages: Array
     documents: Array
-    fields: Array
+    kinds: Array  # Of the passages.
 
     def where(self, is_kept: Array) -> "Occurrences":
         return Occurrences(*(array[is_kept] for array in self))
 
 
 class Index:
-    """`plain_texts` are the sorted records of the documents that are no articles. Their text counts as an abstract."""
+    """`plain_texts` are the sorted records of the documents that are no articles. Their text counts as an abstract.
+
+    Arrays with an item for each passage are made only on demand, since a search for documents needs none.
+    """
 
     def __init__(self, segments: list[Segment], plain_texts: Array) -> None:
         self.segments = segments
-        self.records, self.n_passages = self._joined("documents", "record"), self._joined("documents", "n_passages")
-        self.first_passages = np.cumsum(self.n_passages) - self.n_passages
-        self.document_of = np.repeat(np.arange(len(self.records), dtype=np.int32), self.n_passages)
-        self.kinds = self._joined("passages", "kind")
-        self._is_plain_text = among(self.records, plain_texts)
-        self._starts = np.concatenate(
-            [np.empty(0, np.int64)]
-            + [each.passages["start"] + np.int64(number << _SEGMENT_BITS) for number, each in enumerate(segments)]
+        self.records, self.parts, self.n_passages = (
+            self._joined("documents", column) for column in ("record", "part", "n_passages")
         )
-        # Where two segments hold a record, only the first counts.
-        self._sorted_records, self._first_copies = np.unique(self.records, return_index=True)
+        self.first_passages = np.cumsum(self.n_passages) - self.n_passages
+        self._is_plain_text = among(self.records, plain_texts)
+        self._first_documents = np.cumsum([0, *(len(each.documents["record"]) for each in segments)])
+        self._by_record = np.argsort(self.records, kind="stable")
+
+    @cached_property
+    def document_of(self) -> Array:
+        """For each passage."""
+        return np.repeat(np.arange(len(self.records), dtype=np.int32), self.n_passages)
 
     @cached_property
     def passage_lengths(self) -> Array:
@@ -54,47 +58,47 @@ class Index:
 
     @cached_property
     def field_lengths(self) -> Array:
-        """Documents by fields."""
+        """Fields by documents."""
         title, abstract, body = (self._joined("documents", field) for field in ("title", "abstract", "body"))
-        return np.column_stack([title, abstract + body * self._is_plain_text, body * ~self._is_plain_text])
+        return np.array([title, abstract + body * self._is_plain_text, body * ~self._is_plain_text])
 
     def has_record(self, sorted_records: Array) -> Array:
-        """Whether each document is one of these."""
-        chosen = np.zeros(len(self.records), bool)
-        chosen[self._first_copies] = among(self._sorted_records, sorted_records)
+        """Whether each document is one of these. Where two segments hold a record, only the first counts."""
+        chosen, records = np.zeros(len(self.records), bool), self.records[self._by_record]
+        chosen[self._by_record] = among(records, sorted_records) & (np.diff(records, prepend=-1) != 0)
         return chosen
+
+    def fields_of(self, found: Occurrences) -> Array:
+        return np.minimum(found.kinds, np.where(self._is_plain_text[found.documents], ABSTRACT, BODY))
 
     def find(self, words: Words) -> Occurrences:
         """A phrase occurs at its first term."""
-        positions = _merged([self._sequence(spelling) for spelling in words.spellings])
-        passages = np.searchsorted(self._starts, positions, "right") - 1
-        documents, fields = self.document_of[passages], self.kinds[passages].clip(max=BODY)
-        fields[(fields == BODY) & self._is_plain_text[documents]] = ABSTRACT
-        found = Occurrences(positions, passages, documents, fields)
-        return found if words.tag == "tw" else found.where(np.isin(fields, TEXT_TAGS[words.tag]))
-
-    def _sequence(self, terms: tuple[Term, ...]) -> Array:
-        # Long terms come first, since they tend to be rare, and one that is absent ends the search.
-        first, *others = sorted(range(len(terms)), key=lambda at: -len(terms[at].text))
-        starts = self._positions(terms[first]) - first
-        for at in others:
-            if len(starts):
-                starts = starts[among(starts + at, self._positions(terms[at]))]
-        return starts
-
-    def _positions(self, term: Term) -> Array:
-        by_segment = [np.empty(0, np.int64)]
-        for number, segment in enumerate(self.segments):
+        by_segment = [Occurrences(*(np.empty(0, kind) for kind in (np.int64, np.int64, np.int64, np.int8)))]
+        for number, (segment, first) in enumerate(zip(self.segments, self._first_documents, strict=False)):
             try:
-                by_segment.append(_merged(segment.positions(term)) + np.int64(number << _SEGMENT_BITS))
+                positions = _merged([_sequence(segment, spelling) for spelling in words.spellings])
             except DAMAGE as error:
                 raise DamagedSegmentError(segment) from error
-        return np.concatenate(by_segment)
+            passages, documents = segment.locate(positions)
+            kinds, shifted = segment.passages["kind"][passages], positions + np.int64(number << _SEGMENT_BITS)
+            by_segment.append(Occurrences(shifted, passages + self.first_passages[first], documents + first, kinds))
+        found = Occurrences(*map(np.concatenate, zip(*by_segment, strict=True)))
+        return found if words.tag == "tw" else found.where(np.isin(self.fields_of(found), TEXT_TAGS[words.tag]))
 
     def _joined(self, table: str, column: str) -> Array:
         return np.concatenate([np.empty(0, np.int32), *(getattr(each, table)[column] for each in self.segments)])
 
 
+def _sequence(segment: Segment, terms: tuple[Term, ...]) -> Array:
+    """Where the terms stand side by side. Long ones come first, since they tend to be rare or absent."""
+    first, *others = sorted(range(len(terms)), key=lambda at: -len(terms[at].text))
+    starts = _merged(segment.positions(terms[first])) - first
+    for at in others:
+        if len(starts):
+            starts = starts[among(starts + at, _merged(segment.positions(terms[at])))]
+    return starts
+
+
 def _merged(arrays: list[Array]) -> Array:
-    """Sorted arrays as one."""
-    return arrays[0] if len(arrays) == 1 else np.sort(np.concatenate([np.empty(0, np.int32), *arrays]))
+    """Sorted arrays as one. A stable sort merges sorted runs, and so is the quickest."""
+    return arrays[0] if len(arrays) == 1 else np.sort(np.concatenate([np.empty(0, np.int32), *arrays]), kind="stable")

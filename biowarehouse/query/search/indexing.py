@@ -17,7 +17,7 @@ SEGMENT_WORDS = 1 << 25
 
 
 def segments_of(tables: Iterable[pa.Table]) -> Iterator[Contents]:
-    """The tables have `COLUMNS`, with `words` dictionary-encoded. A record's passages are together and in order."""
+    """The tables have `part` and `COLUMNS`, with `words` dictionary-encoded. A record's passages are together."""
     waiting: list[pa.RecordBatch] = []
     n_words = 0
     for batch in (batch for table in tables for batch in table.to_batches() if len(batch)):
@@ -53,10 +53,10 @@ def _contents(batches: list[pa.RecordBatch]) -> Contents:
         position = first_terms[-1] + gaps[-1]
 
     passages = pa.Table.from_batches([batch.drop_columns("words") for batch in batches])
-    kinds = pc.index_in(passages["kind"], pa.array(KINDS)).to_numpy().astype(np.int32)
+    kinds = pc.index_in(passages["kind"], pa.array(KINDS)).to_numpy().astype(np.int8)
     n_words = passages["n_words"].to_numpy()
     return Contents(
-        _documents(passages["record"].to_numpy(), kinds, n_words),
+        _documents(passages["record"].to_numpy(), passages["part"].to_numpy(), kinds, n_words),
         pa.table({"start": np.concatenate(passage_starts).astype(np.int32), "n_words": n_words, "kind": kinds}),
         vocabulary.append_column("positions", _positions_by_term(term_ids, positions, len(vocabulary))),
     )
@@ -91,9 +91,13 @@ def _positions_by_term(term_ids: list[Array], positions: list[Array], n_terms: i
     return pa.ListArray.from_arrays(by_term.indptr, by_term.data)
 
 
-def _documents(records: Array, kinds: Array, n_words: Array) -> pa.Table:
+def _documents(records: Array, parts: Array, kinds: Array, n_words: Array) -> pa.Table:
     firsts = np.flatnonzero(np.diff(records, prepend=-1))
     fields = kinds.clip(max=FIELDS[-1])
     lengths = (np.add.reduceat(np.where(fields == field, n_words, 0), firsts).astype(np.int32) for field in FIELDS)
-    columns = {"record": records[firsts], "n_passages": np.diff(firsts, append=len(records)).astype(np.int32)}
+    columns = {
+        "record": records[firsts],
+        "part": parts[firsts],
+        "n_passages": np.diff(firsts, append=len(records)).astype(np.int32),
+    }
     return pa.table(columns | dict(zip(("title", "abstract", "body"), lengths, strict=True)))

@@ -43,7 +43,7 @@ class Ranker:
     def document_scores(self, terms: Weighted) -> Array:
         scores = np.zeros(len(self._counted))
         for found, weight in terms:
-            counts = self._field_counts[found.documents, found.fields]
+            counts = self._field_counts[self._index.fields_of(found), found.documents]
             _add_term(scores, found.documents, counts, weight, self._constants.k1, self._n_documents)
         return scores
 
@@ -57,7 +57,7 @@ class Ranker:
 
     def idf(self, found: Occurrences) -> float:
         documents = found.documents[self._counted[found.documents]]
-        return _idf(np.count_nonzero(np.diff(documents, prepend=-1)), self._n_documents)
+        return _idf(np.diff(documents, prepend=-1), self._n_documents)
 
     def weighted(self, wanted: list[Words], find: Callable[[Words], Occurrences]) -> list[tuple[Occurrences, float]]:
         """A query's words, with their weights."""
@@ -69,14 +69,13 @@ class Ranker:
 
         return [(find(words), weight(words)) for words in wanted]
 
-    def families(self, wanted: list[Words]) -> Iterator[tuple[Occurrences, float]]:
+    def families(self, wanted: list[Words]) -> Iterator[tuple[Words, float]]:
         """Stemming leaves many related words apart. They raise a document's score, though they make no match."""
         letters = self._constants.family_letters
         for words in wanted:
             first, *others = words.spellings[0]
             if first.match == "stem" and not others and len(stem := stems_of([first.text])[0]) >= letters:
-                family = Words(((Term(stem[:letters], "family"),),), words.tag)
-                yield self._index.find(family), self._constants.family_weight
+                yield Words(((Term(stem[:letters], "family"),),), words.tag), self._constants.family_weight
 
     def pairs(self, words: Weighted) -> Iterator[tuple[Occurrences, float]]:
         """Each consecutive pair of the query's words, as one more term that occurs where they stand close."""
@@ -94,22 +93,25 @@ class Ranker:
 
     @cached_property
     def _field_counts(self) -> Array:
-        """Documents by fields: what one occurrence adds to a term's frequency."""
-        lengths = self._index.field_lengths * self._counted[:, None]
-        means = (lengths.sum(axis=0) / np.count_nonzero(lengths, axis=0).clip(min=1)).clip(min=1)
-        return self._counted[:, None] * self._constants.field_weights / _discounts(lengths, means, self._constants.b)
+        """Fields by documents: what one occurrence adds to a term's frequency."""
+        counts = []
+        for lengths, weight in zip(self._index.field_lengths, self._constants.field_weights, strict=True):
+            mean = max(np.sum(lengths, where=self._counted) / max(np.count_nonzero(lengths[self._counted]), 1), 1)
+            counts.append(self._counted * weight / _discounts(lengths, mean, self._constants.b))
+        return np.array(counts)
 
     @cached_property
     def _passage_statistics(self) -> tuple[int, float]:
         n_passages = int(self._index.n_passages[self._counted].sum())
-        return n_passages, self._index.field_lengths[self._counted].sum() / max(n_passages, 1)
+        return n_passages, self._index.field_lengths[:, self._counted].sum() / max(n_passages, 1)
 
 
 def _discounts(lengths: Array, mean_length: Array | float, b: float) -> Array:
     return 1 - b + b * lengths / mean_length
 
 
-def _idf(n_matching: int, n_units: int) -> float:
+def _idf(has_term: Array, n_units: int) -> float:
+    n_matching = np.count_nonzero(has_term)
     return float(np.log(1 + (n_units - n_matching + 0.5) / (n_matching + 0.5)))
 
 
@@ -117,5 +119,5 @@ def _add_term(scores: Array, units: Array, counts: Array, weight: float, k1: flo
     """`units` are the sorted documents or passages of a term's occurrences, and `counts` what each counts for."""
     if len(firsts := np.flatnonzero(np.diff(units, prepend=-1))):
         frequencies = np.add.reduceat(counts, firsts)
-        idf = _idf(np.count_nonzero(frequencies), n_units)
+        idf = _idf(frequencies, n_units)
         scores[units[firsts]] += weight * idf * frequencies * (k1 + 1) / (frequencies + k1)

@@ -1,9 +1,9 @@
 """Answer a search from the index, which is first given any documents that it lacks."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +17,13 @@ from biowarehouse.query.search.hits import Hits, describe
 from biowarehouse.query.search.index import DamagedSegmentError, Index, Occurrences
 from biowarehouse.query.search.matching import Matcher
 from biowarehouse.query.search.ranking import Ranker
-from biowarehouse.query.search.segments import KINDS, Array, Contents
+from biowarehouse.query.search.segments import KINDS, Array, Contents, part_key
 from biowarehouse.query.search.syntax import Words, parse
-from biowarehouse.store.connection import Connection, column, rows
+from biowarehouse.store.connection import Connection, rows
 
-_PARTS = "SELECT table_name, path FROM meta.parts WHERE table_name IN ('passages', 'records', 'superseded', 'papers')"
+_MAX_THREADS = 4
 _NOTED_DOCUMENTS = 2000  # Indexing this many is slow enough to mention.
-_QUOTABLE = [KINDS.index(kind) for kind in ("abstract", "paragraph", "caption")]
+_HEADINGS = [KINDS.index(kind) for kind in ("title", "heading")]
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Searcher:
         self._by_default = self._plain_texts = np.empty(0, np.int64)
         self._default_scope: _Scope | None = None
         self._index: Index | None = None
+        self._threads = ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS))  # Arrow and NumPy release the GIL.
 
     def answer(self, task: str, asked: list[str], k: int | None, within: list[str] | None) -> pa.Table:
         """The task is "passages", "documents", "corpus" or "similar". `asked` holds a query, or else doc_ids."""
@@ -51,26 +52,28 @@ class Searcher:
             raise SettingError(f"k cannot be {k}. Give the number of results, or NULL for all.")
         while True:
             try:
-                hits = self._similar(asked, k, within) if task == "similar" else self._search(task, *asked, k, within)
-                return describe(self._db, hits, k, task)
+                hits = self._similar(asked, k, within) if task == "similar" else self._search(task, asked[0], k, within)
+                return describe(self._db, hits, k, task, self._passage_parts())
             except DamagedSegmentError as error:
                 self._cache.discard(error.segment.folder)
                 self._default_scope = None
 
     def _search(self, task: str, text: str, k: int | None, within: list[str] | None) -> Hits:
         query, scope = parse(text, needs_all_words=task == "corpus"), self._scope(within)
-        index, find = scope.index, cache(scope.index.find)
+        index, ranker, find = scope.index, scope.ranker, cache(scope.index.find)
         matcher = Matcher(index, find, cache(partial(fields.look_up, self._db)), by_passage=task == "passages")
+        wanted = list(dict.fromkeys([*matcher.wanted_words(query.condition), *query.optional]))
+        families = dict(ranker.families(wanted) if task == "documents" else ())
+        list(self._threads.map(find, [*wanted, *families]))
         matches = matcher.matches(query.condition)
         if task == "corpus":
             return Hits.unranked(index.records[matches & scope.is_searched])
-        wanted = list(dict.fromkeys([*matcher.wanted_words(query.condition), *query.optional]))
-        ranker, terms = scope.ranker, scope.ranker.weighted(wanted, find)
-        with_pairs = [*terms, *ranker.pairs(terms)]
+        terms = ranker.weighted(wanted, find)
+        terms += list(ranker.pairs(terms))
         if task == "documents":
-            scores = ranker.document_scores(chain(with_pairs, ranker.families(wanted)))
-            return _best_documents(scope, matches, scores, with_pairs, wanted, k)
-        scores = ranker.passage_scores(with_pairs)
+            scores = ranker.document_scores([*terms, *((find(words), weight) for words, weight in families.items())])
+            return _best_documents(scope, matches, scores, terms, wanted, k)
+        scores = ranker.passage_scores(terms)
         matches &= scope.is_searched[index.document_of]
         # A document that matches by its record alone is shown by its first passage.
         passages = np.flatnonzero(matches & (scores > 0))
@@ -83,7 +86,7 @@ class Searcher:
     def _similar(self, doc_ids: list[str], k: int | None, within: list[str] | None) -> Hits:
         examples, copies = similar.examples_of(self._db, doc_ids)
         scope, weights = self._scope(within), similar.weighted_words(self._db, examples)
-        found = {words: scope.index.find(words) for words in weights}
+        found = dict(zip(weights, self._threads.map(scope.index.find, weights), strict=True))
         terms = {words: (found[words], weights[words] * scope.ranker.idf(found[words])) for words in weights}
         scores = scope.ranker.document_scores(terms.values())
         matches = (scores > 0) & ~scope.index.has_record(copies)
@@ -91,9 +94,11 @@ class Searcher:
         return _best_documents(scope, matches, scores, [terms[words] for words in marked], marked, k)
 
     def _scope(self, within: list[str] | None) -> _Scope:
-        if (parts := rows(self._db, _PARTS)) != self._parts:
+        if (parts := rows(self._db, sql_files.load(__file__, "searched_parts"))) != self._parts:
+            opening = self._threads.submit(self._cache.segments)
             listed = self._db.execute(sql_files.load(__file__, "default_scope")).fetchnumpy()
-            self._by_default = np.sort(listed["record"][listed["is_searched"]])
+            opening.result()
+            self._by_default = np.sort(listed["record"][listed["is_searched"]], kind="stable")
             self._plain_texts = np.sort(listed["record"][listed["is_plain_text"]])
             self._parts, self._default_scope, self._index = parts, None, None
         if within is None:
@@ -119,8 +124,14 @@ class Searcher:
 
         if len(records) >= _NOTED_DOCUMENTS:
             self._note(f"Indexing {len(records):,} documents for search. Later searches add only what is new.")
-        paths = column(self._db, "SELECT path FROM meta.parts WHERE table_name = 'passages' ORDER BY rowid")
-        return indexing.segments_of(passages_of([self.root / path for path in paths], records, indexing.COLUMNS))
+        return indexing.segments_of(
+            table.append_column("part", pa.repeat(part_key(path), len(table)))
+            for path in self._passage_parts()
+            for table in passages_of([self.root / path], records, indexing.COLUMNS)
+        )
+
+    def _passage_parts(self) -> list[str]:
+        return [path for table, path in self._parts or () if table == "passages"]
 
 
 def _best(candidates: Array, scores: Array, k: int | None) -> Array:
@@ -139,15 +150,19 @@ def _best_documents(
     wanted: list[Words],
     k: int | None,
 ) -> Hits:
-    """Each with the passage to quote: the best that is neither a title nor a heading, if there is one."""
+    """Each with the passage that has the most of the query. A title or a heading is the last resort."""
     index, documents = scope.index, _best(np.flatnonzero(matches & scope.is_searched), scores, k)
     is_hit = np.zeros(len(scores), bool)
     is_hit[documents] = True
-    passages = np.flatnonzero(np.repeat(is_hit, index.n_passages))
-    merits = np.zeros(len(passages))
+    # Where no word of the query occurs, the passage after the title is quoted.
+    candidates = [index.first_passages[documents] + (index.n_passages[documents] > 1)]
+    merits = [np.zeros(len(documents))]
     for found, weight in terms:
-        having = np.unique(found.passages[is_hit[found.documents]])
-        merits[np.searchsorted(passages, having)] += weight * scope.ranker.idf(found)
-    order = np.lexsort((-merits, ~np.isin(index.kinds[passages], _QUOTABLE), merits == 0, index.document_of[passages]))
-    quoted = passages[order[np.cumsum(index.n_passages[documents]) - index.n_passages[documents]]]
-    return Hits.at(index, quoted, scores[documents], wanted)
+        in_hits = found.where(np.flatnonzero(is_hit[found.documents]))
+        passages, firsts = np.unique(in_hits.passages, return_index=True)
+        candidates.append(passages)
+        merits.append(weight * scope.ranker.idf(found) * np.where(np.isin(in_hits.kinds[firsts], _HEADINGS), 1e-6, 1))
+    passages, places = np.unique(np.concatenate(candidates), return_inverse=True)
+    owners = np.searchsorted(index.first_passages, passages, "right") - 1
+    order = np.lexsort((-np.bincount(places, np.concatenate(merits)), owners))
+    return Hits.at(index, passages[order[np.searchsorted(owners, documents)]], scores[documents], wanted)

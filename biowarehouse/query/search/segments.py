@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 from biowarehouse.query.search.syntax import Term
 from biowarehouse.text.terms import stems_of
@@ -35,9 +36,16 @@ _FIRST_STEMS = "first_stems"  # In the file's metadata: the first stem of each r
 
 @dataclass(frozen=True)
 class Contents:
-    documents: pa.Table  # record, n_passages, and the words of each field: title, abstract and body.
+    documents: (
+        pa.Table
+    )  # record, part (a `part_key`), n_passages, and the words of each field: title, abstract and body.
     passages: pa.Table  # start (a position), n_words and kind, in the order of the documents.
     postings: pa.Table  # stem, term and positions, sorted.
+
+
+def part_key(path: str) -> int:
+    """Names the part that had a document's passages when it was indexed, so that a quotation need not open them all."""
+    return xxh3_64_intdigest(path.encode()) >> 1
 
 
 def write_segment(folder: Path, contents: Contents) -> None:
@@ -79,8 +87,14 @@ class Segment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.documents, self.passages = (_columns(folder / f"{name}.parquet") for name in ("documents", "passages"))
+        self._passage_ends = np.cumsum(self.documents["n_passages"])
         self._postings = _open(folder / "postings.parquet")
         self._first_stems: list[str] = json.loads(self._postings.metadata.metadata[_FIRST_STEMS.encode()])
+
+    def locate(self, positions: Array) -> tuple[Array, Array]:
+        """The passage and the document of each position, numbered within the segment."""
+        passages = np.searchsorted(self.passages["start"], positions, "right") - 1
+        return passages, np.searchsorted(self._passage_ends, passages, "right")
 
     def positions(self, term: Term) -> list[Array]:
         """Where it occurs: a sorted array for each term of the segment that it matches."""
