@@ -21,7 +21,8 @@ class RankingConstants:
 
     k1: float = 1.5  # How slowly a term's repetitions stop counting.
     b: float = 0.75  # How far a field's length discounts its terms.
-    field_weights: tuple[float, float, float] = (3.0, 1.0, 1.0)  # Title, abstract and body.
+    # Title, abstract and body. The last was chosen by shared MeSH headings: a full text mentions much in passing.
+    field_weights: tuple[float, float, float] = (3.0, 1.0, 0.05)
     pair_weight: float = 0.1  # Of two consecutive words of the query that stand close, relative to a word.
     pair_distance: int = 4  # The most positions between them. It must be under SENTENCE_GAP.
     compound_weight: float = 0.4  # Of a compound such as "cancer-associated", when its parts count as words too.

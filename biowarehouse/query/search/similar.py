@@ -13,10 +13,10 @@ from biowarehouse.store.connection import Connection, rows
 from biowarehouse.text.stop_words import STOP_WORDS
 from biowarehouse.text.terms import stems_of, terms_of
 
-MAX_STEMS = 100  # Those of the highest frequency are looked up.
+# Chosen by how often the nearest papers share a major MeSH heading with the example.
+MAX_STEMS = 60  # Those of the highest frequency are looked up.
 MARKED_STEMS = 12  # Those of the highest weight are marked in snippets.
-TITLE_WEIGHT = 3  # A word of the title counts as this many of the abstract.
-FREQUENCY_EXPONENT = 0.75
+TITLE_WEIGHT = 5  # A word of the title counts as this many of the abstract.
 
 
 def examples_of(db: Connection, doc_ids: list[str]) -> tuple[list[int], Array]:
@@ -41,8 +41,8 @@ def weighted_words(db: Connection, records: list[int]) -> dict[Words, float]:
             term_of.setdefault(stem, term)
     weights: dict[str, float] = defaultdict(float)
     for of_document in counts.values():
-        norm = math.hypot(*(count**FREQUENCY_EXPONENT for count in of_document.values()))
+        norm = math.hypot(*of_document.values())
         for stem, count in of_document.items():
-            weights[stem] += count**FREQUENCY_EXPONENT / norm / len(counts)
+            weights[stem] += count / norm / len(counts)
     chosen = sorted(weights, key=lambda stem: (-round(weights[stem], 9), -len(stem), stem))[:MAX_STEMS]
     return {Words(((Term(term_of[stem], "stem"),),)): weights[stem] for stem in chosen}
