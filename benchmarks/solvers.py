@@ -1,7 +1,7 @@
 """Our forest and SVM solver beside scikit-learn's, in whole commands: python -m benchmarks.solvers WAREHOUSE
 
 WAREHOUSE has the Wikipedia texts, the labels and one run of word vectors, as the one named `shared` that
-benchmarks.survey leaves. Each command cross-validates three traits on one core.
+benchmarks.survey leaves. Each command cross-validates on one core: the forest three traits, and the SVM all.
 """
 
 import sys
@@ -10,7 +10,7 @@ from benchmarks.measure import PEERS, timed
 from benchmarks.phenotypes import WIKIPEDIA, metric
 from biowarehouse import Warehouse
 
-TRAITS = "motility,sporulation,shape=coccus"
+TRAITS = {"forest": "motility,sporulation,shape=coccus", "SVM solver": ""}
 COMMANDS = {
     "forest": ("--model", "pooled", "--set", "embedding=micro", "--set", "trees=100"),
     "SVM solver": ("--model", "tfidf-svm"),
@@ -32,5 +32,5 @@ if __name__ == "__main__":
     for solver, options in COMMANDS.items():
         train(sys.argv[1], PROGRAMS["ours"], options, f"{WIKIPEDIA} AND tax_id % 20 = 0", "motility")  # Compiles.
         for whose, program in PROGRAMS.items():
-            seconds, auc = train(sys.argv[1], program, options, WIKIPEDIA, TRAITS)
+            seconds, auc = train(sys.argv[1], program, options, WIKIPEDIA, TRAITS[solver])
             print(f"{solver}, {whose}: {seconds:.1f} CPU-seconds, AUC {auc:.4f}", flush=True)

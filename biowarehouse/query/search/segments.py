@@ -5,6 +5,7 @@ and its id is never used again, so a segment cannot be out of date. It can only 
 """
 
 import json
+import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -89,6 +90,7 @@ class Segment:
         self.documents, self.passages = (_columns(folder / f"{name}.parquet") for name in ("documents", "passages"))
         self._passage_ends = np.cumsum(self.documents["n_passages"])
         self._postings = _open(folder / "postings.parquet")
+        self._reading = threading.Lock()  # Arrow's reader must not serve two threads at once.
         self._first_stems: list[str] = json.loads(self._postings.metadata.metadata[_FIRST_STEMS.encode()])
 
     def locate(self, positions: Array) -> tuple[Array, Array]:
@@ -109,7 +111,7 @@ class Segment:
         if not (group := bisect_right(self._first_stems, stem)):
             return []
         key, wanted = ("stem", stem) if term.match == "stem" else ("term", term.text)
-        table = self._postings.read_row_group(group - 1, [key, "positions"], use_threads=False)
+        table = self._read([group - 1], key, "positions")
         return _positions(table, [row for row, name in enumerate(table[key].to_pylist()) if name == wanted])
 
     def _groups_with(self, prefix: str) -> list[int]:
@@ -120,14 +122,16 @@ class Segment:
         return [
             group
             for group in range(max(first - 1, 0), last)
-            if pc.any(
-                pc.starts_with(self._postings.read_row_group(group, ["term"], use_threads=False)[0], prefix)
-            ).as_py()
+            if pc.any(pc.starts_with(self._read([group], "term")[0], prefix)).as_py()
         ]
 
     def _starting_with(self, prefix: str, key: str, groups: Sequence[int]) -> list[Array]:
-        table = self._postings.read_row_groups(groups, [key, "positions"], use_threads=False)
+        table = self._read(groups, key, "positions")
         return _positions(table, [row for row, name in enumerate(table[key].to_pylist()) if name.startswith(prefix)])
+
+    def _read(self, groups: Sequence[int], *columns: str) -> pa.Table:
+        with self._reading:
+            return self._postings.read_row_groups(groups, columns, use_threads=False)
 
 
 def _positions(table: pa.Table, rows: list[int]) -> list[Array]:
@@ -135,7 +139,7 @@ def _positions(table: pa.Table, rows: list[int]) -> list[Array]:
 
 
 def _open(path: Path) -> pq.ParquetFile:
-    return pq.ParquetFile(pa.OSFile(str(path)), page_checksum_verification=True)
+    return pq.ParquetFile(pa.OSFile(str(path)), pre_buffer=False, page_checksum_verification=True)
 
 
 def _columns(path: Path) -> dict[str, Array]:
