@@ -6,7 +6,7 @@ CREATE OR REPLACE MACRO search_hits(task, asked, k, doc_ids) AS TABLE
 -- A run turns stale by the names in this text, so it must mention all that a search may read, mesh_subset included.
 WITH refused AS (
     SELECT 'query' AS what, wanted, '' AS remedy, CASE
-        WHEN task IN ('similar', 'corpus') OR regexp_matches(wanted, '["“”*]|\[[^]]*\pL\s*\]|\b(AND|OR|NOT)\b')
+        WHEN task IN ('similar', 'corpus') OR regexp_matches(wanted, '["“”*]|\[[^]]*(\pL|~\s*\d+)\s*\]|\b(AND|OR|NOT)\b')
             THEN 'A plain DuckDB client can search only for keywords. Operators, phrases, prefixes, tags, similar and '
                 || 'corpora made by a query need biowarehouse. For MeSH terms, use mesh_subset.'
         WHEN len(stored.keywords_of(wanted)) = 0
@@ -27,12 +27,13 @@ corpus AS (
 ),
 mentions AS (
     SELECT record, doc_id, passage, n_words, is_chosen,
-        unnest(regexp_extract_all(text, stored.keyword_pattern(stored.keywords_of(asked[1]::VARCHAR)))) AS written
+        unnest(regexp_extract_all(text, stored.keyword_pattern(stored.keywords_of(asked[1]::VARCHAR)) || '[\pL\pN]*')) AS written
     FROM stored.passages JOIN scope USING (record)
 ),
 matches AS MATERIALIZED (
     SELECT * EXCLUDE (written), regexp_replace(stored.folded(written), 'e?s?$', '') AS term, count(*) AS frequency
     FROM mentions
+    WHERE regexp_full_match(written, stored.keyword_pattern(stored.keywords_of(asked[1]::VARCHAR)))
     GROUP BY ALL
 ),
 weights AS (
