@@ -37,6 +37,8 @@ def create(
     names.require_no_relation(db, names.require_valid(name))
     if sum(map(bool, (mesh, search, sql))) > 1 or not (mesh or search or sql or sample):
         raise SettingError("Define the subset by one of MeSH terms, a search and a SQL query.")
+    if "" in (search, sql):
+        raise SettingError("The subset's query is empty. Give one, or leave it out to sample all_corpus.")
     if major and not mesh:
         raise SettingError("Only a subset by MeSH terms can be limited to major topics.")
     if sample is not None and sample < 1:

@@ -16,23 +16,7 @@ from biowarehouse.text.terms import terms_of
 
 _DATE = re.compile(r"(\d{4})(?:[/-](0?[1-9]|1[0-2])(?:[/-](0?[1-9]|[12]\d|3[01]))?)?")
 _SUBTITLE = re.compile(r" [:=] .*| \(.*")
-_OMITTED_FROM_ABBREVIATIONS = {
-    "and",
-    "de",
-    "der",
-    "des",
-    "di",
-    "du",
-    "et",
-    "for",
-    "fur",
-    "in",
-    "la",
-    "of",
-    "on",
-    "the",
-    "und",
-}
+_OMITTED_FROM_ABBREVIATIONS = re.compile("and|de|der|des|di|du|et|for|fur|in|la|of|on|the|und")
 
 
 def look_up(db: Connection, field: Field) -> tuple[list[str], Array]:
@@ -46,6 +30,8 @@ def look_up(db: Connection, field: Field) -> tuple[list[str], Array]:
     for start in range(1 if field.is_quoted else len(words)):
         if len(records := find(db, " ".join(words[start:]))):
             return words[:start], records
+        if field.tag == "ta" and words[start][0].isupper():
+            break  # The title has begun. Where the warehouse lacks "Cancer Cell", that is not a word and "Cell".
     return [], records
 
 
@@ -68,6 +54,8 @@ def _under_heading(db: Connection, heading: str, *, major_only: bool) -> Array:
         return _records(db, "under_heading", heading=heading, major_only=major_only)
     except duckdb.InvalidInputException as error:
         advice = " If some of those words are not part of the heading, put AND after them." * (" " in heading)
+        if "/" in heading:
+            advice = " A subheading cannot follow a heading. Leave it out, or filter on mesh_headings.qualifiers."
         raise SettingError(str(error).removeprefix("Invalid Input Error: ") + advice) from None
 
 
@@ -92,7 +80,7 @@ def _in_journal(db: Connection, name: str) -> Array:
 
 
 def _title_words(title: str) -> list[str]:
-    return [term for term in terms_of(title) if term not in _OMITTED_FROM_ABBREVIATIONS]
+    return [term for term in terms_of(title) if not _OMITTED_FROM_ABBREVIATIONS.fullmatch(term)]
 
 
 def _names_journal(wanted: list[str], journal: str, *, is_prefix: bool) -> bool:
@@ -106,7 +94,9 @@ def _names_journal(wanted: list[str], journal: str, *, is_prefix: bool) -> bool:
 
 
 def _abbreviates(short: str, word: str) -> bool:
-    """By its start, or by its start and its last letter, as in "Natl"."""
+    """By its start, by its start and its last letter, as in "Natl", or by its consonants, as in "Dtsch"."""
+    if len(short) > 3 and re.sub("[aeiou]", "", word).startswith(short):
+        return True
     return word.startswith(short) or (len(short) > 3 and word.startswith(short[:-1]) and word.endswith(short[-1]))
 
 

@@ -24,7 +24,7 @@ class Quoter:
                 self._spellings[keys[0].text[0]].append((number, keys))
 
     def snippet(self, text: str) -> str:
-        text = " ".join(text.split())
+        text = " ".join(text.split()).replace(MARK, "∗∗")  # As in "**P < 0.01", which must not pass for a mark.
         matches = self._matches(text)
 
         def n_distinct_words(start: int) -> int:
