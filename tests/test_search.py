@@ -81,12 +81,43 @@ FOUND = {
     "biofilm 2015:2018[dp]": [1, 4],
     "2018/06[dp]": [4],
     '("2018/07/01"[dp] : "3000"[dp]) AND biofilm': [2],
+    "fever[ti] or endospores[ti]": [2, 3],
+    "(fever or spores) AND biofilm": [2],
+    '"biofilm formation" or "vitamin A"': [1, 5],
+    "biofilm* not Pseudomonas": [2, 4],
+    "vitamin A but no NO[ab]": [5],
+    "IL6 and vitamin[ab]": [5],
+    'Is "biofilm formation" not a cause of fever?': [1],
+    "biofilm[ti]AND(thick)OR(fever)": [3, 4],
+    "IL(6)[ti]": [3],
+    "Fever (adjusted OR 2.3; 95% CI) and endospores, OR = 3": [2, 3],
+    "The odds ratio (OR) of fever in hospitals [OR (95% CI) = 2]": [3],
+    "Fever in DWnt4[cKO] mice (∆[tHb]).": [3],
+    "[Fever in hospitals]": [3],
+    "Fever [reviewed in]": [3],
+    "The age*sex term of fever": [3],
+    "Smith J.A.[au] AND biofilm": [1, 4],
+    "JA Smith[au] AND biofilm": [1, 4],
+    "J. Smith[au] AND biofilm": [1, 4],
+    "JB Smith[au] AND biofilm": [],
+    "fever J Bctrl[ta]": [3],
+    "Fever J Bacteriol[ta]": [],
     "fever [TNF] and [3H]thymidine OR": [3],
 }
 MISTAKES = {
     "biofilm[xyz]": "Unknown tag",
     "biofilm [xyz] AND fever": "Unknown tag",
     "english [la] biofilm": "Unknown tag",
+    '"biofilm formation"[tiab:~2]': "Unknown tag",
+    "formation of a biofilm[titel]": "Unknown tag",
+    "biofilm[ti,ab]": "Unknown tag",
+    "Smith J[1au]": "Unknown tag",
+    "biofilm [XYZ] AND fever": "Unknown tag",
+    "nisin [Supplementary Concept] fever": "Unknown tag",
+    "Bacteria/genetics[mh]": "A subheading cannot",
+    "colo*r": "can only end a word",
+    "*cillin AND fever": "can only end a word",
+    "#1 AND #2": "no search history",
     "(biofilm OR fever)[ti]": "must follow a word",
     "Bacterya[mh]": "Nearest: Bacteria",
     "spring[dp]": "Cannot read the date",
@@ -154,6 +185,17 @@ def test_a_hit_has_its_papers_details_and_a_snippet_with_marks(library):
     assert listed == "1. IL‐6-induced fever\n   2020 · PMID 3\n   In **methicillin**-resistant strains.\n\n"
 
 
+def test_asterisks_in_a_text_do_not_pass_for_marks(warehouse, load):
+    load({"n.csv": "id,text\n1,Fewer spores (**P < 0.01)\n"}, "documents")
+    assert column(warehouse, "SELECT snippet FROM search_documents('spore')") == ["Fewer **spores** (∗∗P < 0.01)"]
+
+
+def test_an_empty_query_is_not_a_sample_of_everything(library):
+    for empty in ({"query": ""}, {"sql": ""}):
+        with pytest.raises(SettingError, match="query is empty"):
+            library.subset("nothing", sample=2, **empty)
+
+
 def test_passages_must_meet_a_condition_by_themselves_but_for_its_tags(library):
     query = "SELECT doc_id, passage FROM search(?, NULL) ORDER BY ALL"
     assert rows(library, query, "biofilm NOT Pseudomonas") == [("pubmed:1", 0), ("pubmed:2", 1), ("pubmed:4", 0)]
@@ -169,6 +211,24 @@ def test_within_names_any_corpus_and_applies_before_the_best_are_chosen(library)
     assert [doc_id[:6] for doc_id in column(library, query, 9, "documents")].count("notes:") == 1
     library.sql("CREATE OR REPLACE TEMP VIEW chosen AS FROM documents WHERE false")
     assert column(library, query, 1, "chosen") == []
+
+
+def test_a_search_can_be_the_corpus_or_the_examples_of_another(library):
+    library.subset("films", query="biofilm NOT Pseudomonas")
+    assert column(library, "SELECT pmid FROM search_documents('formation', within := 'films')") == [2]
+    assert column(library, "SELECT doc_id FROM search('formation', within := 'films')") == ["pubmed:2"]
+    examples = "(SELECT list(doc_id) FROM search_documents('Pseudomonas'))"
+    assert sorted(column(library, f"SELECT pmid FROM similar({examples}, within := 'films')")) == [2, 4]
+    with pytest.raises(duckdb.Error, match="doc_id"):
+        rows(library, "FROM search('biofilm', within := 'mesh_tree')")
+
+
+def test_a_publication_type_includes_those_under_it(warehouse, load):
+    types = [("D016430", "Clinical Trial", ["V03.175"], []), ("D017426", "Phase I", ["V03.175.100"], [])]
+    papers = [paper(pmid, "A", "B", kind=kind) for pmid, kind in enumerate(["Clinical Trial", "Phase I", "Letter"], 1)]
+    load({"desc2024.xml": mesh(types), "papers.xml": pubmed(*papers)})
+    query = "SELECT pmid FROM search_documents(?) ORDER BY pmid"
+    assert [column(warehouse, query, text) for text in ("clinical trial[pt]", "phase I[pt]")] == [[1, 2], [2]]
 
 
 def test_a_query_may_come_from_a_column_a_macro_or_a_transaction(library):
@@ -201,7 +261,8 @@ def test_a_plain_client_serves_keywords_and_refuses_the_rest(library, tmp_path):
         shutil.copytree(library.path, tmp_path / "copy") / "warehouse.duckdb", read_only=True
     ) as client:
         query = "SELECT list(pmid ORDER BY pmid) FROM search_documents(?, NULL)"
-        for text, expected in {"endospore": [2], "the biofilms": [1, 2, 4], "IL-6": [3], "methicillin": [3]}.items():
+        found = {"endospore": [2], "the biofilms": [1, 2, 4], "IL-6": [3], "methicillin": [3], "biof": None}
+        for text, expected in (found | {"β-lactam": [4], "µm": [4]}).items():
             assert client.execute(query, [text]).fetchall() == [(expected,)]
         for call in ("search('a NOT b')", """search('"a b"')""", "search('spor*')", "search('a[ti]')", "similar('7')"):
             with pytest.raises(duckdb.Error, match="only for keywords"):

@@ -17,13 +17,27 @@ from biowarehouse.text.terms import terms_of
 MAX_CHARACTERS, MAX_NESTING = 20_000, 50
 
 _OPERATORS = ("AND", "OR", "NOT")
+_OPERATOR = r"(?:AND|OR|NOT)\b"
+_RUN = r"""[^\s()"“”„\[\]]+"""
+# Brackets that touch a word are part of it, as in NAD(P)H and (p)ppGpp, but not in (a)AND(b).
+_WORD = (
+    rf"(?:\({_RUN}\)(?!{_OPERATOR})(?=\w))?{_RUN}"
+    rf"(?:(?<!\bAND)(?<!\bOR)(?<!\bNOT)\({_RUN}\)(?:(?!{_OPERATOR}){_RUN})?)*"
+)
 _TOKEN = re.compile(
-    r"""(?P<phrase>["“„][^"“”„]*["”“])
-    | (?P<tag>\[\s*[A-Za-z][A-Za-z :/-]*[A-Za-z]\s*\](?![^\W_]))
-    | (?P<bracket>[()])
-    | (?P<word>[^\s()"“”„\[\]]+)""",
+    rf"""(?P<phrase>["“„][^"“”„]*["”“])
+    | (?P<tag>\[\s*(?:1au|[A-Za-z][A-Za-z ,:/-]*[A-Za-z])(?:\s*:?\s*~\s*\d+)?\s*\](?:(?![^\W_])|(?={_OPERATOR})))
+    | (?P<word>{_WORD})
+    | (?P<bracket>[()])""",
     re.VERBOSE,
 )
+# Such as "odds ratio (OR)", "OR = 2.3" and "OR (95% CI)", but not "pH 2.5 OR 3.5".
+_ACRONYM = re.compile(
+    rf"""(?<=[(\[]){_OPERATOR}(?=[)\]])
+    | (?<![\d\]"][ ])\bOR(?=\s+(?:[=:<>≈]|\d+[.·]\d+[,;)]|(?:\d+[.·]\d+\s+|and\s+)?[(\[]?95\s?%))""",
+    re.VERBOSE,
+)
+_INNER_WILDCARD = re.compile(r"^\*[a-z]{3}|[a-z]\*[a-z]")
 # PubMed's query builder writes a range as "2015"[dp] : "2020"[dp].
 _RANGE_OF_TAGS = re.compile(r'"?([\d/-]+)"?\s*\[[^]]+\]\s*:\s*"?([\d/-]+)"?\s*(?=\[)')
 _SPACED_RANGE = re.compile(r"(?<=\d)\s*:\s*(?=[\d/-]+\s*\[)")
@@ -77,10 +91,10 @@ class _Token(NamedTuple):
 def parse(text: str, *, needs_all_words: bool = False) -> Query:
     if len(text) > MAX_CHARACTERS:
         raise SettingError(f"A query can have {MAX_CHARACTERS:,} characters, and this has {len(text):,}. Divide it.")
-    tokens = _without_stray_operators(_without_stray_brackets(_tokenise(text)))
+    tokens = _without_stray_operators(_with_small_operators(_without_stray_brackets(_tokenise(text))))
+    _refuse_unsupported(tokens)
     words = [token.text for token in tokens if token.kind == "word" and not _PREFIX.search(token.text)]
-    has_syntax = any(token.kind in ("operator", "tag") for token in tokens)
-    if has_syntax or needs_all_words:
+    if _is_boolean(tokens) or needs_all_words:
         return _checked(Query(_chain(tokens[::-1])), text)
     required = [
         _words(token.text, is_phrase=token.kind == "phrase")
@@ -90,8 +104,7 @@ def parse(text: str, *, needs_all_words: bool = False) -> Query:
     plain = plain_words(words, may_be_stop_words=not required)
     if not required:
         return _checked(Query(any_of([*plain, *(_parts_of(plain) if len(plain) > 1 else ())])), text)
-    is_sentence = any(word.islower() and _is_stop_word(word) for word in words)
-    return Query(all_of(required), tuple(plain)) if is_sentence else Query(all_of([*required, *plain]))
+    return Query(all_of(required), tuple(plain)) if _is_sentence(tokens) else Query(all_of([*required, *plain]))
 
 
 def all_of(operands: "list[Node] | list[Words]") -> Chain:
@@ -111,6 +124,27 @@ def plain_words(words: list[str], *, may_be_stop_words: bool = False) -> list[Wo
 
 def _is_stop_word(word: str) -> bool:
     return not word.isupper() and STOP_WORDS.issuperset(terms_of(word))
+
+
+def _is_boolean(tokens: list[_Token]) -> bool:
+    return any(token.kind in ("operator", "tag") for token in tokens)
+
+
+def _is_sentence(tokens: list[_Token]) -> bool:
+    return not _is_boolean(tokens) and any(
+        kind == "word" and text.islower() and _is_stop_word(text) and not _PREFIX.search(text) for kind, text in tokens
+    )
+
+
+def _refuse_unsupported(tokens: list[_Token]) -> None:
+    """PubMed's syntax that would otherwise be read as words. In a sentence, it is words."""
+    if _is_sentence(tokens):
+        return
+    for word in (word for token in tokens for word in token.text.split()):
+        if _INNER_WILDCARD.search(word):
+            raise SettingError(f"A * can only end a word, unlike that in {word!r}. Join the spellings with OR.")
+        if re.fullmatch(r"#\d+", word) and _is_boolean(tokens):
+            raise SettingError(f"There is no search history. Replace {word} by that search, in brackets.")
 
 
 def _checked(query: Query, text: str) -> Query:
@@ -144,10 +178,15 @@ def _parts_of(compounds: list[Words]) -> list[Words]:
 
 def _tokenise(text: str) -> list[_Token]:
     text = _SPACED_RANGE.sub(":", _RANGE_OF_TAGS.sub(r"\1:\2", text))
+    text = _ACRONYM.sub("", text)
+    is_prose = _is_prose(text)
     tokens: list[_Token] = []
     for match in _TOKEN.finditer(text):
         kind, content = str(match.lastgroup), match[0] if match.lastgroup in ("word", "bracket") else match[0][1:-1]
-        if kind == "tag" and _is_meant_as_tag(content, text[: match.start()], text[match.end() :]):
+        if kind == "tag" and (
+            is_pubmed_tag(content)
+            or (not is_prose and _is_meant_as_tag(content, text[: match.start()], text[match.end() :]))
+        ):
             if not tokens or tokens[-1].kind not in ("word", "phrase"):
                 raise SettingError(f"The tag {match[0]} must follow a word or a phrase, as in biofilm[ti].")
             tokens.append(_Token("tag", tag_named(content)))
@@ -158,10 +197,37 @@ def _tokenise(text: str) -> list[_Token]:
     return tokens
 
 
+def _is_prose(text: str) -> bool:
+    """Whether it is so plainly a sentence that square brackets hold no misspelt tag."""
+    words = text.split()
+    n_stop_words = sum(word in STOP_WORDS for word in words)
+    return {*words}.isdisjoint(_OPERATORS) and n_stop_words >= (1 if text.rstrip().endswith((".", "?")) else 4)
+
+
 def _is_meant_as_tag(content: str, before: str, after: str) -> bool:
     """Square brackets in a sentence stand apart from the word before them, and hold an acronym or have words after."""
-    ends_operand = re.match(r"\s*($|\)|(AND|OR|NOT)\b)", after)
-    return is_pubmed_tag(content) or bool(before[-1:].strip(" \t\n(")) or bool(ends_operand and not content.isupper())
+    if not before.strip() or (" " in content and any(map(_is_stop_word, content.split()))):
+        return False  # PubMed puts a translated title in square brackets.
+    ends_operand = re.match(rf"\s*{_OPERATOR}" if content.isupper() else rf"\s*($|\)|{_OPERATOR})", after)
+    return bool(before[-1].strip(" \t\n(") or ends_operand)
+
+
+def _with_small_operators(tokens: list[_Token]) -> list[_Token]:
+    """Beside other syntax, "and", "or" and "not" are operators, unless in a value such as Wounds and Injuries[mh]."""
+
+    def is_operator(at: int) -> bool:
+        if tokens[at].kind != "word" or tokens[at].text.upper() not in _OPERATORS:
+            return False
+        is_tagged = next((kind for kind, _ in tokens[at:] if kind != "word"), None) == "tag"
+        follows_word = at > 0 and tokens[at - 1].kind == "word" and not _PREFIX.search(tokens[at - 1].text)
+        return not is_tagged or (at > 0 and not follows_word and tokens[at + 1].kind != "tag")
+
+    small = set(filter(is_operator, range(len(tokens))))
+    others = _without_stray_operators([token for at, token in enumerate(tokens) if at not in small])
+    has_syntax = _is_boolean(others) or any(kind == "phrase" or _PREFIX.search(text) for kind, text in others)
+    if not has_syntax or _is_sentence(others):
+        return tokens
+    return [_Token("operator", token.text.upper()) if at in small else token for at, token in enumerate(tokens)]
 
 
 def _without_stray_brackets(tokens: list[_Token]) -> list[_Token]:

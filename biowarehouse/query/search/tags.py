@@ -1,5 +1,7 @@
 """PubMed's field tags."""
 
+import re
+
 from biowarehouse.errors import SettingError
 
 TITLE, ABSTRACT, BODY = FIELDS = range(3)
@@ -22,11 +24,17 @@ _LONG_NAMES = {
 _TAGS = {name: tag for tag, names in _LONG_NAMES.items() for name in (tag, *names)}
 # PubMed has these too. Wherever they stand, they must be refused and not searched for as words.
 _UNSUPPORTED = "ad aid auid cn cois crdt dcom ed edat filter gr ip ir isbn jid la language lastau lid lr mhda nm ot pa"
-_UNSUPPORTED += " pg pl pmid ps pubn rn sb sh si tt uid vi affiliation mh:noexp mesh:noexp majr:noexp"
+_UNSUPPORTED += " pg pl pmid ps pubn rn sb sh si tt uid vi affiliation 1au"
+_UNSUPPORTED_LONG_NAMES = re.compile(
+    "(author|date) - .*|(mesh )?subheading|supplementary concept|substance name|pharmacological action|other term"
+    "|ec/rn number|grants? (number|and funding)|transliterated title|place of publication|secondary source id"
+)
 
 
 def is_pubmed_tag(written: str) -> bool:
-    return (name := _normalised(written)) in _TAGS or name in _UNSUPPORTED.split()
+    """Also with a modifier, as in [mh:noexp] and [tiab:~2], or in a list, as in [ti,ab]."""
+    name = _normalised(re.split("[:~,]", written)[0])
+    return name in _TAGS or name in _UNSUPPORTED.split() or bool(_UNSUPPORTED_LONG_NAMES.fullmatch(name))
 
 
 def tag_named(written: str) -> str:
