@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from biowarehouse import Warehouse
+from biowarehouse.errors import SettingError
 from biowarehouse.query.search import cache, indexing
 from tests.samples import citation, column, deletion, mesh, pubmed, rows
 
@@ -75,6 +76,18 @@ def test_a_damaged_segment_is_made_again(corpus, name):
 def test_where_the_cache_cannot_be_written_a_temporary_index_serves(corpus):
     (corpus.path / "cache").write_text("in the way")
     assert len(rows(corpus, QUERY)) == 40
+
+
+def test_a_search_may_be_a_jobs_condition_or_the_view_of_a_function(corpus):
+    where = "doc_id IN (SELECT doc_id FROM search_documents('sporulat*', 5))"
+    run = corpus.train("all_corpus", where=where, dim=4, epochs=1, min_count=1)
+    assert rows(corpus, "SELECT n_documents, stale FROM runs WHERE run = ?", run) == [(5, False)]
+
+    corpus.subset("spores", query="sporulat*")
+    corpus.apply(lambda batch: batch.select("pmid"), "spores", name="listed")
+    assert column(corpus, "SELECT pmid FROM listed ORDER BY pmid") == list(range(1, 81, 2))
+    with pytest.raises(SettingError, match="Unknown tag"):
+        corpus.subset("mistaken", query="spore[xyz]")
 
 
 def test_a_subset_by_query_follows_later_ingests_and_makes_its_runs_stale(corpus, load):

@@ -72,6 +72,9 @@ def _mesh_query(db: Connection, terms: Sequence[str], major: bool) -> str:
 
 def _search_query(search: str) -> str:
     """With the columns of `articles`, which are null for a user's own documents."""
+    from biowarehouse.query.search.syntax import parse  # Every command imports this module, and few need that.
+
+    parse(search)  # A mistake is then a SettingError, not one of DuckDB's.
     hits = f"SELECT doc_id FROM search_hits('corpus', [{literal(search)}], NULL, NULL)"
     return f"FROM ({hits}) LEFT JOIN articles USING (doc_id)"
 
