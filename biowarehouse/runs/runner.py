@@ -18,6 +18,7 @@ from biowarehouse.runs.requests import Request
 from biowarehouse.runs.selection import select_inputs
 from biowarehouse.store.changes import Change, run_key, run_workspace, workspace
 from biowarehouse.store.commit import commit
+from biowarehouse.store.connection import value
 from biowarehouse.store.parts import USER_PREFIX, Part
 
 
@@ -85,6 +86,7 @@ def recorded(context: Context, request: Request) -> Iterator[Job]:
             with suppress(CatalogBusyError):  # The job need not wait: this is published with its results.
                 commit(folder, Change(runs=[row | {"required_runs": request.runs_read()}]))
             job.snapshot.refresh()  # That commit may have migrated the warehouse.
+            results.change.read_commit = value(job.db, "SELECT n_commits FROM meta.format")
             if job.executor.cluster:
                 delegation.pin(job)
             yield job

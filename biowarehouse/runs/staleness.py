@@ -52,7 +52,7 @@ def _count_and_sum(db: Connection, digest: str, query: str) -> str:
 def mark_stale(db: Connection, published: Published, prepare: Callable[[], None]) -> None:
     """Update `runs.stale` for each run that reads something which a commit has changed.
 
-    The commit's new runs are checked too, since their views may have changed while they ran.
+    A new run is checked too if anything else was committed while it ran.
     `prepare` is called before the first view is read, if any is.
     """
     prepare = cache(prepare)
@@ -84,7 +84,7 @@ def mark_stale(db: Connection, published: Published, prepare: Callable[[], None]
         if any(recorded is None for *_, recorded in inputs):  # A query calls a Python function, which we lack here.
             has_new_text = bool(run["n_documents"]) and "records" in changed
             stale = run["stale"] or (run["run"] not in published.runs and (is_affected or has_new_text))
-        elif is_affected or run["run"] in published.runs:
+        elif is_affected or run["run"] in published.overtaken_runs:
             stale = any(current_digest(fingerprinter, query) != recorded for fingerprinter, query, recorded in inputs)
         else:
             continue

@@ -25,6 +25,7 @@ class Change:
     runs: list[dict[str, Any]] = field(default_factory=list)  # Rows of meta.runs, added or replaced.
     drop_runs: list[str] = field(default_factory=list)
     replaces: list[str] = field(default_factory=list)  # Paths. If one is no longer listed, the change is skipped.
+    read_commit: int | None = None  # The `n_commits` of the catalog that its job read.
     format: int = FORMAT_VERSION
 
     def extend(self, other: "Change") -> None:

@@ -164,9 +164,13 @@ def _write_draft(
         ) from error
     after = record_retired(db, folder, arrivals.all_announced() | (before.listed if before else set()))
     db.execute("COMMIT")
-    new_runs = {row["run"] for change in changes.values() for row in change.runs}
+    new_runs = {row["run"]: change.read_commit for change in changes.values() for row in change.runs}
+    latest = before.n_commits if before and len(changes) == 1 else -1
+    overtaken = {run for run, read_commit in new_runs.items() if read_commit != latest}
     if folder.review:  # Outside the transaction, which a broken view would abort.
-        folder.review(db, Published(changed, new_runs, is_edited, has_unknown_changes=not is_stamped(folder)))
+        folder.review(
+            db, Published(changed, set(new_runs), overtaken, is_edited, has_unknown_changes=not is_stamped(folder))
+        )
     db.execute("CHECKPOINT warehouse")
     detach(db)
     shutil.copy(folder.draft, folder.spare_draft)

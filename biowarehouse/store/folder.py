@@ -23,6 +23,7 @@ class Published:
 
     tables: set[str]  # The stored tables whose rows may have changed.
     runs: set[str]  # The runs that it adds.
+    overtaken_runs: set[str]  # Those of them during which another change was committed.
     is_edited: bool  # Whether a user's statement is part of it. The catalog `original` is then as it was before.
     has_unknown_changes: bool  # Whether another client, a move or an upgrade has come since the last commit.
 
