@@ -26,7 +26,7 @@ COMMANDS = (
     "How do bacteria in biofilms resist treatment with antibiotics?",
     '"biofilm formation"',
     '"quorum sensing" AND vibrio* NOT cholerae',
-    '"formation of the septum"',
+    '"in the presence of"',
 )
 N_SENTENCES, N_EXAMPLES = 50, 150
 

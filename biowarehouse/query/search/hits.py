@@ -12,6 +12,8 @@ from biowarehouse.query.search.snippets import Quoter
 from biowarehouse.query.search.syntax import Words
 from biowarehouse.store.connection import Connection
 
+_MAX_COPIED_RECORDS = 200_000
+
 
 @dataclass(frozen=True)
 class Hits:
@@ -37,25 +39,41 @@ class Hits:
         return cls(records, np.zeros(len(records), int), np.zeros(len(records)), [])
 
 
-def describe(db: Connection, hits: Hits, k: int | None, task: str, parts: list[str]) -> pa.Table:
-    """The k best, in order. `text` is a passage's, or a document's snippet. A corpus needs neither.
+class Describer:
+    """For one state of the catalog. `parts` are the paths of all its parts of passages."""
 
-    `parts` are the paths of all the passages' parts.
-    """
-    if not len(hits.records):
-        return pa.table({})
-    lists = {"records": _listed(hits.records), "passages": _listed(hits.passages), "scores": _listed(hits.scores)}
-    table = db.sql(sql_files.load(__file__, "described"), params=lists | {"k": k}).to_arrow_table()
-    if task == "corpus":
-        return table
-    lists = {"records": _listed(table["record"].to_numpy()), "passages": _listed(table["passage"].to_numpy())}
-    holding = [path for path in parts if part_key(path) in hits.part_keys]
-    lists["parts"] = ",".join(holding if len(holding) == len(hits.part_keys) else parts)  # Some have been merged since.
-    quoted = db.sql(sql_files.load(__file__, "passage_texts"), params=lists).to_arrow_table()
-    texts = quoted["text"]
-    if task != "passages":
-        texts = pa.array(map(Quoter(hits.wanted).snippet, texts.to_pylist()), pa.string())
-    return table.append_column("section_type", quoted["section_type"]).append_column("text", texts)
+    def __init__(self, db: Connection, parts: list[str], n_documents: int) -> None:
+        self._db, self._parts, self._n_documents = db, parts, n_documents
+        self._records, self._n_searches = "stored.records", 0
+
+    def describe(self, hits: Hits, k: int | None, task: str) -> pa.Table:
+        """The k best, in order. `text` is a passage's, or a document's snippet. A corpus needs neither."""
+        if not len(hits.records):
+            return pa.table({})
+        query = sql_files.load(__file__, "described").format(records=self._source_of_records())
+        lists = {"records": _listed(hits.records), "passages": _listed(hits.passages), "scores": _listed(hits.scores)}
+        table = self._db.sql(query, params=lists | {"k": k}).to_arrow_table()
+        if task == "corpus":
+            return table
+        lists = {"records": _listed(table["record"].to_numpy()), "passages": _listed(table["passage"].to_numpy())}
+        holding = [path for path in self._parts if part_key(path) in hits.part_keys]
+        lists["parts"] = ",".join(
+            holding if len(holding) == len(hits.part_keys) else self._parts
+        )  # Some have been merged since.
+        quoted = self._db.sql(sql_files.load(__file__, "passage_texts"), params=lists).to_arrow_table()
+        texts = quoted["text"]
+        if task != "passages":
+            texts = pa.array(map(Quoter(hits.wanted).snippet, texts.to_pylist()), pa.string())
+        return table.append_column("section_type", quoted["section_type"]).append_column("text", texts)
+
+    def _source_of_records(self) -> str:
+        """Opening the records' parts takes a third of a search's time, so the second search copies what it needs."""
+        self._n_searches += 1
+        if self._n_searches == 2 and self._n_documents <= _MAX_COPIED_RECORDS:
+            self._records = "temp.described_records"
+            columns = "record, doc_id, pmid, year, title"
+            self._db.execute(f"CREATE OR REPLACE TEMP TABLE {self._records} AS SELECT {columns} FROM stored.records")
+        return self._records
 
 
 def _listed(values: Array) -> str:

@@ -13,7 +13,7 @@ from biowarehouse.text.terms import stems_of, terms_of
 
 COLUMNS = ["record", "kind", "n_words", "words"]
 SEGMENT_WORDS = 1 << 25
-"""A segment ends with the table that takes it past this many words. Writing it takes 20 bytes of memory for each."""
+"""A segment ends with the table that takes it past this many words. Writing it takes 35 bytes of memory for each."""
 
 
 def segments_of(tables: Iterable[pa.Table]) -> Iterator[Contents]:

@@ -13,7 +13,7 @@ from biowarehouse import sql_files
 from biowarehouse.errors import SettingError
 from biowarehouse.query.search import fields, similar
 from biowarehouse.query.search.cache import SegmentCache
-from biowarehouse.query.search.hits import Hits, describe
+from biowarehouse.query.search.hits import Describer, Hits
 from biowarehouse.query.search.index import DamagedSegmentError, Index, Occurrences
 from biowarehouse.query.search.matching import Matcher
 from biowarehouse.query.search.ranking import Ranker
@@ -44,6 +44,7 @@ class Searcher:
         self._by_default = self._plain_texts = np.empty(0, np.int64)
         self._default_scope: _Scope | None = None
         self._index: Index | None = None
+        self._describer = Describer(db, [], 0)
         self._threads = ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS))  # Arrow and NumPy release the GIL.
 
     def answer(self, task: str, asked: list[str], k: int | None, within: list[str] | None) -> pa.Table:
@@ -53,7 +54,7 @@ class Searcher:
         while True:
             try:
                 hits = self._similar(asked, k, within) if task == "similar" else self._search(task, asked[0], k, within)
-                return describe(self._db, hits, k, task, self._passage_parts())
+                return self._describer.describe(hits, k, task)
             except DamagedSegmentError as error:
                 self._cache.discard(error.segment.folder)
                 self._default_scope = None
@@ -101,6 +102,7 @@ class Searcher:
             self._by_default = np.sort(listed["record"][listed["is_searched"]], kind="stable")
             self._plain_texts = np.sort(listed["record"][listed["is_plain_text"]])
             self._parts, self._default_scope, self._index = parts, None, None
+            self._describer = Describer(self._db, self._passage_parts(), len(listed["record"]))
         if within is None:
             self._default_scope = self._default_scope or self._scope_of(self._by_default, self._by_default)
             return self._default_scope

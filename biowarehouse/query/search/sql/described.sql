@@ -11,7 +11,7 @@ linked AS MATERIALIZED (
 -- The view `articles` has the same values, but would read every record.
 wanted AS MATERIALIZED (
     SELECT record, doc_id, pmid, year, title
-    FROM stored.records SEMI JOIN (SELECT unnest([record, citation_record]) AS record FROM linked) USING (record)
+    FROM {records} SEMI JOIN (SELECT unnest([record, citation_record]) AS record FROM linked) USING (record)
 )
 SELECT
     linked.record,
