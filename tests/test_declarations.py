@@ -74,7 +74,7 @@ def test_the_comments_are_read_as_duckdb_reads_them(db):
 
 def test_each_public_macro_states_its_true_usage():
     for name, macro in declarations.definitions_in("sql/macros").items():
-        assert "." in name or f"CREATE OR REPLACE MACRO {macro.usage} AS" in macro.create, name
+        assert "." in name or f"CREATE OR REPLACE MACRO {macro.usage} AS" in macro.create.replace('"', ""), name
 
 
 def test_a_column_inherits_its_comment_through_views_and_macros(warehouse):

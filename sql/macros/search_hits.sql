@@ -25,14 +25,14 @@ scope AS MATERIALIZED (
 corpus AS (
     SELECT count(*) AS n_passages, avg(n_words) AS mean_words FROM stored.passages SEMI JOIN scope USING (record)
 ),
-mentions AS (
+occurrences AS (
     SELECT record, doc_id, passage, n_words, is_chosen,
         unnest(regexp_extract_all(text, stored.keyword_pattern(stored.keywords_of(asked[1]::VARCHAR)) || '[\pL\pN]*')) AS written
     FROM stored.passages JOIN scope USING (record)
 ),
 matches AS MATERIALIZED (
     SELECT * EXCLUDE (written), regexp_replace(stored.folded(written), 'e?s?$', '') AS term, count(*) AS frequency
-    FROM mentions
+    FROM occurrences
     WHERE regexp_full_match(written, stored.keyword_pattern(stored.keywords_of(asked[1]::VARCHAR)))
     GROUP BY ALL
 ),
