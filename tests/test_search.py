@@ -77,6 +77,9 @@ FOUND = {
     "J Bacteriol[ta]": [3],
     "Bacteria[mh]": [1, 2],
     "Eubacteria[majr]": [1],
+    "Bacteria[Mesh:NoExp]": [],
+    "Gram-Positive Bacteria[mh:noexp]": [2],
+    "Bacillus[majr:noexp]": [1],
     "biofilm review[pt]": [2],
     "biofilm 2015:2018[dp]": [1, 4],
     "2018/06[dp]": [4],
@@ -225,10 +228,14 @@ def test_a_search_can_be_the_corpus_or_the_examples_of_another(library):
 
 def test_a_publication_type_includes_those_under_it(warehouse, load):
     types = [("D016430", "Clinical Trial", ["V03.175"], []), ("D017426", "Phase I", ["V03.175.100"], [])]
+    types.append(("D016431", "Guideline", ["V02.515"], []))
     papers = [paper(pmid, "A", "B", kind=kind) for pmid, kind in enumerate(["Clinical Trial", "Phase I", "Letter"], 1)]
     load({"desc2024.xml": mesh(types), "papers.xml": pubmed(*papers)})
     query = "SELECT pmid FROM search_documents(?) ORDER BY pmid"
     assert [column(warehouse, query, text) for text in ("clinical trial[pt]", "phase I[pt]")] == [[1, 2], [2]]
+    assert column(warehouse, query, "A guideline[pt]") == []
+    with pytest.raises(duckdb.Error, match=r"publication type 'clinical trail'\. Did you mean 'Clinical Trial'"):
+        column(warehouse, query, "clinical trail[pt]")
 
 
 def test_a_query_may_come_from_a_column_a_macro_or_a_transaction(library):

@@ -7,7 +7,7 @@ import pytest
 from biowarehouse import Warehouse
 from biowarehouse.errors import SettingError
 from biowarehouse.query.search import cache, indexing
-from tests.samples import citation, column, deletion, mesh, pubmed, rows
+from tests.samples import citation, column, deletion, mesh, pubmed, rows, topical
 
 QUERY = "SELECT doc_id, round(score, 9), snippet FROM search_documents('sporulation of endospores', NULL)"
 
@@ -61,7 +61,7 @@ def test_the_size_of_segments_changes_no_answer(corpus, load, tmp_path, monkeypa
     assert (rows(corpus, QUERY), len(segments(corpus))) == (expected, 2)
 
 
-@pytest.mark.parametrize("name", ["postings", "passages"])
+@pytest.mark.parametrize("name", ["postings", "passages", "stretches"])
 def test_a_damaged_segment_is_made_again(corpus, name):
     expected = rows(corpus, QUERY)
     (file,) = corpus.path.glob(f"cache/search/*/{name}.parquet")
@@ -106,3 +106,17 @@ def test_a_subset_by_query_follows_later_ingests_and_makes_its_runs_stale(corpus
     with Warehouse(corpus.path, progress=False) as reopened:
         assert rows(reopened, "SELECT count(*), max(pmid) FROM spores") == [(41, 99)]
         assert reopened.status().corpora
+
+
+def test_the_kept_list_of_searched_documents_follows_ingests_and_survives_damage(corpus, load, monkeypatch):
+    monkeypatch.setattr(cache, "_LARGE_SCOPE", 1)
+
+    def n_hits():
+        with Warehouse(corpus.path, progress=False) as fresh:
+            return len(fresh.search("1900:2100[dp]", None).fetchall())
+
+    assert [n_hits(), n_hits()] == [80, 80]
+    load({"more.xml": topical(range(81, 86))})
+    assert n_hits() == 85
+    (kept := corpus.path / "cache/search/scope.parquet").write_bytes(kept.read_bytes()[40:])
+    assert n_hits() == 85

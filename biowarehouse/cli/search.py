@@ -1,5 +1,6 @@
 """The command that searches."""
 
+import os
 import shutil
 import sys
 import textwrap
@@ -22,6 +23,7 @@ def search(words: tuple[str, ...], k: int, within: str | None) -> None:
     """
     from biowarehouse.cli.output import printable
 
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Search needs none of them, and they spin as NumPy loads.
     hits = open_warehouse().search(" ".join(words), k, within=within).fetchall()
     width, indent = min(shutil.get_terminal_size().columns, 110), " " * (len(str(len(hits))) + 2)
     for number, (doc_id, _, pmid, year, title, snippet) in enumerate(hits, 1):

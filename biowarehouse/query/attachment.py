@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from biowarehouse.store.connection import attach, value
+from biowarehouse.store.connection import attach, configure, value
 from biowarehouse.store.folder import Folder, remove
 from biowarehouse.store.quoting import literal
 from biowarehouse.store.snapshot import Snapshot
@@ -32,8 +32,8 @@ class Attachment(Snapshot):
         self._idle = "biowarehouse_idle"
         # As with any database, `SET enable_external_access = false` leaves its own files within reach.
         self.db.execute(f"SET allowed_directories = [{literal(folder.root)}, {literal(self._scratch)}]")
-        self.user = self.db.cursor()
-        self.user.execute("USE warehouse; SET enable_progress_bar = false; SET parquet_metadata_cache = true")
+        self.user = configure(self.db.cursor(), self.root)
+        self.user.execute("USE warehouse")
 
     def share_root(self) -> None:
         """Tell the user's connection where the views find their parts."""

@@ -32,6 +32,11 @@ def connect(root: Path) -> Connection:
             "temp_directory": str(Path(tempfile.gettempdir(), f"biowarehouse-{secrets.token_hex(8)}")),
         }
     )
+    return configure(db, root)
+
+
+def configure(db: Connection, root: Path) -> Connection:
+    """Make the settings that belong to a connection, and that its cursors do not inherit."""
     db.execute(f"SET VARIABLE biowarehouse_root = {literal(root)}; SET enable_progress_bar = false")
     db.execute("SET parquet_metadata_cache = true")  # Parts never change, and many queries read one several times.
     return db

@@ -15,20 +15,28 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 import Stemmer
+from xxhash import xxh3_128_hexdigest
 
-from biowarehouse.query.search.segments import Array, Contents, Segment, write_segment
-from biowarehouse.store.folder import held, is_held, remove, sync
+from biowarehouse import __version__
+from biowarehouse.query.search.segments import (
+    DAMAGE,
+    Array,
+    Contents,
+    Segment,
+    open_checked,
+    write_integers,
+    write_segment,
+)
+from biowarehouse.store.folder import held, is_held, remove, replacing, sync
 from biowarehouse.store.merge import among
 from biowarehouse.store.snapshot import Snapshot
 
 # Raise the first number when terms or files change. Segments of other versions are ignored, and `compact` removes them.
-_VERSION = f"1.{Stemmer.version()}"
+_VERSION = f"2.{Stemmer.version()}"
 _NAME = re.compile(r"(?P<version>[\d.]+|draft)-[0-9a-f]{16}")
 _MAX_SMALL_SEGMENTS = 8
 _SMALL_PASSAGES = 100_000
-
-DAMAGE = (OSError, pa.ArrowException, KeyError, TypeError, ValueError)
-"""What reading a damaged segment may raise."""
+_LARGE_SCOPE = 2000  # Documents. Listing fewer is as quick as reading the list.
 
 
 class SegmentCache:
@@ -46,7 +54,7 @@ class SegmentCache:
                     self._open[folder] = Segment(folder)
                 except DAMAGE:
                     self.discard(folder)
-        return sorted(self._open.values(), key=lambda segment: (-len(segment.passages["kind"]), segment.folder))
+        return sorted(self._open.values(), key=lambda segment: (-segment.n_passages, segment.folder))
 
     def update(self, wanted: Array, build: Callable[[Array], Iterable[Contents]]) -> None:
         """Make the segments hold these sorted records. `build` indexes some records."""
@@ -54,12 +62,27 @@ class SegmentCache:
         missing = wanted[~among(wanted, _records_of(segments))]
         if not len(missing):
             return
-        small = [segment for segment in segments if len(segment.passages["kind"]) < _SMALL_PASSAGES]
+        small = [segment for segment in segments if segment.n_passages < _SMALL_PASSAGES]
         merged = small if len(small) >= _MAX_SMALL_SEGMENTS else []
         for contents in build(np.union1d(missing, _records_of(merged))):
             self._add(contents)
         for segment in merged:
             self.discard(segment.folder)
+
+    def scope(self, parts: object, compute: Callable[[], pa.Table]) -> pa.Table:
+        """A table that depends on these immutable parts alone. The last one is kept, beside the segments."""
+        path, key = self._folder / "scope.parquet", xxh3_128_hexdigest(repr((__version__, parts)).encode()).encode()
+        if path != path.resolve():
+            return compute()
+        with suppress(*DAMAGE), open_checked(path) as file:
+            if file.schema_arrow.metadata[b"parts"] == key:
+                return file.read(use_threads=False)
+        if len(table := compute()) >= _LARGE_SCOPE:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                with replacing(path) as draft:
+                    write_integers(table.replace_schema_metadata({"parts": key}), draft)
+        return table
 
     def prune(self, current: Array) -> None:
         """Remove each segment of which under half is among these sorted records and in no larger segment."""

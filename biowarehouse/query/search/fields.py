@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 
 import duckdb
 import numpy as np
@@ -11,7 +12,7 @@ from biowarehouse import sql_files
 from biowarehouse.errors import SettingError
 from biowarehouse.query.search.segments import Array
 from biowarehouse.query.search.syntax import Field
-from biowarehouse.store.connection import Connection, column
+from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.text.terms import terms_of
 
 _DATE = re.compile(r"(\d{4})(?:[/-](0?[1-9]|1[0-2])(?:[/-](0?[1-9]|[12]\d|3[01]))?)?")
@@ -22,8 +23,8 @@ _OMITTED_FROM_ABBREVIATIONS = re.compile("and|de|der|des|di|du|et|for|fur|in|la|
 def look_up(db: Connection, field: Field) -> tuple[list[str], Array]:
     """Any leading words that are not part of the value, as in `biofilm review[pt]`, and the sorted records."""
     words = list(field.words)
-    if field.tag in ("mh", "majr"):
-        return [], _under_heading(db, " ".join(words), major_only=field.tag == "majr")
+    if field.tag.startswith(("mh", "majr")):
+        return [], _under_heading(db, " ".join(words), field.tag)
     if field.tag == "dp":
         return words[:-1], _published(db, words[-1])
     find: Callable[[Connection, str], Array] = {"au": _by_author, "ta": _in_journal, "pt": _of_type}[field.tag]
@@ -32,6 +33,8 @@ def look_up(db: Connection, field: Field) -> tuple[list[str], Array]:
             return words[:start], records
         if field.tag == "ta" and words[start][0].isupper():
             break  # The title has begun. Where the warehouse lacks "Cancer Cell", that is not a word and "Cell".
+    if field.tag == "pt":
+        _require_known_type(db, " ".join(words))
     return [], records
 
 
@@ -49,9 +52,19 @@ def _of_type(db: Connection, name: str) -> Array:
     return _records(db, "of_type", name=name, is_prefix=name.endswith("*"))
 
 
-def _under_heading(db: Connection, heading: str, *, major_only: bool) -> Array:
+def _require_known_type(db: Connection, words: str) -> None:
+    """Where no article has a publication type, only MeSH can tell whether it is misspelt."""
+    types = dict(rows(db, sql_files.load(__file__, "publication_types"), words=words))
+    if types and not any(types.values()) and not words.endswith("*"):
+        near = get_close_matches(words.title(), types, n=1) or get_close_matches(words.split()[-1].title(), types, n=1)
+        advice = f"Did you mean {near[0]!r}?" if near else "Use one of MeSH's, such as Review or Clinical Trial."
+        raise SettingError(f"Unknown publication type {words!r}. {advice}")
+
+
+def _under_heading(db: Connection, heading: str, tag: str) -> Array:
+    query = "with_heading" if tag.endswith(":noexp") else "under_heading"
     try:
-        return _records(db, "under_heading", heading=heading, major_only=major_only)
+        return _records(db, query, heading=heading, major_only=tag.startswith("majr"))
     except duckdb.InvalidInputException as error:
         advice = " If some of those words are not part of the heading, put AND after them." * (" " in heading)
         if "/" in heading:

@@ -10,8 +10,7 @@ import duckdb
 
 from biowarehouse import sql_files
 from biowarehouse.errors import WarehouseError
-from biowarehouse.store.connection import Connection
-from biowarehouse.store.quoting import literal
+from biowarehouse.store.connection import Connection, configure
 
 if TYPE_CHECKING:
     from biowarehouse.query.search.searcher import Searcher
@@ -55,8 +54,7 @@ class _SearchFunction:
         with self._lock:
             if not self._searcher or self._searcher.root != self._root():
                 self._searcher = Searcher(self._db, self._root(), self._note)
-                self._db.execute(f"SET VARIABLE biowarehouse_root = {literal(self._root())}; USE warehouse.main")
-                self._db.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true")
+                configure(self._db, self._root()).execute("USE warehouse.main")
                 self._no_hits = self._db.sql(f"SELECT unnest(NULL::{_HIT}) WHERE false").to_arrow_table()
             problems, tables = [], []
             for task, given, k, doc_ids in zip(

@@ -25,7 +25,7 @@ class Hits:
 
     @classmethod
     def at(cls, index: Index, passages: Array, scores: Array, wanted: list[Words]) -> "Hits":
-        documents = np.searchsorted(index.first_passages, passages, "right") - 1
+        documents = index.documents_at(passages)
         return cls(
             index.records[documents],
             passages - index.first_passages[documents],
@@ -50,16 +50,15 @@ class Describer:
         """The k best, in order. `text` is a passage's, or a document's snippet. A corpus needs neither."""
         if not len(hits.records):
             return pa.table({})
+        if task == "corpus":
+            return self._db.sql(sql_files.load(__file__, "doc_ids"), params=[_listed(hits.records)]).to_arrow_table()
         query = sql_files.load(__file__, "described").format(records=self._source_of_records())
         lists = {"records": _listed(hits.records), "passages": _listed(hits.passages), "scores": _listed(hits.scores)}
         table = self._db.sql(query, params=lists | {"k": k}).to_arrow_table()
-        if task == "corpus":
-            return table
         lists = {"records": _listed(table["record"].to_numpy()), "passages": _listed(table["passage"].to_numpy())}
         holding = [path for path in self._parts if part_key(path) in hits.part_keys]
-        lists["parts"] = ",".join(
-            holding if len(holding) == len(hits.part_keys) else self._parts
-        )  # Some have been merged since.
+        have_been_merged = len(holding) < len(hits.part_keys)
+        lists["parts"] = ",".join(self._parts if have_been_merged else holding)
         quoted = self._db.sql(sql_files.load(__file__, "passage_texts"), params=lists).to_arrow_table()
         texts = quoted["text"]
         if task != "passages":

@@ -1,31 +1,26 @@
 """Several segments as one index, whose documents, passages and positions are numbered throughout."""
 
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from itertools import islice, pairwise, product
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from biowarehouse.query.search.cache import DAMAGE
 from biowarehouse.query.search.segments import Array, Segment
 from biowarehouse.query.search.syntax import Term, Words
-from biowarehouse.query.search.tags import ABSTRACT, BODY, TEXT_TAGS
+from biowarehouse.query.search.tags import ABSTRACT, TEXT_TAGS
 from biowarehouse.store.merge import among
 
 _SEGMENT_BITS = 32  # A position in the index is its segment's number, shifted by this, plus that in the segment.
-
-
-class DamagedSegmentError(Exception):
-    def __init__(self, segment: Segment) -> None:
-        self.segment = segment
 
 
 class Occurrences(NamedTuple):
     """Arrays with an item for each occurrence, in the order of the positions."""
 
     positions: Array
-    passages: Array
     documents: Array
-    kinds: Array  # Of the passages.
+    fields: Array
 
     def where(self, is_kept: Array) -> "Occurrences":
         return Occurrences(*(array[is_kept] for array in self))
@@ -46,6 +41,7 @@ class Index:
         self._is_plain_text = among(self.records, plain_texts)
         self._first_documents = np.cumsum([0, *(len(each.documents["record"]) for each in segments)])
         self._by_record = np.argsort(self.records, kind="stable")
+        self._sorted_records = self.records[self._by_record]
 
     @cached_property
     def document_of(self) -> Array:
@@ -64,29 +60,61 @@ class Index:
 
     def has_record(self, sorted_records: Array) -> Array:
         """Whether each document is one of these. Where two segments hold a record, only the first counts."""
-        chosen, records = np.zeros(len(self.records), bool), self.records[self._by_record]
-        chosen[self._by_record] = among(records, sorted_records) & (np.diff(records, prepend=-1) != 0)
+        chosen = np.zeros(len(self.records), bool)
+        if np.array_equal(sorted_records, self._sorted_records):
+            return ~chosen
+        places = np.searchsorted(self._sorted_records, sorted_records[among(sorted_records, self._sorted_records)])
+        chosen[self._by_record[places]] = True
         return chosen
 
-    def fields_of(self, found: Occurrences) -> Array:
-        return np.minimum(found.kinds, np.where(self._is_plain_text[found.documents], ABSTRACT, BODY))
+    def documents_at(self, passages: Array) -> Array:
+        return np.searchsorted(self.first_passages, passages, "right") - 1
+
+    def passages_of(self, found: Occurrences) -> Array:
+        return _concatenated(
+            segment.passages_at(positions) + self.first_passages[first]
+            for segment, first, positions in self._by_segment(found)
+        )
+
+    def passage_kinds(self, found: Occurrences) -> Array:
+        return _concatenated(
+            segment.passages["kind"][segment.passages_at(positions)]
+            for segment, _, positions in self._by_segment(found)
+        )
 
     def find(self, words: Words) -> Occurrences:
         """A phrase occurs at its first term."""
-        by_segment = [Occurrences(*(np.empty(0, kind) for kind in (np.int64, np.int64, np.int64, np.int8)))]
-        for number, (segment, first) in enumerate(zip(self.segments, self._first_documents, strict=False)):
-            try:
-                positions = _merged([_sequence(segment, spelling) for spelling in words.spellings])
-            except DAMAGE as error:
-                raise DamagedSegmentError(segment) from error
-            passages, documents = segment.locate(positions)
-            kinds, shifted = segment.passages["kind"][passages], positions + np.int64(number << _SEGMENT_BITS)
-            by_segment.append(Occurrences(shifted, passages + self.first_passages[first], documents + first, kinds))
+        return self.find_each([words], map)[words]
+
+    def find_each(self, wanted: Iterable[Words], mapper: Callable[..., Iterator[Any]]) -> dict[Words, Occurrences]:
+        """`mapper` is `map`, or that of a pool of threads."""
+        wanted = list(dict.fromkeys(wanted))
+        pieces = mapper(lambda task: self._in_segment(*task), product(wanted, range(len(self.segments))))
+        return {words: self._in_fields(words, islice(pieces, len(self.segments))) for words in wanted}
+
+    def _in_segment(self, words: Words, number: int) -> Occurrences:
+        segment, first = self.segments[number], self._first_documents[number]
+        with segment.checked():
+            positions = _merged([_sequence(segment, spelling) for spelling in words.spellings])
+        documents, fields = segment.locate(positions)
+        return Occurrences(positions + np.int64(number << _SEGMENT_BITS), documents + first, fields)
+
+    def _in_fields(self, words: Words, pieces: Iterable[Occurrences]) -> Occurrences:
+        by_segment = [Occurrences(*(np.empty(0, kind) for kind in (np.int64, np.int64, np.int8))), *pieces]
         found = Occurrences(*map(np.concatenate, zip(*by_segment, strict=True)))
-        return found if words.tag == "tw" else found.where(np.isin(self.fields_of(found), TEXT_TAGS[words.tag]))
+        if self._is_plain_text.any():
+            np.minimum(found.fields, ABSTRACT, out=found.fields, where=self._is_plain_text[found.documents])
+        return found if words.tag == "tw" else found.where(np.isin(found.fields, TEXT_TAGS[words.tag]))
+
+    def _by_segment(self, found: Occurrences) -> Iterator[tuple[Segment, int, Array]]:
+        """Each segment that has some of them, its first document, and their positions within it."""
+        bounds = np.searchsorted(found.positions, np.arange(len(self.segments) + 1) << _SEGMENT_BITS)
+        for segment, first, (start, end) in zip(self.segments, self._first_documents, pairwise(bounds), strict=False):
+            if start < end:
+                yield segment, first, found.positions[start:end].astype(np.int32)
 
     def _joined(self, table: str, column: str) -> Array:
-        return np.concatenate([np.empty(0, np.int32), *(getattr(each, table)[column] for each in self.segments)])
+        return _concatenated(getattr(each, table)[column] for each in self.segments)
 
 
 def _sequence(segment: Segment, terms: tuple[Term, ...]) -> Array:
@@ -101,4 +129,8 @@ def _sequence(segment: Segment, terms: tuple[Term, ...]) -> Array:
 
 def _merged(arrays: list[Array]) -> Array:
     """Sorted arrays as one. A stable sort merges sorted runs, and so is the quickest."""
-    return arrays[0] if len(arrays) == 1 else np.sort(np.concatenate([np.empty(0, np.int32), *arrays]), kind="stable")
+    return arrays[0] if len(arrays) == 1 else np.sort(_concatenated(arrays), kind="stable")
+
+
+def _concatenated(arrays: Iterable[Array]) -> Array:
+    return np.concatenate([np.empty(0, np.int32), *arrays])

@@ -55,9 +55,12 @@ def _contents(batches: list[pa.RecordBatch]) -> Contents:
     passages = pa.Table.from_batches([batch.drop_columns("words") for batch in batches])
     kinds = pc.index_in(passages["kind"], pa.array(KINDS)).to_numpy().astype(np.int8)
     n_words = passages["n_words"].to_numpy()
+    records, starts = passages["record"].to_numpy(), np.concatenate(passage_starts).astype(np.int32)
+    fields = kinds.clip(max=FIELDS[-1])
     return Contents(
-        _documents(passages["record"].to_numpy(), passages["part"].to_numpy(), kinds, n_words),
-        pa.table({"start": np.concatenate(passage_starts).astype(np.int32), "n_words": n_words, "kind": kinds}),
+        _documents(records, passages["part"].to_numpy(), fields, n_words),
+        _stretches(records, fields, starts),
+        pa.table({"start": starts, "n_words": n_words, "kind": kinds}),
         vocabulary.append_column("positions", _positions_by_term(term_ids, positions, len(vocabulary))),
     )
 
@@ -91,9 +94,15 @@ def _positions_by_term(term_ids: list[Array], positions: list[Array], n_terms: i
     return pa.ListArray.from_arrays(by_term.indptr, by_term.data)
 
 
-def _documents(records: Array, parts: Array, kinds: Array, n_words: Array) -> pa.Table:
+def _stretches(records: Array, fields: Array, starts: Array) -> pa.Table:
+    begins_document = np.diff(records, prepend=-1) != 0
+    firsts = np.flatnonzero(begins_document | (np.diff(fields, prepend=-1) != 0))
+    documents = np.cumsum(begins_document, dtype=np.int32)[firsts] - 1
+    return pa.table({"start": starts[firsts], "document": documents, "field": fields[firsts]})
+
+
+def _documents(records: Array, parts: Array, fields: Array, n_words: Array) -> pa.Table:
     firsts = np.flatnonzero(np.diff(records, prepend=-1))
-    fields = kinds.clip(max=FIELDS[-1])
     lengths = (np.add.reduceat(np.where(fields == field, n_words, 0), firsts).astype(np.int32) for field in FIELDS)
     columns = {
         "record": records[firsts],

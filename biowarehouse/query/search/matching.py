@@ -26,7 +26,7 @@ class Matcher:
         """A boolean for each document, or for each passage."""
         if isinstance(node, Words):
             if self.by_passage and node.tag == "tw":
-                return _flags(self.find(node).passages, len(self.index.document_of))
+                return _flags(self.index.passages_of(self.find(node)), len(self.index.document_of))
             return self._spread(_flags(self.find(node).documents, len(self.index.records)))
         if isinstance(node, Field):
             words, records = self.look_up(node)

@@ -10,6 +10,7 @@ import numpy as np
 from biowarehouse.query.search.index import Index, Occurrences
 from biowarehouse.query.search.segments import Array
 from biowarehouse.query.search.syntax import Term, Words
+from biowarehouse.query.search.tags import FIELDS
 from biowarehouse.text.terms import stems_of
 
 Weighted = Iterable[tuple[Occurrences, float]]
@@ -44,21 +45,21 @@ class Ranker:
     def document_scores(self, terms: Weighted) -> Array:
         scores = np.zeros(len(self._counted))
         for found, weight in terms:
-            counts = self._field_counts[self._index.fields_of(found), found.documents]
+            counts = self._field_counts.take(found.documents * len(FIELDS) + found.fields)
             _add_term(scores, found.documents, counts, weight, self._constants.k1, self._n_documents)
         return scores
 
     def passage_scores(self, terms: Weighted) -> Array:
         scores, (n_passages, mean_length) = np.zeros(len(self._index.document_of)), self._passage_statistics
         for found, weight in terms:
-            discounts = _discounts(self._index.passage_lengths[found.passages], mean_length, self._constants.passage_b)
+            passages = self._index.passages_of(found)
+            discounts = _discounts(self._index.passage_lengths[passages], mean_length, self._constants.passage_b)
             counts = self._counted[found.documents] / discounts
-            _add_term(scores, found.passages, counts, weight, self._constants.passage_k1, n_passages)
+            _add_term(scores, passages, counts, weight, self._constants.passage_k1, n_passages)
         return scores
 
     def idf(self, found: Occurrences) -> float:
-        documents = found.documents[self._counted[found.documents]]
-        return _idf(np.diff(documents, prepend=-1), self._n_documents)
+        return _idf(self._counted[found.documents[_firsts(found.documents)]], self._n_documents)
 
     def weighted(self, wanted: list[Words], find: Callable[[Words], Occurrences]) -> list[tuple[Occurrences, float]]:
         """A query's words, with their weights."""
@@ -94,12 +95,12 @@ class Ranker:
 
     @cached_property
     def _field_counts(self) -> Array:
-        """Fields by documents: what one occurrence adds to a term's frequency."""
+        """Documents by fields: what one occurrence adds to a term's frequency."""
         counts = []
         for lengths, weight in zip(self._index.field_lengths, self._constants.field_weights, strict=True):
             mean = max(np.sum(lengths, where=self._counted) / max(np.count_nonzero(lengths[self._counted]), 1), 1)
             counts.append(self._counted * weight / _discounts(lengths, mean, self._constants.b))
-        return np.array(counts)
+        return np.stack(counts, axis=1)
 
     @cached_property
     def _passage_statistics(self) -> tuple[int, float]:
@@ -116,9 +117,16 @@ def _idf(has_term: Array, n_units: int) -> float:
     return float(np.log(1 + (n_units - n_matching + 0.5) / (n_matching + 0.5)))
 
 
+def _firsts(units: Array) -> Array:
+    """Where each distinct value of a sorted array begins."""
+    is_first = np.ones(len(units), bool)
+    np.not_equal(units[1:], units[:-1], out=is_first[1:])
+    return np.flatnonzero(is_first)
+
+
 def _add_term(scores: Array, units: Array, counts: Array, weight: float, k1: float, n_units: int) -> None:
     """`units` are the sorted documents or passages of a term's occurrences, and `counts` what each counts for."""
-    if len(firsts := np.flatnonzero(np.diff(units, prepend=-1))):
+    if len(firsts := _firsts(units)):
         frequencies = np.add.reduceat(counts, firsts)
         idf = _idf(frequencies, n_units)
         scores[units[firsts]] += weight * idf * frequencies * (k1 + 1) / (frequencies + k1)

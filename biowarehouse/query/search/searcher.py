@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -14,12 +14,13 @@ from biowarehouse.errors import SettingError
 from biowarehouse.query.search import fields, similar
 from biowarehouse.query.search.cache import SegmentCache
 from biowarehouse.query.search.hits import Describer, Hits
-from biowarehouse.query.search.index import DamagedSegmentError, Index, Occurrences
+from biowarehouse.query.search.index import Index, Occurrences
 from biowarehouse.query.search.matching import Matcher
 from biowarehouse.query.search.ranking import Ranker
-from biowarehouse.query.search.segments import KINDS, Array, Contents, part_key
+from biowarehouse.query.search.segments import KINDS, Array, Contents, DamagedSegmentError, part_key
 from biowarehouse.query.search.syntax import Words, parse
 from biowarehouse.store.connection import Connection, rows
+from biowarehouse.store.merge import among
 
 _MAX_THREADS = 4
 _NOTED_DOCUMENTS = 2000  # Indexing this many is slow enough to mention.
@@ -61,11 +62,16 @@ class Searcher:
 
     def _search(self, task: str, text: str, k: int | None, within: list[str] | None) -> Hits:
         query, scope = parse(text, needs_all_words=task == "corpus"), self._scope(within)
-        index, ranker, find = scope.index, scope.ranker, cache(scope.index.find)
+        index, ranker = scope.index, scope.ranker
+
+        @cache
+        def find(words: Words) -> Occurrences:
+            return found[words] if words in found else index.find(words)
+
         matcher = Matcher(index, find, cache(partial(fields.look_up, self._db)), by_passage=task == "passages")
         wanted = list(dict.fromkeys([*matcher.wanted_words(query.condition), *query.optional]))
         families = dict(ranker.families(wanted) if task == "documents" else ())
-        list(self._threads.map(find, [*wanted, *families]))
+        found = index.find_each([*wanted, *families], self._threads.map)
         matches = matcher.matches(query.condition)
         if task == "corpus":
             return Hits.unranked(index.records[matches & scope.is_searched])
@@ -87,7 +93,7 @@ class Searcher:
     def _similar(self, doc_ids: list[str], k: int | None, within: list[str] | None) -> Hits:
         examples, copies = similar.examples_of(self._db, doc_ids)
         scope, weights = self._scope(within), similar.weighted_words(self._db, examples)
-        found = dict(zip(weights, self._threads.map(scope.index.find, weights), strict=True))
+        found = scope.index.find_each(weights, self._threads.map)
         terms = {words: (found[words], weights[words] * scope.ranker.idf(found[words])) for words in weights}
         scores = scope.ranker.document_scores(terms.values())
         matches = (scores > 0) & ~scope.index.has_record(copies)
@@ -97,31 +103,33 @@ class Searcher:
     def _scope(self, within: list[str] | None) -> _Scope:
         if (parts := rows(self._db, sql_files.load(__file__, "searched_parts"))) != self._parts:
             opening = self._threads.submit(self._cache.segments)
-            listed = self._db.execute(sql_files.load(__file__, "default_scope")).fetchnumpy()
+            listed = self._cache.scope(parts, self._listed_by_default)
             opening.result()
-            self._by_default = np.sort(listed["record"][listed["is_searched"]], kind="stable")
-            self._plain_texts = np.sort(listed["record"][listed["is_plain_text"]])
+            records, is_searched, is_plain_text = (column.to_numpy() for column in listed.columns)
+            self._by_default, self._plain_texts = records[is_searched], records[is_plain_text]
             self._parts, self._default_scope, self._index = parts, None, None
-            self._describer = Describer(self._db, self._passage_parts(), len(listed["record"]))
-        if within is None:
-            self._default_scope = self._default_scope or self._scope_of(self._by_default, self._by_default)
-            return self._default_scope
-        records = fields.records_of(self._db, within)
-        return self._scope_of(records, np.union1d(records, self._by_default))
+            self._describer = Describer(self._db, self._passage_parts(), len(listed))
+        chosen = None if within is None else fields.records_of(self._db, within)
+        if chosen is not None and not among(chosen, self._by_default).all():
+            return self._scope_of(chosen, np.union1d(chosen, self._by_default))
+        scope = self._default_scope = self._default_scope or self._scope_of(self._by_default, self._by_default)
+        return scope if chosen is None else replace(scope, is_searched=scope.index.has_record(chosen))
+
+    def _listed_by_default(self) -> pa.Table:
+        return self._db.sql(sql_files.load(__file__, "default_scope")).to_arrow_table()
 
     def _scope_of(self, searched: Array, counted: Array) -> _Scope:
         self._cache.update(counted, self._build)
         segments = self._cache.segments()
         if not self._index or self._index.segments != segments:
             self._index = Index(segments, self._plain_texts)
-        return _Scope(
-            self._index, self._index.has_record(searched), Ranker(self._index, self._index.has_record(counted))
-        )
+        is_counted = self._index.has_record(counted)
+        is_searched = is_counted if searched is counted else self._index.has_record(searched)
+        return _Scope(self._index, is_searched, Ranker(self._index, is_counted))
 
     def _build(self, records: Array) -> Iterator[Contents]:
-        from biowarehouse.query.search import (
-            indexing,
-        )  # It loads Arrow's compute functions, which a query does not need.
+        # These load Arrow's compute functions, which a query does not need.
+        from biowarehouse.query.search import indexing
         from biowarehouse.runs.passages import passages_of
 
         if len(records) >= _NOTED_DOCUMENTS:
@@ -161,10 +169,11 @@ def _best_documents(
     merits = [np.zeros(len(documents))]
     for found, weight in terms:
         in_hits = found.where(np.flatnonzero(is_hit[found.documents]))
-        passages, firsts = np.unique(in_hits.passages, return_index=True)
+        passages, firsts = np.unique(index.passages_of(in_hits), return_index=True)
         candidates.append(passages)
-        merits.append(weight * scope.ranker.idf(found) * np.where(np.isin(in_hits.kinds[firsts], _HEADINGS), 1e-6, 1))
+        is_heading = np.isin(index.passage_kinds(in_hits.where(firsts)), _HEADINGS)
+        merits.append(weight * scope.ranker.idf(found) * np.where(is_heading, 1e-6, 1))
     passages, places = np.unique(np.concatenate(candidates), return_inverse=True)
-    owners = np.searchsorted(index.first_passages, passages, "right") - 1
+    owners = index.documents_at(passages)
     order = np.lexsort((-np.bincount(places, np.concatenate(merits)), owners))
     return Hits.at(index, passages[order[np.searchsorted(owners, documents)]], scores[documents], wanted)

@@ -1,4 +1,4 @@
-"""A segment of the index: a folder of three Parquet files, which lists where each term occurs in some records.
+"""A segment of the index: a folder of four Parquet files, which lists where each term occurs in some records.
 
 A position counts terms from the start of the segment, with a gap after each sentence. A stored record never changes,
 and its id is never used again, so a segment cannot be out of date. It can only hold records that nobody wants.
@@ -7,8 +7,10 @@ and its id is never used again, so a segment cannot be out of date. It can only 
 import json
 import threading
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -28,18 +30,21 @@ SENTENCE_GAP = 8
 """Positions left free after a sentence, so that neither a phrase nor a pair of nearby words spans two."""
 KINDS = ("title", "abstract", "heading", "paragraph", "caption")
 """A passage's kind is stored as its place here."""
+DAMAGE = (OSError, pa.ArrowException, KeyError, TypeError, ValueError)
+"""What reading a damaged segment may raise."""
 
 _ROW_GROUP_POSITIONS = 1 << 15  # A term is found by reading one row group.
 _POSITIONS_PER_TERM = 32  # Reading a term's name takes about as long as reading this many positions.
+_OPTIONS: dict[str, Any] = {"use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
 _LAST_CHARACTER = "\U0010ffff"
 _FIRST_STEMS = "first_stems"  # In the file's metadata: the first stem of each row group.
 
 
 @dataclass(frozen=True)
 class Contents:
-    documents: (
-        pa.Table
-    )  # record, part (a `part_key`), n_passages, and the words of each field: title, abstract and body.
+    # Record, part (a `part_key`), n_passages, and the words of each field: title, abstract and body.
+    documents: pa.Table
+    stretches: pa.Table  # start (a position), document and field, for each series of passages that share the last two.
     passages: pa.Table  # start (a position), n_words and kind, in the order of the documents.
     postings: pa.Table  # stem, term and positions, sorted.
 
@@ -49,12 +54,15 @@ def part_key(path: str) -> int:
     return xxh3_64_intdigest(path.encode()) >> 1
 
 
+def write_integers(table: pa.Table, path: Path) -> None:
+    """A table of integers and booleans, in the encoding that is quickest to read."""
+    encodings = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_integer(field.type)}
+    pq.write_table(table, path, compression="none", column_encoding=encodings, **_OPTIONS)
+
+
 def write_segment(folder: Path, contents: Contents) -> None:
-    options: dict[str, Any] = {"use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
-    for name in ("documents", "passages"):
-        table = getattr(contents, name)
-        encodings = dict.fromkeys(table.column_names, "DELTA_BINARY_PACKED")
-        pq.write_table(table, folder / f"{name}.parquet", compression="none", column_encoding=encodings, **options)
+    for name in ("documents", "stretches", "passages"):
+        write_integers(getattr(contents, name), folder / f"{name}.parquet")
     postings, bounds = contents.postings, _row_group_bounds(contents.postings)
     with pq.ParquetWriter(
         folder / "postings.parquet",
@@ -62,7 +70,7 @@ def write_segment(folder: Path, contents: Contents) -> None:
         compression={"stem": "zstd", "term": "zstd", "positions.list.element": "none"},
         column_encoding={"positions.list.element": "DELTA_BINARY_PACKED"},
         store_schema=False,
-        **options,
+        **_OPTIONS,
     ) as writer:
         for start, end in pairwise(bounds):
             writer.write_table(postings[start:end])
@@ -83,20 +91,39 @@ def _row_group_bounds(postings: pa.Table) -> Array:
 
 
 class Segment:
-    """It keeps its postings open, so that another process may remove it meanwhile."""
+    """It keeps its files open, so that another process may remove it meanwhile."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.documents, self.passages = (_columns(folder / f"{name}.parquet") for name in ("documents", "passages"))
-        self._passage_ends = np.cumsum(self.documents["n_passages"])
-        self._postings = _open(folder / "postings.parquet")
         self._reading = threading.Lock()  # Arrow's reader must not serve two threads at once.
+        documents, stretches, self._passages, self._postings = (
+            open_checked(folder / f"{name}.parquet") for name in ("documents", "stretches", "passages", "postings")
+        )
+        self.documents, self._stretches = self._columns(documents), self._columns(stretches)
+        self.n_passages: int = self._passages.metadata.num_rows
         self._first_stems: list[str] = json.loads(self._postings.metadata.metadata[_FIRST_STEMS.encode()])
 
+    @cached_property
+    def passages(self) -> dict[str, Array]:
+        """A search for documents needs those of its hits' segments only."""
+        with self.checked():
+            return self._columns(self._passages)
+
+    @contextmanager
+    def checked(self) -> Iterator[None]:
+        try:
+            yield
+        except DAMAGE as error:
+            raise DamagedSegmentError(self) from error
+
     def locate(self, positions: Array) -> tuple[Array, Array]:
-        """The passage and the document of each position, numbered within the segment."""
-        passages = np.searchsorted(self.passages["start"], positions, "right") - 1
-        return passages, np.searchsorted(self._passage_ends, passages, "right")
+        """The document, numbered within the segment, and the field of each of the sorted positions."""
+        stretches = _intervals_of(positions, self._stretches["start"])
+        return self._stretches["document"].take(stretches), self._stretches["field"].take(stretches)
+
+    def passages_at(self, positions: Array) -> Array:
+        """The passage, numbered within the segment, of each of the sorted positions."""
+        return _intervals_of(positions, self.passages["start"])
 
     def positions(self, term: Term) -> list[Array]:
         """Where it occurs: a sorted array for each term of the segment that it matches."""
@@ -133,16 +160,27 @@ class Segment:
         with self._reading:
             return self._postings.read_row_groups(groups, columns, use_threads=False)
 
+    def _columns(self, file: pq.ParquetFile) -> dict[str, Array]:
+        with self._reading:
+            table = file.read(use_threads=False)
+        return {name: table[name].to_numpy() for name in table.column_names}
+
+
+class DamagedSegmentError(Exception):
+    def __init__(self, segment: Segment) -> None:
+        self.segment = segment
+
+
+def _intervals_of(positions: Array, starts: Array) -> Array:
+    """The last of the starts that is at or before each position. Both are sorted, so the fewer are looked up."""
+    if len(positions) < len(starts):
+        return np.searchsorted(starts, positions, "right") - 1
+    return np.repeat(np.arange(len(starts)), np.diff(np.searchsorted(positions, starts), append=len(positions)))
+
 
 def _positions(table: pa.Table, rows: list[int]) -> list[Array]:
     return [table["positions"][row].values.to_numpy() for row in rows]
 
 
-def _open(path: Path) -> pq.ParquetFile:
+def open_checked(path: Path) -> pq.ParquetFile:
     return pq.ParquetFile(pa.OSFile(str(path)), pre_buffer=False, page_checksum_verification=True)
-
-
-def _columns(path: Path) -> dict[str, Array]:
-    with _open(path) as file:
-        table = file.read(use_threads=False)
-    return {name: table[name].to_numpy() for name in table.column_names}

@@ -18,6 +18,8 @@ _LONG_NAMES = {
     "ta": ("journal", "jour"),
     "mh": ("mesh", "mesh terms"),
     "majr": ("mesh major topic",),
+    "mh:noexp": ("mesh:noexp", "mesh terms:noexp"),
+    "majr:noexp": ("mesh major topic:noexp",),
     "pt": ("publication type", "ptyp"),
     "dp": ("pdat", "publication date", "date - publication"),
 }
@@ -32,7 +34,7 @@ _UNSUPPORTED_LONG_NAMES = re.compile(
 
 
 def is_pubmed_tag(written: str) -> bool:
-    """Also with a modifier, as in [mh:noexp] and [tiab:~2], or in a list, as in [ti,ab]."""
+    """Also with a modifier, as in [pt:noexp] and [tiab:~2], or in a list, as in [ti,ab]."""
     name = _normalised(re.split("[:~,]", written)[0])
     return name in _TAGS or name in _UNSUPPORTED.split() or bool(_UNSUPPORTED_LONG_NAMES.fullmatch(name))
 
@@ -47,4 +49,4 @@ def tag_named(written: str) -> str:
 
 
 def _normalised(written: str) -> str:
-    return " ".join(written.lower().split())
+    return re.sub(" ?: ?", ":", " ".join(written.lower().split()))
