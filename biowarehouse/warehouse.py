@@ -25,6 +25,8 @@ class Warehouse(Loading, Querying, Modelling, Exporting, Upkeep):
         Whether to show notes and progress bars, on standard error.
     cluster
         The address of a dask scheduler whose workers share the folder.
+    lazy
+        Whether to put off reading the catalog, and any error about it, until a method needs it.
 
     Examples
     --------

@@ -11,6 +11,7 @@ import zipfile
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -303,6 +304,7 @@ def test_a_new_source_is_one_class(warehouse, services, request):
 
 
 def test_the_page_names_every_source_option_and_mirror(request):
+    main.commands["fetch"].get_params(click.Context(main))
     command = {parameter.name for parameter in main.commands["fetch"].params} - {"more_terms", "yes", "cluster"}
     page = (request.config.rootpath / "docs/fetch.md").read_text("utf-8")
     wanted = [*(service.variable for service in SERVICES), *(f"`{source}`" for source in SOURCES)]

@@ -199,3 +199,9 @@ def test_a_batch_may_give_a_frame_without_columns(corpus):
 
     corpus.apply(fives, "articles", name="fives", batch_size=10, workers=1)
     assert rows(corpus, "FROM fives") == [(5,)]
+
+
+@pytest.mark.skipif(find_spec("pandas") is not None, reason="needs an installation without pandas")
+def test_asking_for_a_pandas_frame_says_how_to_install_pandas(warehouse):
+    with pytest.raises(WarehouseError, match="pip install pandas"):
+        warehouse.sql("SELECT 1").df()

@@ -11,6 +11,7 @@ from biowarehouse.parallel.executor import Executor
 from biowarehouse.progress import Reporter
 from biowarehouse.query.search.function import supply_search
 from biowarehouse.query.session import Session
+from biowarehouse.query.stemmer import supply_stemmer
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.model import Model
 from biowarehouse.runs.staleness import mark_stale
@@ -26,7 +27,13 @@ class OpenWarehouse:
     """A method that needs a heavy library, such as Arrow, imports it when called, so that queries start quickly."""
 
     def __init__(
-        self, path: StrPath | None = None, *, create: bool = True, progress: bool = True, cluster: str | None = None
+        self,
+        path: StrPath | None = None,
+        *,
+        create: bool = True,
+        progress: bool = True,
+        cluster: str | None = None,
+        lazy: bool = False,
     ) -> None:
         self.path = Path(path or environ.get("BIOWAREHOUSE") or "warehouse").expanduser().resolve()
         self._folder, self._reporter = Folder(self.path, _review), Reporter(progress)
@@ -43,8 +50,9 @@ class OpenWarehouse:
             commit(self._folder)
         self._reading: Snapshot | None = None
         self._opened: Session | None = None
-        with suppress(CatalogError):  # Each method raises it again, but for `check`, which can repair it.
-            self._opened = Session(self._context)
+        if not lazy:
+            with suppress(CatalogError):  # Each method raises it again, but for `check`, which can repair it.
+                self._session.release()
 
     @property
     def _session(self) -> Session:
@@ -69,6 +77,7 @@ def _review(db: Connection, published: Published) -> None:
 
 def _supply_built_ins(snapshot: Snapshot, reporter: Reporter) -> None:
     supply_search(snapshot.db, lambda: snapshot.root, reporter.note)
+    supply_stemmer(snapshot.db)
 
 
 def _find_model(name: str) -> Model:

@@ -1,17 +1,14 @@
 """The command that downloads. Its sources, options and help come from the classes in `fetch.sources`."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from biowarehouse.cli.group import cluster_option, main, open_warehouse
-from biowarehouse.fetch import sources
-from biowarehouse.fetch.options import Kind, flag
 
-_CLICK_SETTINGS: dict[Kind, dict[str, Any]] = {
+_CLICK_SETTINGS: dict[str, dict[str, Any]] = {
     "text": {},
     "texts": {"multiple": True},
     "count": {"type": click.IntRange(1)},
@@ -21,26 +18,37 @@ _CLICK_SETTINGS: dict[Kind, dict[str, Any]] = {
 _HELP = """Download SOURCE, verify it and ingest it. What is loaded already is not downloaded again.
 
 \b
-{}
+{sources}
 
 NCBI_EMAIL and NCBI_API_KEY, if set, are sent to NCBI's E-utilities.
-""".format("\n".join(f"{key:10} {source.__doc__}" for key, source in sources.SOURCES.items()))
+"""
 
 
-def _source_options(command: Callable[..., None]) -> Callable[..., None]:
-    for name, option in reversed(sources.listed_options(*sources.SOURCES.values()).items()):
-        settings = _CLICK_SETTINGS[option.kind]
-        command = click.option(flag(name), help=option.help, metavar=option.metavar, **settings)(command)
-    return command
+class _FetchCommand(click.Command):
+    """It gains its sources' options and help only when it is used, so that other commands need not load them."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        from biowarehouse.fetch import sources
+        from biowarehouse.fetch.options import flag
+
+        if self.help == _HELP:
+            listed = (f"{key:10} {source.__doc__}" for key, source in sources.SOURCES.items())
+            self.help = _HELP.format(sources="\n".join(listed))
+            self.params[2:2] = [
+                click.Option([flag(name)], help=option.help, metavar=option.metavar, **_CLICK_SETTINGS[option.kind])
+                for name, option in sources.listed_options(*sources.SOURCES.values()).items()
+            ]
+        return super().get_params(ctx)
 
 
-@main.command(help=_HELP)
+@main.command(cls=_FetchCommand, help=_HELP)
 @click.argument("source")
 @click.argument("more_terms", nargs=-1, metavar="")
-@_source_options
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before a large download.")
 @cluster_option
 def fetch(source: str, more_terms: tuple[str, ...], yes: bool, **options: Any) -> None:
+    from biowarehouse.fetch import sources
+
     if more_terms and not options["mesh"]:
         raise click.UsageError(f"Put {'--ontology' if source == 'obo' else 'an option'} before {more_terms[0]!r}.")
     options["mesh"] += more_terms

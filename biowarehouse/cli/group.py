@@ -1,5 +1,6 @@
 """The command group, and what its commands share."""
 
+import atexit
 import gc
 import os
 import sys
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from biowarehouse.warehouse import Warehouse
 
 _CLUSTER = "Send the work to the dask scheduler at this address. Default: $BIOWAREHOUSE_CLUSTER."
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _DAMAGE = ("Corrupt database file", "IO Error: No files found")
 
 
@@ -64,6 +66,9 @@ class _Group(click.Group):
 @click.version_option(__version__)
 def main(warehouse: Path | None, cluster: str | None) -> None:
     """Mine the biomedical literature with SQL. Start with `biowarehouse demo`."""
+    # Imports make many objects and little garbage. Looking for it then, and at exit, takes a tenth of a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def open_warehouse(*, create: bool = False, default: Path | None = None) -> "Warehouse":
@@ -71,7 +76,8 @@ def open_warehouse(*, create: bool = False, default: Path | None = None) -> "War
     from biowarehouse.warehouse import Warehouse
 
     context = click.get_current_context().find_root()
-    warehouse = Warehouse(context.params["warehouse"] or default, create=create, cluster=context.params["cluster"])
+    path, cluster = context.params["warehouse"] or default, context.params["cluster"]
+    warehouse = Warehouse(path, create=create, cluster=cluster, lazy=True)
     on_interrupt(warehouse.interrupt)
     return context.with_resource(warehouse)
 

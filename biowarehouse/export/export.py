@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from biowarehouse.errors import SettingError, unknown
-from biowarehouse.export.mentions import export_mentions
 from biowarehouse.export.outputs import mark_archive
 from biowarehouse.export.tables import export_tables
-from biowarehouse.formats.vectors import write_vectors
-from biowarehouse.models.embeddings.stored_vectors import StoredVectors
 from biowarehouse.store.folder import replacing
 from biowarehouse.store.snapshot import Snapshot
 
 
 def _export_vectors(snapshot: Snapshot, names: Sequence[str], output: Path, format: str) -> None:
+    from biowarehouse.formats.vectors import write_vectors
+    from biowarehouse.models.embeddings.stored_vectors import StoredVectors
+
     if len(names) != 1:
         raise SettingError("A file of word vectors holds one run. Export them one at a time.")
     stored = StoredVectors(snapshot, names[0])
@@ -21,16 +21,22 @@ def _export_vectors(snapshot: Snapshot, names: Sequence[str], output: Path, form
         write_vectors(file, stored.batches(), stored.count, stored.dim, binary=format == "word2vec-binary")
 
 
+def _export_mentions(snapshot: Snapshot, names: Sequence[str], output: Path, format: str) -> list[str] | None:
+    from biowarehouse.export.mentions import export_mentions  # It loads the formats, which tables do not need.
+
+    return export_mentions(snapshot, names, output, format)
+
+
 # Each format's writer, and the suffixes that imply it.
 FORMATS = {
     "word2vec-text": (_export_vectors, (".txt", ".vec")),
     "word2vec-binary": (_export_vectors, (".bin",)),
     **{name: (export_tables, (f".{name}",)) for name in ("duckdb", "parquet", "csv", "tsv", "xlsx")},
-    "bioc-xml": (export_mentions, (".xml",)),
-    "bioc-json": (export_mentions, (".json",)),
-    "pubtator": (export_mentions, (".pubtator", ".pubtator.txt")),
-    "brat": (export_mentions, (".zip",)),
-    "conll": (export_mentions, (".conll",)),
+    "bioc-xml": (_export_mentions, (".xml",)),
+    "bioc-json": (_export_mentions, (".json",)),
+    "pubtator": (_export_mentions, (".pubtator", ".pubtator.txt")),
+    "brat": (_export_mentions, (".zip",)),
+    "conll": (_export_mentions, (".conll",)),
 }
 
 

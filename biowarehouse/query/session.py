@@ -4,6 +4,7 @@ A query reads the current catalog. A write is one commit, and so is a transactio
 call. A transaction that spans several calls works on a private copy of the catalog.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -13,15 +14,16 @@ import duckdb
 from duckdb import StatementType
 
 from biowarehouse.errors import SettingError
-from biowarehouse.models.embeddings.stems import supply_stemmer
 from biowarehouse.query import statements
 from biowarehouse.query.attachment import Attachment
 from biowarehouse.query.effects import Effect, effect_of
 from biowarehouse.query.job_calls import job_calls
+from biowarehouse.query.pandas_advice import with_pandas_advice
 from biowarehouse.query.references import strings_in
 from biowarehouse.query.scope import WAREHOUSE, Scope
 from biowarehouse.query.search.function import SEARCH_MACROS, supply_search
 from biowarehouse.query.statements import Parameters, Relation, Statement
+from biowarehouse.query.stemmer import supply_stemmer
 from biowarehouse.query.tokens import TokenScanner, calls
 from biowarehouse.query.transaction import Transaction, write_in_one_commit
 from biowarehouse.runs.context import Context, SqlFunction
@@ -41,28 +43,12 @@ _LEAVE_NAMES_UNCHANGED = (
     StatementType.EXECUTE,
 )
 # A statement with no other word before a bracket is spared the list of macros, which is slow to read.
-_NEVER_MACROS = {
-    "count",
-    "sum",
-    "avg",
-    "min",
-    "max",
-    "in",
-    "using",
-    "from",
-    "join",
-    "as",
-    "and",
-    "or",
-    "where",
-    "values",
-}
+_NEVER_MACROS = re.compile("count|sum|avg|min|max|in|using|from|join|as|and|or|where|values")
 
 
 class Session:
     def __init__(self, context: Context) -> None:
         self._context, self._attachment, self._reporter = context, Attachment(context.folder), context.reporter
-        self._attachment.release()  # Until the first query, outside clients may write.
         self._db = self._attachment.user
         self._transaction: Transaction | None = None
         self._cached_scope: tuple[int, Scope] | None = None
@@ -86,7 +72,7 @@ class Session:
                 rows = None
             else:
                 rows = self._run(now[0], is_last=not script)
-            result = result if rows is None else rows
+            result = result if rows is None else with_pandas_advice(rows)
         return result
 
     def refresh(self) -> None:
@@ -123,7 +109,7 @@ class Session:
     def relation(self, table: "pa.Table") -> Relation:
         """Rows that we have computed, as a relation that the user can go on querying."""
         self.refresh()
-        return self._db.from_arrow(table)
+        return with_pandas_advice(self._db.from_arrow(table))
 
     def require_stored(self, query: str) -> None:
         """Refuse a query that means one thing here and another to everyone else, who lacks this session's state."""
@@ -146,11 +132,14 @@ class Session:
                     "and name its schema unless that is main."
                 )
 
-    @contextmanager
-    def released(self) -> Iterator[None]:
-        """Let go of the catalog meanwhile, so that this reader does not keep retired files on disk."""
+    def release(self) -> None:
+        """Let go of the catalog until the next query, so that outside clients may write and retired files can go."""
         if not self._transaction:
             self._attachment.release()
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        self.release()
         try:
             yield
         finally:
@@ -177,7 +166,10 @@ class Session:
             self._has_search, self._cached_scope = True, None
 
     def _may_search(self, statement: Statement) -> bool:
-        may_call_macro = any(function not in _NEVER_MACROS for _, function in calls(statement.tokens))
+        called = {function for _, function in calls(statement.tokens)}
+        if called & SEARCH_MACROS:
+            return True
+        may_call_macro = not all(map(_NEVER_MACROS.fullmatch, called))
         reached = self._scope().with_dependencies([statement], strings_in(statement.parameters), scalar=may_call_macro)
         return any(function in SEARCH_MACROS for text in reached for _, function in calls(text.tokens))
 

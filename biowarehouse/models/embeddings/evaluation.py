@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from biowarehouse import sql_files
 from biowarehouse.arrays import auc_between
 from biowarehouse.models.embeddings.arrays import quality
-from biowarehouse.models.embeddings.stems import supply_stemmer
 from biowarehouse.models.embeddings.stored_vectors import StoredVectors
 from biowarehouse.runs.job import Job
 from biowarehouse.store.connection import rows
@@ -26,7 +25,6 @@ def _metrics(subject: str, **values: float | None) -> Iterator[dict[str, Any]]:
 
 def measure_pairs(job: Job, stored: StoredVectors) -> Iterator[dict[str, Any]]:
     """Correlate judged and cosine similarities. It uses the `similarity` macro, and so scores what a user would get."""
-    supply_stemmer(job.db)
     query = "SELECT pair_set, score, similarity(?, word1, word2) FROM word_pairs ORDER BY pair_set"
     for name, set_rows in groupby(rows(job.db, query, job.name), itemgetter(0)):
         pairs = list(set_rows)
