@@ -12,7 +12,8 @@ CREATE TABLE shape.mention_errors (
     predicted_spans STRUCT(start_char INTEGER, end_char INTEGER)[],
     similarity DOUBLE,
     seen_in_training BOOLEAN,
-    context VARCHAR
+    context VARCHAR,
+    rank VARCHAR
 );
 
 COMMENT ON TABLE shape.mention_errors IS
@@ -33,3 +34,4 @@ COMMENT ON COLUMN shape.mention_errors.similarity IS 'The credit that craft_f1 g
 COMMENT ON COLUMN shape.mention_errors.seen_in_training IS
     'Whether training had the gold concept, or else the predicted one; null if unknown.';
 COMMENT ON COLUMN shape.mention_errors.context IS 'The text of the sentence.';
+COMMENT ON COLUMN shape.mention_errors.rank IS 'For a run of taxon-finder, one of species, genus and strain.';

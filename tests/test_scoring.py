@@ -7,8 +7,8 @@ from sklearn.metrics import f1_score
 
 from biowarehouse.errors import EmptySubsetError, SettingError
 from biowarehouse.formats.annotated import Mention
+from biowarehouse.models.bootstrap import bootstrap_metrics
 from biowarehouse.models.tagging.arrays.ontology import Concept, Ontology
-from biowarehouse.models.tagging.arrays.scoring.bootstrap import bootstrap_metrics
 from biowarehouse.models.tagging.arrays.scoring.spans import Reference, craft_scorer, pair_up
 from biowarehouse.models.tagging.arrays.scoring.tokens import token_scorer
 from tests.samples import rows

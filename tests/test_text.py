@@ -1,12 +1,12 @@
 import duckdb
 import pyarrow as pa
 import pytest
+from biowarehouse.models.taxa.arrays.names import TaxonFinder
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.sentences import f1, read_craft
 from biowarehouse.formats.documents import verbatim
-from biowarehouse.models.taxa.arrays.names import TaxonFinder
 from biowarehouse.store import declarations
 from biowarehouse.text.profiles import PROFILES
 from biowarehouse.text.sentences import split_sentences

@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from importlib import import_module
 from multiprocessing import current_process
@@ -114,6 +114,16 @@ class Workers:
         if self._pool:
             self._running.append(future)
         return future
+
+    def map(self, function: Callable[[Any], T], tasks: Iterable[Any]) -> Iterator[T]:
+        """Each task's result, in order. Only a few tasks and results are in memory at once."""
+        started: deque[Future[T]] = deque()
+        for task in tasks:
+            started.append(self.submit(function, task))
+            while started and started[0].done():
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
 
     def finish(self) -> None:
         """Wait for the tasks that were submitted, and raise the first one's error."""

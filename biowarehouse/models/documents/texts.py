@@ -1,8 +1,6 @@
 """Stream the text that the classifier reads of each document, and share the work on it among processes."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from typing import TypeVar
 
 import polars as pl
@@ -54,13 +52,12 @@ def on_workers(
     """The result for each batch, in order. Only a few batches are in memory at once."""
     total = n_documents or value(job.db, f"SELECT count(*) FROM {DOCUMENTS}")
     count = min(job.executor.cores(), 1 + total // _DOCUMENTS_PER_WORKER)
-    started: deque[Future[T]] = deque()
-    done = 0
-    with job.executor.workers(count) as workers, job.reporter.bar(title) as progress:
+
+    def counted() -> Iterator[Texts]:
+        done = 0
         for batch in batches:
-            started.append(workers.submit(work, batch))
-            while started and started[0].done():
-                yield started.popleft().result()
+            yield batch
             progress((done := done + len(batch.doc_ids)) / total)
-        while started:
-            yield started.popleft().result()
+
+    with job.executor.workers(count) as workers, job.reporter.bar(title) as progress:
+        yield from workers.map(work, counted())

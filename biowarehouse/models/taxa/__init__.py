@@ -1,6 +1,6 @@
 """Mentions of taxa in text."""
 
-from biowarehouse.models.taxa.settings import TaxonFinderSettings
+from biowarehouse.models.taxa.settings import TaxonEvaluationSettings, TaxonFinderSettings
 from biowarehouse.runs.model import Model
 
 MODELS = (
@@ -10,7 +10,9 @@ MODELS = (
         TaxonFinderSettings,
         f"{__name__}.job:train",
         predict=f"{__name__}.job:predict",
-        evaluate=f"{__name__}.job:evaluate",
+        evaluate=f"{__name__}.evaluation:evaluate",
+        evaluation_settings=TaxonEvaluationSettings,
+        revision=2,
         results=("taxon_mentions",),
     ),
 )

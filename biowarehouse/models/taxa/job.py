@@ -1,109 +1,99 @@
-"""Find the taxa that a corpus mentions, and gather what it says about each species as a text."""
+"""Find the taxa that a corpus mentions."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
+from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from biowarehouse import sql_files
 from biowarehouse.errors import SettingError
-from biowarehouse.formats import documents
-from biowarehouse.models.taxa.arrays.names import TaxonFinder
+from biowarehouse.models.taxa.arrays import corpus, finder
 from biowarehouse.models.taxa.settings import TaxonFinderSettings
+from biowarehouse.models.taxa.species_texts import require_free_source, write_species_texts
 from biowarehouse.runs import run_table
 from biowarehouse.runs.job import DOCUMENTS, Job
-from biowarehouse.store import names
-from biowarehouse.store.connection import rows, value
-from biowarehouse.store.parts import write_part
+from biowarehouse.runs.passages import passage_batches
+from biowarehouse.store.connection import column, rows, value
 from biowarehouse.store.quoting import file_literal
-from biowarehouse.store.schema import arrow_schema
 
-_ROWS_PER_BATCH = 1 << 15
-_TEXTS_PER_PART = 1000
+_WORDS_PER_WORKER = 2_000_000  # Fewer are done before another process has started.
+_ROWS_PER_BATCH = 1 << 17
 
 
 def train(job: Job, settings: TaxonFinderSettings) -> None:
-    if job.name.lower() in names.RESERVED_SOURCES or value(job.db, "FROM documents WHERE source = ?", job.name):
-        raise SettingError(f"Other documents have the source {job.name!r}. Give the run another name.")
-    taxon_names = rows(job.db, sql_files.load(__file__, "names"))
-    if not taxon_names:
-        raise SettingError("No taxonomy is loaded, so there are no names to find. Ingest NCBI's taxdump.tar.gz.")
+    _find(job, settings, None)
+
+
+def predict(job: Job, trained: run_table.Run, settings: TaxonFinderSettings) -> None:
+    """The trained run's corpus helps to settle abbreviated names."""
+    _find(job, settings, trained["run"])
+
+
+def _find(job: Job, settings: TaxonFinderSettings, trained_run: str | None) -> None:
+    require_free_source(job)
     job.depends_on("SELECT max(release) FROM stored.taxon_nodes")
-    job.write("taxon_mentions", _mentions(job, TaxonFinder(taxon_names)))
-    written = [part for part in job.results.change.parts if part.table_name == "taxon_mentions"]
-    if written and settings.most_passages:
-        # The mentions are not committed yet, so they are read from the file in the job's workspace.
-        file = file_literal(job.workspace / written[0].path.rpartition("/")[2])
-        mentions = f"FROM read_parquet({file}, hive_partitioning = false)"
-        _write_species_texts(job, mentions, settings.most_passages)
-        _note_counts(job, mentions, settings.most_passages)
-    elif not written:
-        job.reporter.note("No document names a taxon of the loaded taxonomy, so no species gets a text.")
+    lexicon_file, drafts_file = job.workspace / "lexicon.arrow", job.workspace / "drafts.parquet"
+    try:
+        _write_lexicon(job, lexicon_file)
+        _write_drafts(job, lexicon_file, drafts_file)
+        _settle(job, lexicon_file, drafts_file, trained_run)
+    finally:
+        finder.opened.cache_clear()
+    if not value(job.db, "FROM temp.found_mentions"):
+        job.reporter.note("No document names a taxon, so no species gets a text.")
+        return
+    job.write("taxon_mentions", job.db.sql("FROM temp.found_mentions").to_arrow_reader(_ROWS_PER_BATCH))
+    if settings.most_passages:
+        write_species_texts(job, "FROM temp.found_mentions", settings.most_passages)
 
 
-def _note_counts(job: Job, mentions: str, most_passages: int) -> None:
-    query = sql_files.load(__file__, "mention_counts")
-    (counts,) = rows(job.db, query, mentions=mentions, most_passages=most_passages)
-    n_used, n_above, n_species, n_capped, n_left_out = counts
-    job.reporter.note(f"Mentions: {n_used:,} give texts for {n_species:,} species, and {n_above:,} are above species.")
-    if n_capped:
-        job.reporter.note(
-            f"Passages left out, beyond most_passages ({most_passages:,}): {n_left_out:,}, of {n_capped:,} species."
-        )
+def _write_lexicon(job: Job, file: Path) -> None:
+    """The workers map this file into memory."""
+    if not value(job.db, "FROM stored.taxon_nodes LIMIT 1"):
+        raise SettingError("No taxonomy is loaded, so there are no names to find. Ingest NCBI's taxdump.tar.gz.")
+    parts = [job.snapshot.root / part.path for part in job.snapshot.parts("taxon_lexicon")]
+    if parts:
+        table = pq.ParquetFile(parts[0], read_dictionary=["kind", "rank", "domain", "order"]).read()
+    else:
+        table = job.db.sql("FROM stored.taxon_lexicon").to_arrow_table()
+    with pa.ipc.new_file(str(file), table.schema) as writer:
+        writer.write_table(table.unify_dictionaries().combine_chunks())
 
 
-def _mentions(job: Job, finder: TaxonFinder) -> Iterator[pa.Table]:
-    """Rows of `taxon_mentions`, in batches."""
-    total = value(job.db, f"SELECT count(DISTINCT record) FROM stored.passages SEMI JOIN {DOCUMENTS} USING (record)")
-    batches = job.db.sql(sql_files.load(__file__, "passages")).to_arrow_reader(_ROWS_PER_BATCH)
-    all_passages = (row for batch in batches for row in zip(*batch.to_pydict().values(), strict=True))
-    mentions = []
-    with job.reporter.bar("Finding taxa") as progress:
-        for done, (doc_id, group) in enumerate(groupby(all_passages, itemgetter(0)), 1):
-            passages = list(group)
-            for mention in finder.find([text for _, _, _, text, _, _ in passages]):
-                _, number, offset, text, first_sentence, sentence_starts = passages[mention.passage]
-                mentions.append(
-                    {
-                        "doc_id": doc_id,
-                        "passage": number,
-                        "sentence": first_sentence + bisect_right(sentence_starts, mention.start) - 1,
-                        "start_char": offset + mention.start,
-                        "end_char": offset + mention.end,
-                        "text": text[mention.start : mention.end],
-                        "tax_id": mention.tax_id,
-                        "matched_by": mention.matched_by,
-                    }
-                )
-            if len(mentions) >= _ROWS_PER_BATCH or done == total:
-                yield pa.Table.from_pylist(mentions, arrow_schema("taxon_mentions"))
-                mentions = []
-            progress(done / total)
+def _write_drafts(job: Job, lexicon_file: Path, file: Path) -> None:
+    """The mentions as each document alone gives them."""
+    n_words = value(job.db, f"SELECT sum(n_words) FROM {DOCUMENTS}") or 1
+    count = min(job.executor.cores(), 1 + n_words // _WORDS_PER_WORKER)
+
+    def batches() -> Iterator[pa.Table]:
+        done = 0
+        for batch in passage_batches(job, finder.PASSAGE_COLUMNS):
+            yield batch.combine_chunks()
+            progress((done := done + int(batch["n_words"].to_numpy().sum())) / n_words)
+
+    with (
+        job.executor.workers(count, finder.__name__) as workers,
+        job.reporter.bar("Finding taxa") as progress,
+        pq.ParquetWriter(file, finder.SCHEMA) as writer,
+    ):
+        for table in workers.map(partial(finder.find_in_batch, lexicon_file), batches()):
+            writer.write_table(table)
 
 
-def _write_species_texts(job: Job, mentions: str, most_passages: int) -> None:
-    """Store each species' text as a document. The run's name becomes their source in `species_texts`."""
-    query, parameters = (
-        sql_files.load(__file__, "species_texts"),
-        {"mentions": mentions, "most_passages": most_passages},
-    )
-    for batch in job.db.sql(query, params=parameters).to_arrow_reader(_TEXTS_PER_PART):
-        taxa = [str(tax_id) for tax_id in batch["species_id"].to_pylist()]
-        ids = [f"{job.name}:{taxon}" for taxon in taxa]
-        records = list(map(documents.verbatim, ids, batch["text"].to_pylist()))
-        tables = documents.to_tables(records, arrow_schema("records"))
-        tables["species_documents"] = pa.table({"doc_id": ids, "taxon": taxa, "source": [job.name] * len(ids)})
-        for name, table in tables.items():
-            job.add(write_part(job.workspace, name, [table]))
-
-
-def predict(job: Job, _: run_table.Run, settings: TaxonFinderSettings) -> None:
-    train(job, settings)
-
-
-def evaluate(job: Job, run: run_table.Run, _: object) -> None:
-    raise SettingError(
-        f"Taxon mentions have no measure of their own. Train a phenotype model where source = '{job.name}'."
-    )
+def _settle(job: Job, lexicon_file: Path, drafts_file: Path, trained_run: str | None) -> None:
+    """Make the table `found_mentions`."""
+    drafts = f"FROM read_parquet({file_literal(drafts_file)}, hive_partitioning = false, file_row_number = true)"
+    job.db.execute(f"CREATE TEMP VIEW drafts AS {drafts}")
+    undecided = column(job.db, "SELECT DISTINCT unlisted_name FROM temp.drafts WHERE is_undecided")
+    spelled = rows(job.db, sql_files.load(__file__, "spelled_binomials"), trained_run=trained_run) if undecided else []
+    answers = list(corpus.settled(finder.opened(lexicon_file)[0], undecided, spelled)) if undecided else []
+    names, tax_ids, full_names = zip(*answers, strict=True) if answers else ((), (), ())
+    columns = {
+        "abbreviated": pa.array(names, pa.string()),
+        "settled_id": pa.array(tax_ids, pa.int64()),
+        "full_name": pa.array(full_names, pa.string()),
+    }
+    job.db.register("settled_names", pa.table(columns))
+    job.db.execute(sql_files.load(__file__, "found_mentions"))

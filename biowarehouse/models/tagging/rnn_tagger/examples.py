@@ -7,14 +7,8 @@ from functools import cache
 
 from biowarehouse import sql_files
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.models.tagging.annotation_data import (
-    JOB_DOCUMENTS,
-    annotation_sets,
-    count_clauses,
-    is_in_sets,
-    load_gold,
-    note_coverage,
-)
+from biowarehouse.models.annotation_sets import JOB_DOCUMENTS, annotation_sets, count_clauses, is_in_sets, note_coverage
+from biowarehouse.models.tagging.annotation_data import load_gold
 from biowarehouse.models.tagging.arrays import iob
 from biowarehouse.models.tagging.arrays.levels import generalise
 from biowarehouse.models.tagging.arrays.neural.batches import MAX_SENTENCE_WORDS

@@ -4,7 +4,7 @@ from functools import partial
 
 from biowarehouse.arrays import read_model
 from biowarehouse.errors import SettingError, require_extra
-from biowarehouse.models.tagging.annotation_data import annotation_sets
+from biowarehouse.models.annotation_sets import annotation_sets
 from biowarehouse.models.tagging.checkpoints import checkpointing
 from biowarehouse.models.tagging.ontology_data import load_ontology
 from biowarehouse.models.tagging.rnn_tagger.settings import RnnTaggerSettings

@@ -7,20 +7,18 @@ from typing import Any
 from biowarehouse import sql_files
 from biowarehouse.errors import EmptySubsetError
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.models.tagging.annotation_data import (
+from biowarehouse.models.annotation_sets import (
     annotated_inputs,
     annotation_sets,
     count_clauses,
-    load_gold,
-    mentions_by_document,
     note_coverage,
     run_inputs,
-    text_digests,
 )
+from biowarehouse.models.bootstrap import bootstrap_metrics, unit_metrics
+from biowarehouse.models.tagging.annotation_data import load_gold, mentions_by_document, text_digests
 from biowarehouse.models.tagging.arrays import iob
 from biowarehouse.models.tagging.arrays.levels import generalise
 from biowarehouse.models.tagging.arrays.scope import Scope
-from biowarehouse.models.tagging.arrays.scoring.bootstrap import bootstrap_metrics, unit_metrics
 from biowarehouse.models.tagging.arrays.scoring.spans import Reference, craft_scorer, exact_scorer, pair_up
 from biowarehouse.models.tagging.arrays.scoring.tokens import token_scorer
 from biowarehouse.models.tagging.ontology_data import load_ontology, own_ontology

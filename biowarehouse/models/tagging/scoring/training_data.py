@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from biowarehouse.errors import unknown
-from biowarehouse.models.tagging.annotation_data import annotated_inputs
+from biowarehouse.models.annotation_sets import annotated_inputs
 from biowarehouse.runs import run_table
 from biowarehouse.runs.job import Job
 from biowarehouse.runs.staleness import view_query

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from biowarehouse.errors import EmptySubsetError
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.models.tagging.annotation_data import JOB_DOCUMENTS, covered_documents, load_annotations
+from biowarehouse.models.annotation_sets import JOB_DOCUMENTS
+from biowarehouse.models.tagging.annotation_data import covered_documents, load_annotations
 from biowarehouse.models.tagging.arrays.ontology import Concept, Ontology
 from biowarehouse.models.tagging.arrays.ranking.gold import Gold
 from biowarehouse.models.tagging.arrays.ranking.training import Examples

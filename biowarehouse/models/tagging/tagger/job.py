@@ -1,7 +1,8 @@
 """Train the tagger, with a model for each annotation set, and apply it."""
 
 from biowarehouse.errors import SettingError
-from biowarehouse.models.tagging.annotation_data import annotated_inputs, text_digests
+from biowarehouse.models.annotation_sets import annotated_inputs
+from biowarehouse.models.tagging.annotation_data import text_digests
 from biowarehouse.models.tagging.arrays.matching.morphology import analyse
 from biowarehouse.models.tagging.arrays.ranking.model_file import read_tagger
 from biowarehouse.models.tagging.mention_stream import ConceptLabels, tag_documents

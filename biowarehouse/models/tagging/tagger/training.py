@@ -7,13 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from biowarehouse.models.tagging.annotation_data import (
-    annotation_sets,
-    count_clauses,
-    is_in_sets,
-    note_coverage,
-    text_digests,
-)
+from biowarehouse.models.annotation_sets import annotation_sets, count_clauses, is_in_sets, note_coverage
+from biowarehouse.models.tagging.annotation_data import text_digests
 from biowarehouse.models.tagging.arrays.matching.hashes import Array
 from biowarehouse.models.tagging.arrays.matching.matches import Matches
 from biowarehouse.models.tagging.arrays.matching.pieces import split_pieces

@@ -1,1 +1,1 @@
-"""Find the names of taxa in text, without a database."""
+"""Find the names of taxa in text, without a database. `finder` lists the stages."""

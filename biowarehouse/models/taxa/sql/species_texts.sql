@@ -1,9 +1,7 @@
--- One row per species in the run's mentions (the query $mentions): a text of up to $most_passages passages about it.
+-- One row per species of `species_mentions`: a text of up to $most_passages passages about it.
 -- A passage that names one species is taken whole. Where it names several, each gets only the sentences that name it.
 WITH species_sentences AS MATERIALIZED (
-    SELECT DISTINCT doc_id, passage, sentence, species_id
-    FROM query($mentions) JOIN lineage USING (tax_id)
-    WHERE species_id IS NOT NULL
+    SELECT DISTINCT doc_id, passage, sentence, species_id FROM temp.species_mentions WHERE is_used
 ),
 species_passages AS MATERIALIZED (
     SELECT doc_id, passage, species_id, list(sentence) AS sentence_numbers,

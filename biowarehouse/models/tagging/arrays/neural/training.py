@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from biowarehouse.models.bootstrap import bootstrap_metrics, unit_metrics
 from biowarehouse.models.tagging.arrays.iob import OUTSIDE
 from biowarehouse.models.tagging.arrays.neural.batches import Batch, training_batch_size
 from biowarehouse.models.tagging.arrays.neural.encoders import Encoder
@@ -18,7 +19,6 @@ from biowarehouse.models.tagging.arrays.neural.parts_of_speech import UNTAGGED
 from biowarehouse.models.tagging.arrays.neural.runtime import Indices, Learner, reseed, tensor
 from biowarehouse.models.tagging.arrays.neural.tagger import PREDICTION_BATCH_WORDS, Tagger, Vocabularies
 from biowarehouse.models.tagging.arrays.ontology import Ontology
-from biowarehouse.models.tagging.arrays.scoring.bootstrap import bootstrap_metrics, unit_metrics
 from biowarehouse.models.tagging.arrays.scoring.tokens import token_scorer
 from biowarehouse.models.tagging.rnn_tagger.settings import RnnTaggerSettings
 

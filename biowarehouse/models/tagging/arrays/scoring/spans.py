@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biowarehouse.formats.annotated import Mention
-from biowarehouse.models.tagging.arrays.ontology import Ontology, prefix, without_extension
-from biowarehouse.models.tagging.arrays.scoring.bootstrap import (
+from biowarehouse.models.bootstrap import (
     ConfusionCounts,
     Floats,
     Scorer,
@@ -17,6 +16,7 @@ from biowarehouse.models.tagging.arrays.scoring.bootstrap import (
     ratio,
     weighted_mean,
 )
+from biowarehouse.models.tagging.arrays.ontology import Ontology, prefix, without_extension
 
 _DECAY = 0.65  # The weight of one is_a edge in Wang's similarity, as in the shared task's scorer.
 

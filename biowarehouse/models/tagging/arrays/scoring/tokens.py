@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from biowarehouse.models.bootstrap import ConfusionCounts, Floats, Scorer, ratio, weighted_mean
 from biowarehouse.models.tagging.arrays.iob import OUTSIDE
 from biowarehouse.models.tagging.arrays.ontology import Ontology
-from biowarehouse.models.tagging.arrays.scoring.bootstrap import ConfusionCounts, Floats, Scorer, ratio, weighted_mean
 
 Tags = Sequence[str]
 

@@ -1,0 +1,80 @@
+"""Acronyms that a document defines, as in "Plutella xylostella granulovirus (PxGV)"."""
+
+import re
+
+from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, Document, Mention
+from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS, PIECE, is_shortened
+
+DEFINED = re.compile(
+    rf"\s?[(\[](?:hereafter |or |abbreviated )?(?P<short>[^\W\d_][\w{HYPHENS}]{{1,13}}?)(?P<plural>(?<=[A-Z])s)?[)\];,]"
+)
+"""A short form in brackets, after its long form."""
+
+_INNER = re.compile(r"\((\w+)\) virus")  # As in "tick-borne encephalitis (TBE) virus".
+_WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
+_CLAUSE_END = re.compile(rf".*(?:[,;:()\[\]{BETWEEN_PASSAGES}]|\w\w\.\s)", re.DOTALL)
+
+
+def long_form_start(document: Document, end: int, short: str) -> int | None:
+    """Where the shortest phrase begins that ends at `end` and has the short form's letters in order.
+
+    The rule is that of Schwartz and Hearst (2003).
+    """
+    letters = "".join(PIECE.findall(short))
+    before = _CLAUSE_END.sub("", document.before(end, 120), count=1)
+    starts = [word.start() for word in _WORD_START.finditer(before)][-(len(letters) + 4) :]
+    start = next((start for start in reversed(starts) if is_shortened(letters, before[start:])), None)
+    return None if start is None else end - len(before) + start
+
+
+def add_defined(document: Document) -> None:
+    """A document's own definition of an acronym overrides the taxonomy's, also where it is no organism's."""
+    text, mentions, defined = document.text, document.mentions, dict[str, Mention]()
+    for mention in mentions:
+        if mention.matched_by != ACRONYM and (match := DEFINED.match(text, mention.end)):
+            if match["short"] not in defined and _defines(document, mention, match):
+                defined[match["short"]] = mention
+        if mention.entry.is_virus and (inner := _INNER.search(text, mention.start, mention.end)):
+            defined.setdefault(f"{inner[1]} virus", mention)
+    listed = {document.written(mention) for mention in mentions if mention.matched_by == ACRONYM}
+    for short in listed - defined.keys():
+        if _is_defined_otherwise(document, short):
+            for start, _ in document.occurrences(short):
+                if (mention := document.starting_at(start)) and document.written(mention) == short:
+                    document.remove(mention)
+    for short, long in sorted(defined.items(), key=lambda item: len(item[0])):
+        for start, end in document.occurrences(short, suffixes=("", "s", "es")):
+            document.add(Mention(start, end, long.entry, ACRONYM, long.rank))
+
+
+def _defines(document: Document, long: Mention, match: re.Match[str]) -> bool:
+    short, known = match["short"], document.starting_at(match.start("short"))
+    if known:
+        return known.matched_by == ACRONYM and long.entry.is_virus and long.rank == "species"
+    n_capitals = sum(map(str.isupper, short))
+    if not n_capitals or (n_capitals == 1 and len(short) > 4):
+        return False
+    written, letters = document.written(long), "".join(piece for piece in PIECE.findall(short) if piece.isalpha())
+    if len(letters) < 2:
+        return False
+    if long.entry.is_virus:
+        # Virologists add a V, and reorder: "Chikungunya (CHIKV)", "bracovirus of Cotesia plutellae (CpBV)".
+        is_reordered = short.rstrip("0123456789-").endswith("V") and set(letters.lower()) <= {*written.lower(), "v"}
+        return is_reordered or long_form_start(document, long.end, letters) is not None
+    start = long_form_start(document, long.end, short)
+    if start is None:
+        return False
+    if long.matched_by == COMMON_NAME or " " not in written:
+        # "Wild-type mice (WT)" and "spontaneously hypertensive rats (SHR)" name kinds of the animal.
+        return start == long.start and " " in written and len(letters) > 2
+    return start <= long.start  # It may begin earlier, as in "enterohaemorrhagic Escherichia coli (EHEC)".
+
+
+def _is_defined_otherwise(document: Document, short: str) -> bool:
+    for start, _ in document.occurrences(short, suffixes=("", "s")):
+        end = start - 2
+        if end > 0 and document.text[end:start] == " (" and DEFINED.match(document.text, end):
+            if (long := long_form_start(document, end, short)) is not None:
+                return not re.search("(?i)vir|phage|bacill|cocc|aureus|coli", document.text[long:end])
+    return False

@@ -1,0 +1,114 @@
+"""Decide which of the lexicon's matches are mentions, and which taxon each means where several share its name."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from biowarehouse.models.taxa.arrays.document import Document, Mention, mention_of
+from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, NAME, Entry
+from biowarehouse.models.taxa.arrays.listed_names import Match
+from biowarehouse.models.taxa.arrays.spelling import is_latin_genus, singular
+from biowarehouse.models.taxa.arrays.word_lists import NOT_ORGANISMS, ORDINARY_WORDS
+
+_AS_GENUS = re.compile(r"\s(?:spp?\b|species\b|gen\. ?n|n\. ?gen)")
+_CALLED_GENUS = re.compile(r"\b(?:sub)?gen(?:us|era),?\s['‘“\"]?$")
+_SHORTEST_OBSCURE_COMMON_NAME = 6
+_SHORTEST_OBSCURE_GENUS = 8
+_DOMINANCE = 5  # Of homonyms that nothing supports, one must have so many times the other's taxa below it.
+
+
+class Support:
+    """The taxa that a document names beyond doubt, with their species, genera and orders."""
+
+    def __init__(self, mentions: Iterable[Mention]) -> None:
+        entries = {mention.entry for mention in mentions}
+        self.ids = {tax_id for e in entries for tax_id in (e.tax_id, e.species_id, e.genus_id) if tax_id}
+        self.orders = {entry.order for entry in entries if entry.order}
+        self.genera = {entry.label.partition(" ")[0] for entry in entries if entry.is_latin}
+
+    def level(self, entry: Entry) -> int:
+        """3 for the taxon or its species, 2 for its genus, 1 for its order, or else 0."""
+        if entry.tax_id in self.ids or entry.species_id in self.ids:
+            return 3
+        return 2 if entry.genus_id in self.ids else int(entry.order in self.orders)
+
+
+def is_certain(match: Match) -> bool:
+    """A scientific name of several words needs no support."""
+    return any(" " in entry.label and (entry.is_latin or entry.is_virus) for entry in match.entries)
+
+
+def add_matches(document: Document, matches: Iterable[Match]) -> None:
+    """Add those that the mentions found so far, and the matches themselves, give enough reason for."""
+    support, decided = Support(document.mentions), dict[str, Entry | None]()
+    has = cache(document.has)
+    pending = [match for match in matches if not document.is_covered(match.start)]
+    as_genera = {document.text[start:end] for start, end, _ in pending if _is_called_genus(document, start, end)}
+    for start, end, entries in pending:
+        written = document.text[start:end]
+        if written not in decided:
+            plausible = [e for e in entries if written in as_genera or _is_plausible(document, support, e, written)]
+            decided[written] = best_of(plausible, support) if plausible else None
+        if (entry := decided[written]) and not NOT_ORGANISMS.match(document.text, start):
+            if written.istitle() and written.isalpha() and entry.kind == COMMON_NAME and entry.domain == "Eukaryota":
+                # Within a sentence, "Rice" and "Turkey" are proper names, unless the document has the noun too.
+                if not (document.begins_sentence(start) or has(written.lower())):
+                    continue
+            document.add(mention_of(start, end, entry))
+
+
+def best_of(entries: list[Entry], support: Support) -> Entry:
+    """In doubt, an entry without a taxon."""
+    if len({entry.tax_id for entry in entries}) == 1:
+        return min(entries, key=lambda entry: (not entry.is_usual, entry.kind != NAME))
+
+    def merit(entry: Entry) -> tuple[bool, ...]:
+        level = support.level(entry)
+        is_named = level == 3 and not (entry.rank == "genus" and entry.kind == COMMON_NAME)
+        is_main_rank = entry.rank in ("species", "genus", "phylum")
+        return (
+            is_named and entry.is_usual,
+            is_named and not any(other.is_usual and other.genus_id == entry.genus_id for other in entries),
+            entry.is_usual,
+            entry.kind == NAME and level > 0 and entry.is_prokaryote,
+            level > 1,
+            entry.kind == NAME,
+            level > 0,
+            entry.is_prokaryote,
+            is_main_rank,
+        )
+
+    top = max(map(merit, entries))
+    first, *others = sorted({e.tax_id: e for e in entries if merit(e) == top}.values(), key=lambda e: -e.n_below)
+    if others and first.n_below <= _DOMINANCE * others[0].n_below:
+        return Entry(first.label, kind=first.kind, rank="species" if first.species_id else first.rank)
+    return first
+
+
+def _is_called_genus(document: Document, start: int, end: int) -> bool:
+    text = document.text
+    return text[start].isupper() and bool(
+        _AS_GENUS.match(text, end) or _CALLED_GENUS.search(document.before(start, 12))
+    )
+
+
+def _is_plausible(document: Document, support: Support, entry: Entry, written: str) -> bool:
+    if entry.is_usual:
+        return True
+    level, word = support.level(entry), written.lower()
+    is_ordinary = word in ORDINARY_WORDS or singular(word) in ORDINARY_WORDS
+    if entry.kind == ACRONYM:
+        is_long = len(written) > 3 and "V" in written
+        return level == 3 or (entry.is_virus and len(written) > 2 and is_long and "vir" in document.text)
+    if entry.kind == COMMON_NAME and entry.domain == "Eukaryota":
+        is_distinctive = len(word) >= _SHORTEST_OBSCURE_COMMON_NAME and not is_ordinary
+        return is_distinctive or level == 3
+    if is_ordinary:
+        return level == 3 and entry.is_latin and entry.rank == "genus" and not document.has(word)
+    if entry.domain != "Eukaryota" or not written.isalpha() or level == 3:
+        return True
+    if not entry.rank.endswith("genus"):
+        return entry.kind == NAME and len(word) > 5
+    # Thousands of genera are also names of people, places and products.
+    is_distinctive = len(word) >= _SHORTEST_OBSCURE_GENUS and is_latin_genus(written) and entry.kind == NAME
+    return document.lexicon.is_well_known(entry) or ((is_distinctive or level > 0) and not document.has(word))

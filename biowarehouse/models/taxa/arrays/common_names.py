@@ -1,0 +1,76 @@
+"""Common names that a document sets beside a scientific one, as in "the brown trout (Salmo trutta)"."""
+
+import re
+
+from biowarehouse.models.taxa.arrays.document import Document, Mention
+from biowarehouse.models.taxa.arrays.lexicon import COMMON_NAME
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS, plural, singular
+from biowarehouse.models.taxa.arrays.word_lists import DESCRIPTIVE_WORDS, GENERAL_NOUNS, PESTS
+from biowarehouse.text.stop_words import STOP_WORDS
+
+_BEFORE = re.compile(
+    rf"(?P<words>(?:[^\W\d_][^\W\d_]*(?:['’{HYPHENS}][^\W\d_]+)*\s){{0,4}}[^\W\d_]+(?:[{HYPHENS}][^\W\d_]+)*)"
+    r"(?:\s\([A-Z]{2,5}\))?(?P<joint>,\s|\s[(\[]|\s)$"
+)
+_PEST = re.compile(rf"(?:\s(?:stem|leaf|root|gall|seed|bark|smut|blast|fruit))?\s(?:{'|'.join(PESTS)})(?:e?s)?\b")
+_IN_LIST = re.compile(r",?\s(?:and\s|or\s)?(?:[A-Z][a-z]*\.?\s[a-z]{4,})")
+
+
+def add_defined(document: Document) -> None:
+    defined: dict[str, Mention] = {}
+    for mention in document.mentions:
+        entry = mention.entry
+        if mention.matched_by == COMMON_NAME:
+            if entry.domain == "Eukaryota" and _PEST.match(document.text, mention.end):
+                document.remove(mention)  # A rice weevil is no rice.
+        elif mention.rank.endswith("species") and entry.is_latin and entry.domain in ("Eukaryota", None):
+            if name := _name_before(document, mention):
+                defined.setdefault(name, mention)
+    for name, meant in sorted(defined.items(), key=lambda item: len(item[0])):
+        *modifiers, noun = name.split(" ")
+        for form in {" ".join([*modifiers, last]) for last in (noun, singular(noun), plural(singular(noun)))}:
+            for spelling in {form, form.lower(), form[0].upper() + form[1:]}:
+                for start, end in document.occurrences(spelling):
+                    document.add(Mention(start, end, meant.entry, COMMON_NAME, "species"))
+
+
+def _name_before(document: Document, mention: Mention) -> str | None:
+    before = _BEFORE.search(document.before(mention.start, 80))
+    if not before:
+        return None
+    nouns, modifiers, groups = document.lexicon.common_name_words
+    words = before["words"].split()
+    end = mention.start - (len(before[0]) - len(before["words"]))
+    noun, known = singular(re.split(f"[{HYPHENS}]", words[-1].lower())[-1]), document.ending_at(end)
+    is_bracketed = "(" in before["joint"] or "[" in before["joint"]
+    if known and known.matched_by != COMMON_NAME:
+        return None
+    if known and known.rank == "species" and known.entry.genus_id != mention.entry.genus_id and not is_bracketed:
+        return None  # A list, or a host and its parasite.
+    if noun in GENERAL_NOUNS or noun in DESCRIPTIVE_WORDS or noun in STOP_WORDS:
+        return None
+    if _IN_LIST.match(document.text, mention.end) and words[-1].lower() != singular(words[-1].lower()):
+        return None  # As in "two mosquitoes, Aedes aegypti and Culex pipiens".
+    if not (known or noun in nouns):
+        is_alone = len(words) == 1 or words[-2].lower() in STOP_WORDS or words[-2].lower() in DESCRIPTIVE_WORDS
+        is_noun = not re.search("(?:ion|ing|ed|ly|al|ic|ity|ment|s|er|ism|ase|in)$", words[-1].lower())
+        return words[-1] if is_bracketed and is_alone and is_noun and noun not in groups else None
+
+    n_words = 1
+    while n_words < len(words):
+        word = words[-n_words - 1]
+        if word.lower() in STOP_WORDS or word.lower() in DESCRIPTIVE_WORDS:
+            break
+        is_usual = all(part in modifiers for part in re.split(f"[{HYPHENS}]", word.lower()))
+        if not (is_usual or len(list(document.occurrences(" ".join(words[-n_words - 1 : -1] + [noun])))) > 1):
+            break
+        n_words += 1
+    name = " ".join(words[-n_words:])
+    if known and known.start <= end - len(name):
+        is_redefined = known.rank == "species" and (is_bracketed or known.entry.tax_id is None)
+        return document.written(known) if is_redefined else None
+    if known and known.rank == "species" and known.entry.tax_id == mention.entry.tax_id:
+        if len(list(document.occurrences(name, suffixes=("", "s")))) < 2:
+            return None
+    is_group = " ".join([*words[-n_words:-1], noun]).lower() in groups
+    return None if is_group or n_words == 1 else name

@@ -1,0 +1,124 @@
+"""Mark the few words at which a name may begin, with array operations, so that the stages need look nowhere else."""
+
+import re
+from enum import IntFlag, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from biowarehouse.models.taxa.arrays import listed_names, strains, viruses
+from biowarehouse.models.taxa.arrays.latin_names import SHORT_GENUS, split_binomial
+from biowarehouse.models.taxa.arrays.lexicon import Lexicon
+from biowarehouse.models.taxa.arrays.spelling import PIECE, fold, is_latin_epithet, is_latin_genus, singular
+from biowarehouse.text.words import split_words
+
+Array = NDArray[Any]
+
+_PAIR_SLOTS = 1 << 23
+_MAX_KNOWN_WORDS = 1 << 20
+_LONGEST_WORD = 100
+_NOVELTY = ("sp", "gen", "n", "nov", "comb")
+
+
+class Cues(NamedTuple):
+    """The offsets of words, for each stage."""
+
+    listed: Any  # A name of the lexicon may begin in this word.
+    latin: Any  # It and the next word look like a binomial.
+    initial: Any  # It may be an abbreviated genus.
+    virus: Any
+    strain: Any
+
+
+class _Flag(IntFlag):
+    NAME = auto()
+    HEAD = auto()
+    CAPITALISED = auto()
+    LOWER_CASE = auto()
+    LATIN_GENUS = auto()
+    LATIN_EPITHET = auto()
+    NOVELTY = auto()
+    SHORT_GENUS = auto()
+    STOP = auto()
+    VIRUS = auto()
+    STRAIN = auto()
+
+
+_NAME, _HEAD, _CAPITALISED, _LOWER, _GENUS, _EPITHET, _NOVEL, _SHORT, _STOP, _VIRUS, _STRAIN = map(int, _Flag)
+_FLAG_BITS, _HASH_BITS = len(_Flag), _PAIR_SLOTS.bit_length() - 1
+_OMITTED_WORDS = re.compile(r"['’(\]]|type|Type|x|×")
+
+
+class CueFinder:
+    """It remembers what it has worked out about each word."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._codes: dict[str, int] = {}
+        # A Bloom filter of the first two words of names. Most first words, such as "common", are no name alone.
+        self._pairs, self._heads = np.zeros(_PAIR_SLOTS, bool), set[str]()
+
+    def find(self, texts: pa.StringArray, offsets: Array) -> Cues:
+        """`offsets` are added to those within each text."""
+        words = split_words(texts)
+        if len(self._codes) > _MAX_KNOWN_WORDS:
+            self._codes.clear()
+        vocabulary = words.vocabulary.to_pylist()
+        self._codes.update({word: self._code(word) for word in set(vocabulary).difference(self._codes)})
+        codes = np.fromiter(map(self._codes.__getitem__, vocabulary), np.int64, len(vocabulary))
+        ids = np.append(words.ids, [len(codes)] * 2)
+        codes = np.append(codes, 0)
+        flags = (codes & ((1 << _FLAG_BITS) - 1)).astype(np.int16).take(ids)
+
+        def having(*wanted: int) -> Array:
+            """The words with the first flag, that are followed by words with the others."""
+            found = np.flatnonzero(flags & wanted[0])
+            for distance, flag in enumerate(wanted[1:], 1):
+                found = found[flags[found + distance] & flag != 0]
+            return found
+
+        heads = having(_HEAD)
+        slots = (codes[ids[heads]] >> _FLAG_BITS) ^ (codes[ids[heads + 1]] >> (_FLAG_BITS + _HASH_BITS))
+        chosen = Cues(
+            np.union1d(having(_NAME), heads[self._pairs[slots & (_PAIR_SLOTS - 1)]]),
+            np.union1d(having(_GENUS, _EPITHET), having(_CAPITALISED, _LOWER, _NOVEL)),
+            np.union1d(having(_SHORT, _STOP, _LOWER | _CAPITALISED), having(_SHORT, _EPITHET)),
+            having(_VIRUS),
+            having(_STRAIN),
+        )
+        return Cues(*(words.starts[at] + offsets[np.searchsorted(words.first, at, "right") - 1] for at in chosen))
+
+    def _code(self, word: str) -> int:
+        """Its flags, then the hash of its last piece as a first word, then that of its first piece as a second."""
+        if word.isalpha():
+            pieces = [word]
+        elif not (pieces := PIECE.findall(word[:_LONGEST_WORD])):
+            return _STOP * (word == ".") | _second_word_hash(word) << (_FLAG_BITS + _HASH_BITS)
+        first, last = pieces[0], pieces[-1]
+        flags, head = 0, fold(last)
+        if first.islower():
+            flags |= _LOWER | _EPITHET * is_latin_epithet(first) | _NOVEL * (word in _NOVELTY)
+        elif first.istitle() and len(first) > 2:
+            flags |= _CAPITALISED
+        if last.istitle():
+            flags |= _GENUS * is_latin_genus(last) | _SHORT * bool(len(last) < 6 and SHORT_GENUS.fullmatch(last))
+        if listed_names.begins_in(self._lexicon, word, pieces) or split_binomial(self._lexicon, first):
+            flags |= _NAME
+        if head in self._lexicon.group(head).prefixes:
+            flags |= _HEAD
+            self._add_pairs(head)
+        flags |= _VIRUS * bool(viruses.CUE.search(word)) | _STRAIN * strains.is_cue(first)
+        return flags | (hash(head) % _PAIR_SLOTS | _second_word_hash(fold(first)) << _HASH_BITS) << _FLAG_BITS
+
+    def _add_pairs(self, head: str) -> None:
+        if head not in self._heads:
+            self._heads.add(head)
+            seconds = {key.split()[1] for key in self._lexicon.group(head).entries if " " in key}
+            self._pairs[[hash(head) % _PAIR_SLOTS ^ _second_word_hash(word) for word in (*seconds, "'")]] = True
+
+
+def _second_word_hash(word: str) -> int:
+    """Words that may stand between two of a name's all have the hash of an apostrophe."""
+    return hash((2, "'" if _OMITTED_WORDS.fullmatch(word) else singular(word))) % _PAIR_SLOTS

@@ -1,0 +1,101 @@
+"""A document, and the mentions that the stages have found in it so far."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from biowarehouse.models.taxa.arrays.lexicon import Entry, Lexicon
+
+BETWEEN_PASSAGES = "\0"
+"""It fills the gaps between passages, so that offsets are the document's and no pattern crosses them."""
+
+ABBREVIATION, MISSPELLING, DESIGNATION, PATTERN = "abbreviation", "misspelling", "designation", "pattern"
+"""Values of `matched_by`, beside the kinds of entries."""
+
+_SUBTYPE = re.compile(r"H\d+N\d+\b")  # Of influenza A.
+
+
+@dataclass(slots=True)
+class Mention:
+    start: int
+    end: int
+    entry: Entry
+    matched_by: str
+    rank: str
+
+
+def mention_of(start: int, end: int, entry: Entry, matched_by: str | None = None) -> Mention:
+    """Its rank is the level at which the text names the taxon: "dog" and "S. Typhi" name species."""
+    is_trinomial = entry.is_latin and entry.label.count(" ") > 1 and entry.rank != "species"
+    if entry.is_virus and _SUBTYPE.match(entry.label):
+        return Mention(start, end, entry, DESIGNATION, "strain")
+    is_trinomial &= " x " not in entry.label
+    rank = "subspecies" if is_trinomial else "species" if entry.species_id else entry.rank
+    return Mention(start, end, entry, matched_by or entry.kind, rank)
+
+
+@dataclass
+class Document:
+    text: str
+    lexicon: Lexicon
+    _at: dict[int, Mention] = field(default_factory=dict)
+    _ending_at: dict[int, Mention] = field(default_factory=dict)
+
+    @property
+    def mentions(self) -> list[Mention]:
+        """In order. They never overlap."""
+        return [self._at[start] for start in sorted(self._at)]
+
+    def add(self, mention: Mention) -> bool:
+        """It replaces those that it contains. If it overlaps any other, it is not added."""
+        start, end = mention.start, mention.end
+        if self._covered.find(1, start, end) >= 0:
+            inner = [self._at[at] for at in range(start, end) if at in self._at]
+            if (self._covered[start] and start not in self._at) or inner[-1].end > end:
+                return False
+            for contained in inner:
+                self.remove(contained)
+        self._at[start] = self._ending_at[end] = mention
+        self._covered[start:end] = b"\1" * (end - start)
+        return True
+
+    def remove(self, mention: Mention) -> None:
+        del self._at[mention.start], self._ending_at[mention.end]
+        self._covered[mention.start : mention.end] = bytes(mention.end - mention.start)
+
+    def is_covered(self, offset: int) -> bool:
+        return bool(self._covered[offset])
+
+    def starting_at(self, start: int) -> Mention | None:
+        return self._at.get(start)
+
+    def ending_at(self, end: int) -> Mention | None:
+        return self._ending_at.get(end)
+
+    def written(self, mention: Mention) -> str:
+        return self.text[mention.start : mention.end]
+
+    def before(self, offset: int, length: int) -> str:
+        return self.text[max(offset - length, 0) : offset]
+
+    def begins_sentence(self, offset: int) -> bool:
+        return self.before(offset, 4).rstrip()[-1:] in ("", ".", "?", "!", ":", BETWEEN_PASSAGES)
+
+    def occurrences(self, phrase: str, *, suffixes: tuple[str, ...] = ("",)) -> Iterator[tuple[int, int]]:
+        """The start and end of each place where it stands as whole words, with one of the suffixes."""
+        text, start = self.text, -1
+        while (start := text.find(phrase, start + 1)) >= 0:
+            if not (start and text[start - 1].isalnum()):
+                for suffix in suffixes:
+                    end = start + len(phrase) + len(suffix)
+                    if text.endswith(suffix, start, end) and not text[end : end + 1].isalnum():
+                        yield start, min(end, len(text))
+                        break
+
+    def has(self, phrase: str) -> bool:
+        return any(self.occurrences(phrase))
+
+    @cached_property
+    def _covered(self) -> bytearray:
+        return bytearray(len(self.text))

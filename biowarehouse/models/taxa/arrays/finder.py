@@ -1,0 +1,104 @@
+"""Find the taxa in a batch of documents, stage by stage."""
+
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from biowarehouse.models.taxa.arrays import acronyms, choice, common_names, latin_names, listed_names, strains, viruses
+from biowarehouse.models.taxa.arrays.cues import Array, CueFinder, Cues
+from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, Document, Mention
+from biowarehouse.models.taxa.arrays.lexicon import NAME, Lexicon
+
+PASSAGE_COLUMNS = ["record", "doc_id", "passage", "start_char", "text", "first_sentence", "sentence_starts"]
+SCHEMA = pa.schema(
+    [
+        ("doc_id", pa.string()),
+        *((name, pa.int32()) for name in ("passage", "sentence", "start_char", "end_char")),
+        ("text", pa.string()),
+        ("tax_id", pa.int64()),
+        *((name, pa.string()) for name in ("matched_by", "rank", "unlisted_name")),
+        ("is_undecided", pa.bool_()),  # Whether it is an abbreviated name that the corpus may settle.
+    ]
+)
+
+
+def mentions_in(document: Document, cues: Cues) -> list[Mention]:
+    """Names that are beyond doubt come first, since they support the others."""
+    matches = list(listed_names.matches(document, cues.listed))
+    choice.add_matches(document, filter(choice.is_certain, matches))
+    genera = [match for match in matches if not document.is_covered(match.start) and match.entries[0].is_latin]
+    latin_names.add_unlisted(document, genera, cues.latin, cues.listed)
+    latin_names.add_abbreviated(document, cues.initial, genera)
+    latin_names.add_twice_abbreviated(document)
+    choice.add_matches(document, matches)
+    latin_names.include_candidatus(document)
+    viruses.add_viruses(document, cues.virus)
+    common_names.add_defined(document)
+    acronyms.add_defined(document)
+    strains.add_strains(document, cues.strain)
+    return document.mentions
+
+
+@lru_cache(1)
+def opened(lexicon_file: Path) -> tuple[Lexicon, CueFinder]:
+    """The file has the rows of `taxon_lexicon` in Arrow's format. Processes share its pages."""
+    lexicon = Lexicon(pa.ipc.open_file(pa.memory_map(str(lexicon_file))).read_all())
+    return lexicon, CueFinder(lexicon)
+
+
+def find_in_batch(lexicon_file: Path, batch: pa.Table) -> pa.Table:
+    """The mentions, in reading order, for the `PASSAGE_COLUMNS` of whole documents."""
+    lexicon, cue_finder = opened(lexicon_file)
+    passages = pa.concat_arrays(batch["text"].chunks)
+    # The documents are laid end to end. `places` are the offsets of the passages there, and `origins` of the documents.
+    starts = batch["start_char"].to_numpy().astype(np.int64)
+    ends = starts + pc.utf8_length(passages).to_numpy()
+    bounds = np.append(np.flatnonzero(np.diff(batch["record"].to_numpy(), prepend=-1)), len(batch))
+    origins = np.append(0, np.cumsum(ends[bounds[1:] - 1] + 1))
+    places = starts + np.repeat(origins[:-1], np.diff(bounds))
+
+    cues = [
+        [part.tolist() for part in np.split(at - origins[np.searchsorted(origins, at, "right") - 1], cuts)]
+        for at in cue_finder.find(passages, places)
+        for cuts in [np.searchsorted(at, origins[1:-1])]
+    ]
+    texts, gaps = passages.to_pylist(), (places - np.append(0, (places + ends - starts)[:-1])).tolist()
+    mentions: list[Mention] = []
+    written, counts = [], []
+    for (first, last), of_document in zip(pairwise(bounds), map(Cues, *cues), strict=True):
+        gaps[first] = starts[first]
+        text = "".join(BETWEEN_PASSAGES * gaps[row] + texts[row] for row in range(first, last))
+        found = mentions_in(Document(text, lexicon), of_document) if any(of_document) else []
+        mentions += found
+        written += [text[mention.start : mention.end] for mention in found]
+        counts.append(len(found))
+    return _table(batch, places, np.repeat(origins[:-1], counts), mentions, written)
+
+
+def _table(batch: pa.Table, places: Array, origins: Array, mentions: list[Mention], written: list[str]) -> pa.Table:
+    starts = np.array([mention.start for mention in mentions], np.int32)
+    rows = np.searchsorted(places, starts + origins, "right") - 1
+    n_sentences = pc.list_value_length(batch["sentence_starts"]).to_numpy()
+    sentence_places = pc.list_flatten(batch["sentence_starts"]).to_numpy() + np.repeat(places, n_sentences)
+    within = (
+        np.searchsorted(sentence_places, starts + origins, "right") - 1 - (np.cumsum(n_sentences) - n_sentences)[rows]
+    )
+    entries = [mention.entry for mention in mentions]
+    columns = [
+        batch["doc_id"].take(rows),
+        batch["passage"].take(rows),
+        batch["first_sentence"].to_numpy()[rows] + within,
+        starts,
+        [mention.end for mention in mentions],
+        written,
+        [entry.tax_id for entry in entries],
+        [mention.matched_by for mention in mentions],
+        [mention.rank for mention in mentions],
+        [None if entry.tax_id else entry.label or None for entry in entries],
+        [not entry.tax_id and entry.kind == NAME and ". " in entry.label for entry in entries],
+    ]
+    return pa.table(dict(zip(SCHEMA.names, columns, strict=True)), SCHEMA)

@@ -1,0 +1,86 @@
+"""Find the lexicon's names. Those that could be ordinary words are kept only if the document supports them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from biowarehouse.models.taxa.arrays.document import Document
+from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, Entry, Lexicon
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS, OMITTED, PIECE, fold, key_of
+from biowarehouse.models.taxa.arrays.word_lists import ORDINARY_WORDS
+
+_WORD = re.compile(rf"[\w{HYPHENS}]{{1,100}}")
+_PART = re.compile(r"(?<![^\W_])[^\W_]")
+# Between two pieces there may be spaces, a hyphen, an omitted word, or an acronym: "tick-borne encephalitis (TBE) virus".
+_NEXT_PIECE = re.compile(
+    rf"(?:{OMITTED.pattern}|['’\]])?(?: \([A-Z]{{2,6}}\))?[\s_{HYPHENS}]{{0,3}}"
+    rf"(?:(?:{OMITTED.pattern})[\s{HYPHENS}]?)?({PIECE.pattern})"
+)
+_SUBGENUS = re.compile(rf"\s?\([A-Z][a-z]*\.?\)\s({PIECE.pattern})")
+_SHORTEST_LOWER_CASE_GENUS = 8
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    entries: list[Entry]
+
+
+def begins_in(lexicon: Lexicon, word: str, pieces: list[str]) -> bool:
+    """Whether a name lies in a word, or begins in it and spans several of its pieces."""
+    if len(pieces) == 1:
+        return bool(_fitting(lexicon.named(fold(pieces[0])), pieces[0]))
+    return any(
+        lexicon.group(head).prefixes and f"{head} {fold(following)}" in lexicon.group(head).prefixes
+        for head, following in zip(map(fold, pieces), pieces[1:], strict=False)
+    ) or any(longest_at(lexicon, word, part.start()) for part in _PART.finditer(word[:100]))
+
+
+def matches(document: Document, cues: Iterable[int]) -> Iterator[Match]:
+    """From left to right, the longest at each place."""
+    text, done = document.text, 0
+    for cue in cues:
+        if word := _WORD.match(text, cue):
+            starts = [cue] if word[0].isalnum() else [part.start() for part in _PART.finditer(text, *word.span())]
+            for start in starts:
+                if start >= done and (match := longest_at(document.lexicon, text, start)):
+                    done = match.end
+                    yield match
+
+
+def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
+    if not (piece := PIECE.match(text, start)):
+        return None
+    key, end, longest = fold(piece[0]), piece.end(), None
+    prefixes = lexicon.group(key).prefixes
+    while True:
+        is_at_boundary = not text[end : end + 1].isalnum()
+        if is_at_boundary and (entries := lexicon.named(key)) and (entries := _fitting(entries, text[start:end])):
+            longest = Match(start, end, entries)
+        if key not in prefixes:
+            return longest
+        if not (piece := _NEXT_PIECE.match(text, end) or (" " not in key and _SUBGENUS.match(text, end)) or None):
+            return longest
+        key, end = f"{key} {fold(piece[1])}", piece.end()
+
+
+def _fitting(entries: list[Entry], written: str) -> list[Entry]:
+    return [entry for entry in entries if _fits(entry, written)]
+
+
+def _fits(entry: Entry, written: str) -> bool:
+    """Whether the letter case is one in which this name is written."""
+    if entry.kind == ACRONYM:
+        letters = "".join(PIECE.findall(entry.label))
+        return "".join(PIECE.findall(written)) in (letters, f"{letters}s") and not written.islower()
+    if written[-1].islower() and len(written) > 1 and not written[-2].isalpha():
+        return False  # As in "with rotavirus a third time".
+    if not written.isalpha():
+        # An abbreviated name is expanded by the document, though the taxonomy may list it.
+        return "." not in entry.label[:3]
+    if entry.is_virus or entry.kind == COMMON_NAME:
+        return written.islower() or written.istitle()
+    if written.istitle():
+        return True
+    is_long = len(written) >= _SHORTEST_LOWER_CASE_GENUS and written.lower() not in ORDINARY_WORDS
+    return entry.is_prokaryote and is_long and key_of(entry.label) == written.lower()

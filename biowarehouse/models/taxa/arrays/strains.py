@@ -1,0 +1,182 @@
+"""Strains, serovars and the like. Each is tied to its species wherever the document says which that is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, DESIGNATION, Document, Mention
+from biowarehouse.models.taxa.arrays.latin_names import IS_NEW
+from biowarehouse.models.taxa.arrays.lexicon import COMMON_NAME, Entry
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS
+from biowarehouse.models.taxa.arrays.word_lists import COLLECTIONS, GENE_NOUNS, NOT_STRAINS
+
+_CUES = {"strain", "strains", "Strain", "Strains", "isolate", "isolates", "Isolate", "Isolates", "designated"}
+_JOINED = rf"(?:[/:._{HYPHENS}](?![a-z]{{4}})[^\W_]+)*"  # But not "K-12-derived".
+_NUMBERED = rf"(?:{'|'.join(COLLECTIONS)})[\s{HYPHENS}]?(?:[A-Z]{{1,3}}[\s{HYPHENS}]?)?\d[^\W_]*{_JOINED}"
+_CODE = rf"(?:[A-Z]{{2,6}}\s(?=(?:[A-Z]{{1,3}}-?)?\d[\w.-]{{2}}))?(?=[^\s,;()]{{0,20}}?[\dA-Z])[^\W_]+{_JOINED}"
+_DESIGNATION = re.compile(rf"(?P<name>(?P<numbered>{_NUMBERED})|{_CODE})(?P<type>\s?\(T\)|\^T\b|ᵀ)?")
+_AFTER_CUE = re.compile(r"\w+(?:,| is| being| was|:)?(?: designated| named)?(?: as)?(?: strains?)?\s\(?")
+_BEFORE_CUE = re.compile(r"(?<=[Tt]he )[A-Z][A-Za-z]*[/-]?\d[\w/-]* $")  # As in "the PAO1 strain".
+_AFTER_TAXON = re.compile(
+    r"(?P<species>\ssp\.?)?,?\s(?P<cue>\(?(?:type |reference )?(?:strains?|isolates?|str\.|substr\.)\s\(?)?"
+)
+_VARIETY = re.compile(
+    r"(?:\s(?:subsp|ssp)\.\s[a-z]+)?\s(?:serovar|serotype|biovar|pathovar|cultivar|variety|sv\.|ser\.|pv\.?|bv\.|var\.|cv\.?"
+    r"|f\.\s?sp\.)\s(?P<name>[A-Za-z]{4,})\b"
+)
+_OF = re.compile(r"(?:\s?\(T\))?(?: strain| isolate)? (?:of|was identified as|is a strain of) ")
+_SAME = re.compile(r"\s?\(?\s?=\s?")
+_AND = re.compile(r"(?:\s\([^()]{0,80}(?:\(T\)[^()]{0,40}){0,4}\))?(?:,\s(?:and\s)?|\s(?:and|or)\s)")
+_SENTENCE_END = re.compile(rf"(?<!\bsp)(?<!nov)(?<!gen)(?<!\b[A-Z])\.\s+[A-Z]|{BETWEEN_PASSAGES}")
+_REACH = 400  # Characters between a new species and the statement of its type strain.
+_UNKNOWN = Entry("")
+
+
+def is_cue(word: str) -> bool:
+    return word in _CUES or word in COLLECTIONS
+
+
+def add_strains(document: Document, cues: list[int]) -> None:
+    finder = _Strains(document)
+    mentions = document.mentions
+    for mention in mentions:
+        if mention.rank in ("species", "subspecies", "genus") and mention.matched_by != COMMON_NAME:
+            finder.read_after(mention)
+    for cue in cues:
+        finder.read_at(cue)
+    finder.tie_to_new_species([m for m in mentions if m.rank == "species" and IS_NEW.match(document.text, m.end)])
+    finder.tie_to_named_species([m for m in mentions if m.rank != "strain" and m.matched_by != COMMON_NAME])
+    finder.add_all()
+
+
+class _Strains:
+    def __init__(self, document: Document) -> None:
+        self._document, self._text = document, document.text
+        self._places: dict[str, list[tuple[int, int]]] = defaultdict(list)  # Of each designation, without its T.
+        self._owners: dict[str, list[tuple[int, Entry]]] = defaultdict(list)  # With the place where each is stated.
+        self._first_names: dict[str, str] = {}  # For each deposit, the designation that it equals.
+        self._type_strains: dict[str, None] = {}
+
+    def read_after(self, mention: Mention) -> None:
+        text, end, owner = self._text, mention.end, mention.entry
+        if variety := _VARIETY.match(text, end):
+            name, end = variety["name"], variety.end()
+            if not (name.islower() and variety[0].split()[-2].startswith(("sero", "bio", "cult", "variety"))):
+                entry = self._listed(owner, name) or owner
+                self._document.add(Mention(*variety.span("name"), entry, DESIGNATION, "strain"))
+        if not (gap := _AFTER_TAXON.match(text, end)) or not (match := self._designation(gap.end())):
+            return
+        if "," in gap[0] and not gap["cue"]:
+            return
+        name = match["name"]
+        is_announced = gap["cue"] or gap["species"] or match["numbered"] or _is_type(match)
+        is_microbial = owner.is_prokaryote and mention.rank != "genus" and mention.matched_by != "acronym"
+        is_like_strain = is_microbial and re.fullmatch(r"(?![A-Z][a-z]{2,}[A-Z\d]?\d?$)[A-Z].*\d.*", name)
+        if is_announced or ((self._listed(owner, name) or is_like_strain) and not GENE_NOUNS.match(text, match.end())):
+            for listed in self._series(match, is_list=bool(gap["cue"] and gap["cue"].rstrip(" (").endswith("s"))):
+                self._owners[listed].append((mention.start, owner))
+
+    def read_at(self, cue: int) -> None:
+        text = self._text
+        if text.startswith("strain", cue) and (before := _BEFORE_CUE.search(self._document.before(cue, 40))):
+            if (match := self._designation(cue - len(before[0]))) and match.end() == cue - 1:
+                self._record(match)
+        if (match := self._designation(cue)) and match["numbered"]:
+            list(self._series(match, is_list=False))
+        elif (gap := _AFTER_CUE.match(text, cue)) and (match := self._designation(gap.end())):
+            word, has_digit = gap[0].split()[0].rstrip(",:").lower(), any(map(str.isdigit, match["name"]))
+            if word == "designated" and not _is_type(match):
+                is_strain = bool(re.search(r"strain|isolate|bacteri", self._document.before(cue, 60)[-25:]))
+            else:
+                is_direct = len(gap[0].split()) == 1 and gap[0][-2].isalpha()
+                is_code = has_digit and not match["name"][0].isdigit()
+                is_strain = _is_type(match) or is_code or (is_direct and word == "strain")
+            if is_strain and word.rstrip("s") in ("strain", "isolate", "designated"):
+                list(self._series(match, is_list=word.endswith("s") or word == "designated"))
+
+    def tie_to_new_species(self, proposed: list[Mention]) -> None:
+        """A type strain that no other species claims is that of the new species named before it."""
+        species = list(dict.fromkeys(mention.entry for mention in proposed))
+        free = [name for name in self._type_strains if name not in self._first_names and not self._owners[name]]
+        for name in free:
+            if len(species) == 1:
+                self._owners[name].append((0, species[0]))
+                continue
+            start = self._places[name][-1][0]
+            near = [mention for mention in proposed if 0 < start - mention.end < _REACH]
+            end = _SENTENCE_END.search(self._text, start)
+            if "respectively" in self._text[start : end.start() if end else None]:
+                series = [other for other in free if near and self._places[other][-1][0] > near[-1].end]
+                series.sort(key=lambda other: self._places[other][-1])
+                near = [near[series.index(name) - len(series)]] if 0 < len(series) <= len(near) else []
+            if near:
+                self._owners[name].append((0, near[-1].entry))
+
+    def tie_to_named_species(self, mentions: list[Mention]) -> None:
+        """Any other strain is that of a species under which the taxonomy lists it, or as in "strain X of E. coli"."""
+        entries = list({mention.entry.tax_id: mention.entry for mention in mentions if mention.entry.tax_id}.values())
+        for name, places in self._places.items():
+            if not (owners := self._owners[self._first_names.get(name, name)]):
+                joints = filter(None, (_OF.match(self._text, end) for _, end in places))
+                stated = [m.entry for joint in joints if (m := self._document.starting_at(joint.end()))]
+                listing = [entry for entry in entries if len(name) > 2 and self._listed(entry, name)]
+                if fitting := [entry for entry in stated if " " in entry.label] or listing * (len(listing) == 1):
+                    owners.append((0, fitting[0]))
+
+    def add_all(self) -> None:
+        for name, first in self._first_names.items():
+            self._owners[first] += self._owners.pop(name, [])
+        for name, places in sorted(self._places.items(), key=lambda item: len(item[0])):
+            owners = sorted(self._owners[self._first_names.get(name, name)], key=lambda owner: owner[0])
+            owners = [owner for owner in owners if " " in owner[1].label or owner[1].is_virus] or owners
+            # A number or a pair of characters is a strain only where the text says so.
+            is_code = not name.replace(".", "").isdigit() and not name.isalpha()
+            is_distinctive = len(name) > 2 and (is_code or bool(owners and name.isupper()))
+            elsewhere = self._document.occurrences(name, suffixes=("", "T")) if is_distinctive else ()
+            typed = (place for place in self._document.occurrences(f"{name}(T)") if name in self._type_strains)
+            for start, end in {*places, *elsewhere, *((start, end - 3) for start, end in typed)}:
+                if not self._document.is_covered(start) or self._document.starting_at(start):
+                    self._add(start, end, name, owners)
+
+    def _add(self, start: int, end: int, name: str, owners: list[tuple[int, Entry]]) -> None:
+        earlier = self._document.starting_at(start)
+        if (earlier and earlier.rank != "strain") or re.match(rf"[/.{HYPHENS}]\d", self._text[end : end + 2]):
+            return
+        owner = next((entry for at, entry in reversed(owners) if at < start), owners[0][1] if owners else _UNKNOWN)
+        self._document.add(Mention(start, end, self._listed(owner, name) or owner, DESIGNATION, "strain"))
+
+    def _designation(self, start: int) -> re.Match[str] | None:
+        if start >= len(self._text) or self._document.is_covered(start):
+            return None
+        match = _DESIGNATION.match(self._text, start, start + 60)
+        return None if not match or NOT_STRAINS.match(self._text, start) else match
+
+    def _series(self, match: re.Match[str] | None, *, is_list: bool) -> Iterator[str]:
+        """Record a designation, the deposits that equal it, and any others in its list. Yields all but the deposits."""
+        while match:
+            yield (first := self._record(match))
+            end = match.end()
+            while (same := _SAME.match(self._text, match.end())) and (deposit := self._designation(same.end())):
+                if (name := self._record(match := deposit)) != (root := self._first_names.get(first, first)):
+                    self._first_names.setdefault(name, root)
+            joint = _AND.match(self._text, end) if is_list else None
+            match = self._designation(joint.end()) if joint else None
+            if match and (match["name"].isdigit() != first.isdigit() or match["name"].isalpha() != first.isalpha()):
+                match = None
+
+    def _record(self, match: re.Match[str]) -> str:
+        name = match["name"]
+        if _is_type(match):
+            name = name if match["type"] else name[:-1]
+            self._type_strains[name] = None
+        self._places[name].append(match.span("name"))
+        return name
+
+    def _listed(self, owner: Entry, designation: str) -> Entry | None:
+        listed = self._document.lexicon.strain(owner.species_id or owner.tax_id, designation)
+        return listed[0] if len({entry.tax_id for entry in listed}) == 1 else None
+
+
+def _is_type(match: re.Match[str]) -> bool:
+    """A superscript T marks a type strain. In plain text it is in brackets, or simply follows the number."""
+    return bool(match["type"] or re.search(r"\d[a-z]?T$", match["name"]))
