@@ -44,9 +44,14 @@ def _find(job: Job, settings: TaxonFinderSettings, trained_run: str | None) -> N
     if not value(job.db, "FROM temp.found_mentions"):
         job.reporter.note("No document names a taxon, so no species gets a text.")
         return
-    job.write("taxon_mentions", job.db.sql("FROM temp.found_mentions").to_arrow_reader(_ROWS_PER_BATCH))
+    job.write("taxon_mentions", _found_mentions(job))
     if settings.most_passages:
         write_species_texts(job, "FROM temp.found_mentions", settings.most_passages)
+
+
+def _found_mentions(job: Job) -> Iterator[pa.RecordBatch]:
+    """A generator, since `Job.write` makes queries of its own before it reads the first batch."""
+    yield from job.db.sql("FROM temp.found_mentions").to_arrow_reader(_ROWS_PER_BATCH)
 
 
 def _write_lexicon(job: Job, file: Path) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
 from biowarehouse.models.taxa.arrays.document import Document, Mention, mention_of
 from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, NAME, Entry
@@ -21,7 +20,7 @@ class Support:
     """The taxa that a document names beyond doubt, with their species, genera and orders."""
 
     def __init__(self, mentions: Iterable[Mention]) -> None:
-        entries = {mention.entry for mention in mentions}
+        entries = {id(mention.entry): mention.entry for mention in mentions}.values()
         self.ids = {tax_id for e in entries for tax_id in (e.tax_id, e.species_id, e.genus_id) if tax_id}
         self.orders = {entry.order for entry in entries if entry.order}
         self.genera = {entry.label.partition(" ")[0] for entry in entries if entry.is_latin}
@@ -40,9 +39,9 @@ def is_certain(match: Match) -> bool:
 
 def add_matches(document: Document, matches: Iterable[Match]) -> None:
     """Add those that the mentions found so far, and the matches themselves, give enough reason for."""
-    support, decided = Support(document.mentions), dict[str, Entry | None]()
-    has = cache(document.has)
-    pending = [match for match in matches if not document.is_covered(match.start)]
+    if not (pending := [match for match in matches if not document.is_covered(match.start)]):
+        return
+    support, decided, has = Support(document.mentions), dict[str, Entry | None](), document.has
     as_genera = {document.text[start:end] for start, end, _ in pending if _is_called_genus(document, start, end)}
     for start, end, entries in pending:
         written = document.text[start:end]

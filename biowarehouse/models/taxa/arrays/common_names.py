@@ -8,10 +8,8 @@ from biowarehouse.models.taxa.arrays.spelling import HYPHENS, plural, singular
 from biowarehouse.models.taxa.arrays.word_lists import DESCRIPTIVE_WORDS, GENERAL_NOUNS, PESTS
 from biowarehouse.text.stop_words import STOP_WORDS
 
-_BEFORE = re.compile(
-    rf"(?P<words>(?:[^\W\d_][^\W\d_]*(?:['’{HYPHENS}][^\W\d_]+)*\s){{0,4}}[^\W\d_]+(?:[{HYPHENS}][^\W\d_]+)*)"
-    r"(?:\s\([A-Z]{2,5}\))?(?P<joint>,\s|\s[(\[]|\s)$"
-)
+_JOINT = re.compile(r"(?: \([A-Z]{2,5}\))?(?:, | [(\[]| )$")
+_MOST_WORDS = 5
 _PEST = re.compile(rf"(?:\s(?:stem|leaf|root|gall|seed|bark|smut|blast|fruit))?\s(?:{'|'.join(PESTS)})(?:e?s)?\b")
 _IN_LIST = re.compile(r",?\s(?:and\s|or\s)?(?:[A-Z][a-z]*\.?\s[a-z]{4,})")
 
@@ -35,14 +33,16 @@ def add_defined(document: Document) -> None:
 
 
 def _name_before(document: Document, mention: Mention) -> str | None:
-    before = _BEFORE.search(document.before(mention.start, 80))
-    if not before:
+    if not (joint := _JOINT.search(document.before(mention.start, 10))):
         return None
+    end = mention.start - len(joint[0])
     nouns, modifiers, groups = document.lexicon.common_name_words
-    words = before["words"].split()
-    end = mention.start - (len(before[0]) - len(before["words"]))
+    if document.before(end, 20).rpartition(" ")[2] in STOP_WORDS:
+        return None
+    if not (words := [word for _, word in document.words_before(end, _MOST_WORDS)]):
+        return None
     noun, known = singular(re.split(f"[{HYPHENS}]", words[-1].lower())[-1]), document.ending_at(end)
-    is_bracketed = "(" in before["joint"] or "[" in before["joint"]
+    is_bracketed = joint[0][-1] in "(["
     if known and known.matched_by != COMMON_NAME:
         return None
     if known and known.rank == "species" and known.entry.genus_id != mention.entry.genus_id and not is_bracketed:
@@ -53,7 +53,7 @@ def _name_before(document: Document, mention: Mention) -> str | None:
         return None  # As in "two mosquitoes, Aedes aegypti and Culex pipiens".
     if not (known or noun in nouns):
         is_alone = len(words) == 1 or words[-2].lower() in STOP_WORDS or words[-2].lower() in DESCRIPTIVE_WORDS
-        is_noun = not re.search("(?:ion|ing|ed|ly|al|ic|ity|ment|s|er|ism|ase|in)$", words[-1].lower())
+        is_noun = not re.search(r"(?:\d|ion|ing|ed|ly|al|ic|ity|ment|s|er|ism|ase|in)$", words[-1].lower())
         return words[-1] if is_bracketed and is_alone and is_noun and noun not in groups else None
 
     n_words = 1

@@ -1,6 +1,5 @@
 """Mark the few words at which a name may begin, with array operations, so that the stages need look nowhere else."""
 
-import re
 from enum import IntFlag, auto
 from typing import Any, NamedTuple
 
@@ -47,8 +46,11 @@ class _Flag(IntFlag):
 
 
 _NAME, _HEAD, _CAPITALISED, _LOWER, _GENUS, _EPITHET, _NOVEL, _SHORT, _STOP, _VIRUS, _STRAIN = map(int, _Flag)
-_FLAG_BITS, _HASH_BITS = len(_Flag), _PAIR_SLOTS.bit_length() - 1
-_OMITTED_WORDS = re.compile(r"['’(\]]|type|Type|x|×")
+_FLAG_BITS = len(_Flag)
+_SECOND_SHIFT = _FLAG_BITS + _PAIR_SLOTS.bit_length() - 1
+_FROM_FIRST_PIECE = _LOWER | _CAPITALISED | _EPITHET | _STRAIN | (_PAIR_SLOTS - 1) << _SECOND_SHIFT
+_FROM_LAST_PIECE = _HEAD | _GENUS | _SHORT | (_PAIR_SLOTS - 1) << _FLAG_BITS
+_OMITTED_WORDS = {"'", "’", "(", "]", "type", "x", "×"}
 
 
 class CueFinder:
@@ -66,8 +68,8 @@ class CueFinder:
         if len(self._codes) > _MAX_KNOWN_WORDS:
             self._codes.clear()
         vocabulary = words.vocabulary.to_pylist()
-        self._codes.update({word: self._code(word) for word in set(vocabulary).difference(self._codes)})
-        codes = np.fromiter(map(self._codes.__getitem__, vocabulary), np.int64, len(vocabulary))
+        known = self._codes
+        codes = np.array([known.get(word) or known.setdefault(word, self._code(word)) for word in vocabulary], np.int64)
         ids = np.append(words.ids, [len(codes)] * 2)
         codes = np.append(codes, 0)
         flags = (codes & ((1 << _FLAG_BITS) - 1)).astype(np.int16).take(ids)
@@ -80,7 +82,7 @@ class CueFinder:
             return found
 
         heads = having(_HEAD)
-        slots = (codes[ids[heads]] >> _FLAG_BITS) ^ (codes[ids[heads + 1]] >> (_FLAG_BITS + _HASH_BITS))
+        slots = (codes[ids[heads]] >> _FLAG_BITS) ^ (codes[ids[heads + 1]] >> _SECOND_SHIFT)
         chosen = Cues(
             np.union1d(having(_NAME), heads[self._pairs[slots & (_PAIR_SLOTS - 1)]]),
             np.union1d(having(_GENUS, _EPITHET), having(_CAPITALISED, _LOWER, _NOVEL)),
@@ -92,25 +94,34 @@ class CueFinder:
 
     def _code(self, word: str) -> int:
         """Its flags, then the hash of its last piece as a first word, then that of its first piece as a second."""
-        if word.isalpha():
-            pieces = [word]
-        elif not (pieces := PIECE.findall(word[:_LONGEST_WORD])):
-            return _STOP * (word == ".") | _second_word_hash(word) << (_FLAG_BITS + _HASH_BITS)
-        first, last = pieces[0], pieces[-1]
-        flags, head = 0, fold(last)
-        if first.islower():
-            flags |= _LOWER | _EPITHET * is_latin_epithet(first) | _NOVEL * (word in _NOVELTY)
-        elif first.istitle() and len(first) > 2:
-            flags |= _CAPITALISED
-        if last.istitle():
-            flags |= _GENUS * is_latin_genus(last) | _SHORT * bool(len(last) < 6 and SHORT_GENUS.fullmatch(last))
-        if listed_names.begins_in(self._lexicon, word, pieces) or split_binomial(self._lexicon, first):
-            flags |= _NAME
-        if head in self._lexicon.group(head).prefixes:
-            flags |= _HEAD
-            self._add_pairs(head)
-        flags |= _VIRUS * bool(viruses.CUE.search(word)) | _STRAIN * strains.is_cue(first)
-        return flags | (hash(head) % _PAIR_SLOTS | _second_word_hash(fold(first)) << _HASH_BITS) << _FLAG_BITS
+        if word.isalpha() or word.isdecimal():
+            return self._piece_code(word)
+        if not (pieces := PIECE.findall(word, 0, _LONGEST_WORD)):
+            return _STOP * (word == ".") | _second_word_hash(word) << _SECOND_SHIFT
+        known, inner, previous = self._codes, 0, 0
+        for piece in pieces:
+            code = known.get(piece) or known.setdefault(piece, self._piece_code(piece))
+            inner |= code
+            if previous & _HEAD and self._pairs[(previous >> _FLAG_BITS ^ code >> _SECOND_SHIFT) % _PAIR_SLOTS]:
+                inner |= _NAME
+            previous = code
+        return known[pieces[0]] & _FROM_FIRST_PIECE | inner & (_NAME | _VIRUS) | previous & _FROM_LAST_PIECE
+
+    def _piece_code(self, piece: str) -> int:
+        lexicon, flags, folded = self._lexicon, 0, fold(piece)
+        if piece.islower():
+            flags = _LOWER | _EPITHET * is_latin_epithet(piece) | _NOVEL * (piece in _NOVELTY)
+        elif piece.istitle() and len(piece) > 2:
+            flags = _CAPITALISED | _GENUS * is_latin_genus(piece) | _NAME * bool(split_binomial(lexicon, piece))
+        if len(piece) < 6 and SHORT_GENUS.fullmatch(piece):
+            flags |= _SHORT
+        if lexicon.may_be_name(folded):
+            flags |= _NAME * listed_names.is_name(lexicon, piece)
+            if folded in lexicon.group(folded).prefixes:
+                flags |= _HEAD | hash(folded) % _PAIR_SLOTS << _FLAG_BITS
+                self._add_pairs(folded)
+        flags |= _VIRUS * viruses.is_cue(folded) | _STRAIN * (piece in strains.CUES)
+        return flags | _second_word_hash(folded) << _SECOND_SHIFT
 
     def _add_pairs(self, head: str) -> None:
         if head not in self._heads:
@@ -121,4 +132,4 @@ class CueFinder:
 
 def _second_word_hash(word: str) -> int:
     """Words that may stand between two of a name's all have the hash of an apostrophe."""
-    return hash((2, "'" if _OMITTED_WORDS.fullmatch(word) else singular(word))) % _PAIR_SLOTS
+    return (hash("'" if word in _OMITTED_WORDS else singular(word)) >> 32) % _PAIR_SLOTS

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from biowarehouse.models.taxa.arrays.lexicon import Entry, Lexicon
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS
 
 BETWEEN_PASSAGES = "\0"
 """It fills the gaps between passages, so that offsets are the document's and no pattern crosses them."""
@@ -13,6 +14,7 @@ BETWEEN_PASSAGES = "\0"
 ABBREVIATION, MISSPELLING, DESIGNATION, PATTERN = "abbreviation", "misspelling", "designation", "pattern"
 """Values of `matched_by`, beside the kinds of entries."""
 
+_LAST_WORD = re.compile(rf"(?:.*[^\w'’{HYPHENS}])?(.*)", re.DOTALL)
 _SUBTYPE = re.compile(r"H\d+N\d+\b")  # Of influenza A.
 
 
@@ -41,6 +43,7 @@ class Document:
     lexicon: Lexicon
     _at: dict[int, Mention] = field(default_factory=dict)
     _ending_at: dict[int, Mention] = field(default_factory=dict)
+    _has: dict[str, bool] = field(default_factory=dict)
 
     @property
     def mentions(self) -> list[Mention]:
@@ -51,7 +54,7 @@ class Document:
         """It replaces those that it contains. If it overlaps any other, it is not added."""
         start, end = mention.start, mention.end
         if self._covered.find(1, start, end) >= 0:
-            inner = [self._at[at] for at in range(start, end) if at in self._at]
+            inner = list(filter(None, map(self._at.get, range(start, end))))
             if (self._covered[start] and start not in self._at) or inner[-1].end > end:
                 return False
             for contained in inner:
@@ -79,6 +82,19 @@ class Document:
     def before(self, offset: int, length: int) -> str:
         return self.text[max(offset - length, 0) : offset]
 
+    def words_before(self, end: int, most: int) -> list[tuple[int, str]]:
+        """The last few words up to `end`, each with its start, as far back as there is no punctuation."""
+        pieces = self.before(end, 30 * most).replace("\xa0", " ").rsplit(" ", most)
+        words: list[tuple[int, str]] = []
+        for piece in reversed(pieces[-most:]):
+            word = piece if piece.isalnum() else _LAST_WORD.match(piece)[1]  # type: ignore[index]
+            if word:
+                words.append((end - len(word), word))
+            if not word or word != piece:
+                break
+            end -= len(piece) + 1
+        return words[::-1]
+
     def begins_sentence(self, offset: int) -> bool:
         return self.before(offset, 4).rstrip()[-1:] in ("", ".", "?", "!", ":", BETWEEN_PASSAGES)
 
@@ -94,7 +110,9 @@ class Document:
                         break
 
     def has(self, phrase: str) -> bool:
-        return any(self.occurrences(phrase))
+        if phrase not in self._has:
+            self._has[phrase] = any(self.occurrences(phrase))
+        return self._has[phrase]
 
     @cached_property
     def _covered(self) -> bytearray:

@@ -66,7 +66,10 @@ def find_in_batch(lexicon_file: Path, batch: pa.Table) -> pa.Table:
         for at in cue_finder.find(passages, places)
         for cuts in [np.searchsorted(at, origins[1:-1])]
     ]
-    texts, gaps = passages.to_pylist(), (places - np.append(0, (places + ends - starts)[:-1])).tolist()
+    texts, gaps = (
+        passages.to_pylist(),
+        (places - np.append(0, (places + ends - starts)[:-1])).tolist(),
+    )
     mentions: list[Mention] = []
     written, counts = [], []
     for (first, last), of_document in zip(pairwise(bounds), map(Cues, *cues), strict=True):

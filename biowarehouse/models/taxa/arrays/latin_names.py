@@ -57,7 +57,7 @@ def add_unlisted(document: Document, genera: list[Match], latin_cues: Iterable[i
         if word and cue not in known and (entries := split_binomial(document.lexicon, word[0])):
             document.add(mention_of(cue, word.end(), best_of(entries, support), MISSPELLING))
     found = filter(None, (_BINOMIAL.match(document.text, cue) for cue in sorted({*known, *latin_cues})))
-    binomials = [match for match in found if not document.is_covered(match.start(1))]
+    binomials = [match for match in found if may_be_epithet(match[2]) and not document.is_covered(match.start(1))]
     # Each name is judged where there is most reason for it.
     for match in sorted(binomials, key=lambda match: not _is_proposed(document, match)):
         if not decided.get(name := (match[1], fold(match[2]))):
@@ -74,16 +74,13 @@ def _is_proposed(document: Document, match: re.Match[str]) -> bool:
 
 def _unlisted(document: Document, match: re.Match[str], genus: Entry | None) -> tuple[Entry, str] | None:
     name, epithet, lexicon = match[1], fold(match[2]), document.lexicon
-    if not may_be_epithet(epithet):
-        return None
     new = _new_species(name, epithet, genus), PATTERN
     if _is_proposed(document, match):
         return new
-    is_latin, is_used = is_latin_epithet(epithet), bool(lexicon.with_epithet(epithet))
-    if genus and (right := _respelled(epithet, _species_of(lexicon, name))) and (is_latin or len(epithet) > 6):
-        return right, MISSPELLING
-    if not is_latin and not (genus and is_used and len(epithet) > 4):
+    if not is_latin_epithet(epithet):
         return None
+    if genus and (right := _respelled(epithet, lexicon.species_of(name))):
+        return right, MISSPELLING
     if not genus and (right := _respelled(name, {e.label.split()[0]: e for e in lexicon.with_epithet(epithet)})):
         return right, MISSPELLING
     if name.lower() in ORDINARY_WORDS or (not (genus and genus.is_prokaryote) and document.has(name.lower())):
@@ -92,20 +89,16 @@ def _unlisted(document: Document, match: re.Match[str], genus: Entry | None) -> 
     befores = {document.before(start, 30).rstrip().rpartition(" ")[2] for start, _ in document.occurrences(epithet)}
     if not all(before.lstrip("([\"'‘“").istitle() or before.endswith(")") for before in befores):
         return None
+    is_used = bool(lexicon.with_epithet(epithet))
     is_within_sentence = not document.begins_sentence(match.start(1))
-    if genus and is_latin:
+    if genus:
         return new if is_used or is_within_sentence or genus.is_prokaryote else None
-    return new if is_within_sentence and is_used and is_latin and is_latin_genus(name) else None
+    return new if is_within_sentence and is_used and is_latin_genus(name) else None
 
 
 def _new_species(genus_name: str, epithet: str, genus: Entry | None) -> Entry:
     name = f"{genus_name} {epithet}"
     return Entry(name, domain=genus.domain, order=genus.order, genus_id=genus.genus_id) if genus else Entry(name)
-
-
-def _species_of(lexicon: Lexicon, genus: str) -> dict[str, Entry]:
-    entries = lexicon.group(genus.lower()).entries
-    return {key.split()[1]: listed[0] for key, listed in entries.items() if key.count(" ") == 1 and listed[0].is_latin}
 
 
 def _respelled(word: str, entries: dict[str, Entry]) -> Entry | None:
@@ -224,7 +217,7 @@ class _Expander:
                 return entry
         named = [genus for genus in self._genera if is_shortened(short, genus)]
         if not candidates:
-            species = {word: entry for genus in named for word, entry in _species_of(self._lexicon, genus).items()}
+            species = {word: entry for genus in named for word, entry in self._lexicon.species_of(genus).items()}
             if right := _respelled(epithet, species):
                 return right
         return in_doubt if candidates or is_latin_epithet(epithet) else None

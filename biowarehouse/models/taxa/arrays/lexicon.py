@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -16,10 +16,12 @@ NAME, SYNONYM, COMMON_NAME, ACRONYM = "name", "synonym", "common name", "acronym
 _SPECIES_OF_A_WHOLE_TAXONOMY = 100_000  # Distinct epithets.
 _STRAINS_OF_A_WELL_KNOWN_SPECIES = 8
 _NAMES_OF_A_NOUN = 2
-# What comes before a strain's designation in its name: up to the last rank, or else the species.
-_BEFORE_DESIGNATION = re.compile(
-    r".*\b(?:substr|str|strain|serovar|serotype|biovar|pv|bv|var|f\. sp)\.? |\S+ \S+ (?:subsp\. \S+ )?"
-)
+_CACHED = 1 << 17
+# What comes before the designation in a name. For a strain, that is up to the last rank, or else the species.
+_BEFORE_DESIGNATION = {
+    "strain": r"^.*\b(?:substr|str|strain|serovar|serotype|biovar|pv|bv|var|f\. sp)\.? |^\S+ \S+ (?:subsp\. \S+ )?",
+    "phage": r"^.* ",
+}
 
 
 class Entry(NamedTuple):
@@ -92,15 +94,27 @@ class Lexicon:
         self._well_known_genera = {name.partition(" ")[0] for name in _well_known()}
         # These caches are bounded by the lexicon's size, since they are asked only for heads that it has.
         self._rows, self._listed, self._group = cache(self._read), cache(self._list), cache(self._with_usual)
-        self._designations = cache(self._by_designation)
+        self._designations, self.species_of = cache(self._by_designation), lru_cache(_CACHED)(self._species_of)
+        self.named = lru_cache(_CACHED)(self._named)
 
     def has_head(self, word: str) -> bool:
         return word in self._numbers or word in self._usual
 
+    def may_be_name(self, word: str) -> bool:
+        """A quick test, which every word passes that is a name or begins one."""
+        numbers, usual = self._numbers, self._usual
+        if word in numbers or word in usual or anglicised_genus(word):
+            return True
+        forms = (singular(word), word[:-1]) if word[-1:] in "se" else ()
+        return any(form in numbers or form in usual for form in forms) or plural(word) in numbers
+
+    def may_be_virus(self, name: str) -> bool:
+        return f"virus {compact(name[:12])[:4]}" in self._numbers
+
     def group(self, word: str) -> Group:
         return self._group(word) if self.has_head(word) else _NO_GROUP
 
-    def named(self, key: str) -> list[Entry]:
+    def _named(self, key: str) -> list[Entry]:
         """Those with this key. Common names and those of viruses also match in the other number."""
         exact = self._with_key(key)
         if exact and (exact[0].species_id or exact[0].is_usual or exact[0].kind != COMMON_NAME):
@@ -122,14 +136,14 @@ class Lexicon:
     def virus(self, name: str) -> list[Entry]:
         """However its words are divided: "sheep poxvirus" is Sheeppox virus."""
         key = compact(name)
-        return self._keyed(f"virus {key[:4]}").get(key, [])
+        return self._keyed(f"virus {key[:4]}", key)
 
     def phage(self, designation: str) -> list[Entry]:
-        return self._keyed("phage all").get(compact(designation), [])
+        return self._keyed("phage all", compact(designation))
 
     def strain(self, parent_id: int | None, designation: str) -> list[Entry]:
         """Of a species; or of a genus, as in "Synechocystis sp. PCC 6803"."""
-        return self._keyed(f"strain {parent_id}").get(compact(designation), [])
+        return self._keyed(f"strain {parent_id}", compact(designation))
 
     def is_well_known(self, entry: Entry) -> bool:
         if " " not in entry.label:
@@ -152,17 +166,28 @@ class Lexicon:
                 groups.add(" ".join([*before, singular(last)]))
         return {noun for noun, count in nouns.items() if count >= _NAMES_OF_A_NOUN}, modifiers, groups
 
+    def _species_of(self, genus: str) -> dict[str, Entry]:
+        """By epithet."""
+        entries = self.group(genus.lower()).entries
+        return {key.split()[1]: named[0] for key, named in entries.items() if key.count(" ") == 1 and named[0].is_latin}
+
     def _with_key(self, key: str) -> list[Entry]:
         return self.group(key.partition(" ")[0]).entries.get(key, [])
 
     def _under(self, head: str) -> list[Entry]:
         return self._rows(head) if head in self._numbers else []
 
-    def _keyed(self, head: str) -> dict[str, list[Entry]]:
-        return self._designations(head) if head in self._numbers else {}
+    def _keyed(self, head: str, key: str) -> list[Entry]:
+        rows = self._designations(head).get(key, ()) if head in self._numbers else ()
+        return [self._entries(row, row + 1)[0] for row in rows]
 
     def _read(self, head: str) -> list[Entry]:
-        start, end = self._ends[self._numbers[head] : self._numbers[head] + 2]
+        return self._entries(*self._bounds(head))
+
+    def _bounds(self, head: str) -> list[int]:
+        return self._ends[self._numbers[head] : self._numbers[head] + 2]
+
+    def _entries(self, start: int, end: int) -> list[Entry]:
         return list(map(Entry, *(column[start:end].to_pylist() for column in self._columns)))
 
     def _list(self, head: str) -> dict[str, list[Entry]]:
@@ -184,13 +209,13 @@ class Lexicon:
             entries[key_of(other)] = [usual, *entries.get(key_of(other), ())]
         return Group(entries, {key[: space.start()] for key in entries for space in re.finditer(" ", key)})
 
-    def _by_designation(self, head: str) -> dict[str, list[Entry]]:
-        entries = defaultdict(list)
-        for entry in self._read(head):
-            if head.startswith("strain"):
-                names = _BEFORE_DESIGNATION.sub("", entry.label, count=1).split(" = ")
-            else:
-                names = [entry.label.rpartition(" ")[2] if head.startswith("phage") else entry.label]
-            for name in names:
-                entries[compact(name)].append(entry)
-        return dict(entries)
+    def _by_designation(self, head: str) -> dict[str, list[int]]:
+        """The rows under a head, by their compact keys."""
+        (start, end), rows = self._bounds(head), defaultdict(list)
+        labels = self._columns[0][start:end]
+        if before := _BEFORE_DESIGNATION.get(head.partition(" ")[0]):
+            labels = pc.replace_substring_regex(labels, before, "", max_replacements=1)
+        for row, label in enumerate(labels.to_pylist(), start):
+            for name in label.split(" = "):
+                rows[compact(name)].append(row)
+        return dict(rows)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from biowarehouse.models.taxa.arrays.document import Document
@@ -26,14 +27,8 @@ class Match(NamedTuple):
     entries: list[Entry]
 
 
-def begins_in(lexicon: Lexicon, word: str, pieces: list[str]) -> bool:
-    """Whether a name lies in a word, or begins in it and spans several of its pieces."""
-    if len(pieces) == 1:
-        return bool(_fitting(lexicon.named(fold(pieces[0])), pieces[0]))
-    return any(
-        lexicon.group(head).prefixes and f"{head} {fold(following)}" in lexicon.group(head).prefixes
-        for head, following in zip(map(fold, pieces), pieces[1:], strict=False)
-    ) or any(longest_at(lexicon, word, part.start()) for part in _PART.finditer(word[:100]))
+def is_name(lexicon: Lexicon, piece: str) -> bool:
+    return bool(_fitting(lexicon, fold(piece), piece))
 
 
 def matches(document: Document, cues: Iterable[int]) -> Iterator[Match]:
@@ -54,8 +49,11 @@ def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
     key, end, longest = fold(piece[0]), piece.end(), None
     prefixes = lexicon.group(key).prefixes
     while True:
-        is_at_boundary = not text[end : end + 1].isalnum()
-        if is_at_boundary and (entries := lexicon.named(key)) and (entries := _fitting(entries, text[start:end])):
+        if (
+            lexicon.named(key)
+            and not text[end : end + 1].isalnum()
+            and (entries := _fitting(lexicon, key, text[start:end]))
+        ):
             longest = Match(start, end, entries)
         if key not in prefixes:
             return longest
@@ -64,8 +62,9 @@ def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
         key, end = f"{key} {fold(piece[1])}", piece.end()
 
 
-def _fitting(entries: list[Entry], written: str) -> list[Entry]:
-    return [entry for entry in entries if _fits(entry, written)]
+@lru_cache(1 << 16)
+def _fitting(lexicon: Lexicon, key: str, written: str) -> list[Entry]:
+    return [entry for entry in lexicon.named(key) if _fits(entry, written)]
 
 
 def _fits(entry: Entry, written: str) -> bool:

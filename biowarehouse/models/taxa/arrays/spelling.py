@@ -12,6 +12,8 @@ PIECE = re.compile(r"[^\W\d_]+|\d+")
 OMITTED = re.compile(r"(?<=\w)['’]s\b|\b(?:[Ss]ubspecies|[Ss]ubsp|ssp|[Tt]ype)\b\.?|(?<=\s)(?:x\b|×)")
 """Parts of a name that writers add or leave out at will."""
 
+_MAY_OMIT = re.compile("ype|'s|sp| x ")
+_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _IRREGULAR = {"mouse": "mice", "louse": "lice", "goose": "geese", "fungus": "fungi", "ox": "oxen", "wolf": "wolves"}
 _SINGULARS = {plural: singular for singular, plural in _IRREGULAR.items()}
 _LATIN_EPITHET = re.compile(
@@ -52,6 +54,8 @@ def key_of(name: str) -> str:
 
 def compact(name: str) -> str:
     """A key in which even the spaces do not count."""
+    if name.isascii() and not _MAY_OMIT.search(name):
+        return name.lower().encode().translate(None, _NOT_ALPHANUMERIC).decode()
     return key_of(name).replace(" ", "")
 
 

@@ -10,7 +10,8 @@ from biowarehouse.models.taxa.arrays.lexicon import COMMON_NAME, Entry
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS
 from biowarehouse.models.taxa.arrays.word_lists import COLLECTIONS, GENE_NOUNS, NOT_STRAINS
 
-_CUES = {"strain", "strains", "Strain", "Strains", "isolate", "isolates", "Isolate", "Isolates", "designated"}
+CUES = COLLECTIONS | {"designated", "strain", "strains", "Strain", "Strains", "isolate", "isolates", "Isolate"}
+
 _JOINED = rf"(?:[/:._{HYPHENS}](?![a-z]{{4}})[^\W_]+)*"  # But not "K-12-derived".
 _NUMBERED = rf"(?:{'|'.join(COLLECTIONS)})[\s{HYPHENS}]?(?:[A-Z]{{1,3}}[\s{HYPHENS}]?)?\d[^\W_]*{_JOINED}"
 _CODE = rf"(?:[A-Z]{{2,6}}\s(?=(?:[A-Z]{{1,3}}-?)?\d[\w.-]{{2}}))?(?=[^\s,;()]{{0,20}}?[\dA-Z])[^\W_]+{_JOINED}"
@@ -30,10 +31,6 @@ _AND = re.compile(r"(?:\s\([^()]{0,80}(?:\(T\)[^()]{0,40}){0,4}\))?(?:,\s(?:and\
 _SENTENCE_END = re.compile(rf"(?<!\bsp)(?<!nov)(?<!gen)(?<!\b[A-Z])\.\s+[A-Z]|{BETWEEN_PASSAGES}")
 _REACH = 400  # Characters between a new species and the statement of its type strain.
 _UNKNOWN = Entry("")
-
-
-def is_cue(word: str) -> bool:
-    return word in _CUES or word in COLLECTIONS
 
 
 def add_strains(document: Document, cues: list[int]) -> None:
@@ -114,7 +111,9 @@ class _Strains:
 
     def tie_to_named_species(self, mentions: list[Mention]) -> None:
         """Any other strain is that of a species under which the taxonomy lists it, or as in "strain X of E. coli"."""
-        entries = list({mention.entry.tax_id: mention.entry for mention in mentions if mention.entry.tax_id}.values())
+        entries = list(
+            {mention.entry.tax_id: mention.entry for mention in mentions if mention.entry.species_id}.values()
+        )
         for name, places in self._places.items():
             if not (owners := self._owners[self._first_names.get(name, name)]):
                 joints = filter(None, (_OF.match(self._text, end) for _, end in places))

@@ -1,7 +1,6 @@
 """Viruses under names that the lexicon spells otherwise or lacks, and phages by their designations."""
 
 import re
-from collections.abc import Iterable
 
 from biowarehouse.models.taxa.arrays.acronyms import DEFINED, long_form_start
 from biowarehouse.models.taxa.arrays.choice import Support, best_of
@@ -10,19 +9,25 @@ from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, SYNONYM, Entry
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS, key_of
 from biowarehouse.models.taxa.arrays.word_lists import KINDS_OF_VIRUS, NOT_PHAGES
 
-CUE = re.compile(r"[Vv]ir(?:us|uses|oids?)\b|^(?:[Bb]acterio|[Pp]ro|coli|cyano|mycobacterio)?[Pp]hages?$")
-
 _VIRUS = re.compile(rf"[\w{HYPHENS}]*?(?P<group>[^\W\d_]*?)[Vv]ir(?:us|oid)(?P<plural>es|s)?\b")
 _NUMBER = re.compile(r"(?:[ -]type|[ -]serotype)?[ -](?:\d{1,2}|[A-Z]|I{1,3})\b(?![.,]\d|[-/%])")
 _TYPE_BEFORE = re.compile(r"\btype ([A-Z]|\d) (?:human )?(\w+) $")
-_WORDS_BEFORE = re.compile(rf"(?:[^\W_][\w'’{HYPHENS}]*\s){{1,6}}$")
+_MOST_WORDS = 6  # Of a name, before its last.
 _PHAGE = re.compile(
     r"\w+,?\s(?:named |designated )?(?P<name>(?:[Pp]hi[ -]?|[φϕΦ])[A-Z\d][\w-]*|[A-Za-z][\w-]*\d\w*|[A-Z][a-z]*[A-Z]\w*"
     r"|lambda|λ|Mu)\b"
 )
 
 
-def add_viruses(document: Document, cues: Iterable[int]) -> None:
+def is_cue(word: str) -> bool:
+    """The word is in lower case."""
+    is_phage = word.endswith(("phage", "phages")) and word.startswith(("phage", "bact", "pro", "coli", "cyano", "myco"))
+    return is_phage or word.endswith(("virus", "viruses", "viroid", "viroids"))
+
+
+def add_viruses(document: Document, cues: list[int]) -> None:
+    if not cues:
+        return
     support, text = Support(document.mentions), document.text
     named: dict[str, Entry] = {}
     for cue in cues:
@@ -60,9 +65,8 @@ def _name(document: Document, virus: re.Match[str], support: Support) -> tuple[i
     if typed := _TYPE_BEFORE.search(document.before(virus.start(), 40)):
         if listed := lexicon.virus(f"{typed[2]} {typed[1]} {word}"):
             return virus.start() - len(typed[0]), end, best_of(listed, support)
-    before = _WORDS_BEFORE.search(document.before(virus.start(), 100))
-    starts = [virus.start() - len(before[0]) + m.start() for m in re.finditer(r"\S+", before[0])] if before else []
-    for start in starts:
+    starts = [start for start, _ in document.words_before(virus.end(), _MOST_WORDS + 1)][:-1]
+    for start in (start for start in starts if lexicon.may_be_virus(text[start:end])):
         for stop in ends:
             # Taxonomists rename a "mosaic virus" or a "mosaic rhabdovirus" as its genus changes.
             for last in dict.fromkeys((word, "virus")) if start < starts[-1] or not virus["group"] else [word]:
