@@ -20,9 +20,17 @@ labels AS (
     FROM stored.current_taxa
     WHERE genus = 'Salmonella' AND regexp_full_match(name, 'Salmonella enterica subsp\. enterica serovar [A-Z][a-z]+')
 ),
+-- Some former names of bacteria survive only in the names of their strains.
+former_names AS (
+    SELECT min(species_id) AS tax_id, regexp_extract(label, '^([A-Z][a-z]+ [a-z]{4,}) [A-Z]', 1) AS binomial, 'synonym' AS kind
+    FROM labels JOIN stored.current_taxa USING (tax_id)
+    WHERE labels.kind = 'synonym' AND domain = 'Bacteria' AND tax_id <> species_id AND binomial <> ''
+    GROUP BY binomial
+    HAVING min(species_id) = max(species_id)
+),
 distinct_labels AS (
     SELECT tax_id, trim(translate(replace(label, 'Candidatus ', ''), '[]"', ''), '''') AS label, min(kind) AS kind
-    FROM labels
+    FROM (FROM labels UNION ALL FROM former_names ANTI JOIN labels ON label = binomial)
     GROUP BY ALL
 ),
 described AS (

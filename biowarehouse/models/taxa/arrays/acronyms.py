@@ -5,6 +5,7 @@ import re
 from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, Document, Mention
 from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS, PIECE, is_shortened
+from biowarehouse.text.stop_words import STOP_WORDS
 
 DEFINED = re.compile(
     rf"\s?[(\[](?:hereafter |or |abbreviated )?(?P<short>[^\W\d_][\w{HYPHENS}]{{1,13}}?)(?P<plural>(?<=[A-Z])s)?[)\];,]"
@@ -53,10 +54,10 @@ def _defines(document: Document, long: Mention, match: re.Match[str]) -> bool:
     if known:
         return known.matched_by == ACRONYM and long.entry.is_virus and long.rank == "species"
     n_capitals = sum(map(str.isupper, short))
-    if not n_capitals or (n_capitals == 1 and len(short) > 4):
+    if not n_capitals or (n_capitals == 1 and len(short) > 4) or short.lower() in STOP_WORDS:
         return False
     written, letters = document.written(long), "".join(piece for piece in PIECE.findall(short) if piece.isalpha())
-    if len(letters) < 2:
+    if len(set(letters)) < 2:  # "AA" is a genome's formula.
         return False
     if long.entry.is_virus:
         # Virologists add a V, and reorder: "Chikungunya (CHIKV)", "bracovirus of Cotesia plutellae (CpBV)".
@@ -65,10 +66,13 @@ def _defines(document: Document, long: Mention, match: re.Match[str]) -> bool:
     start = long_form_start(document, long.end, short)
     if start is None:
         return False
-    if long.matched_by == COMMON_NAME or " " not in written:
+    if long.matched_by == COMMON_NAME or len(written.split()) < 2:
         # "Wild-type mice (WT)" and "spontaneously hypertensive rats (SHR)" name kinds of the animal.
         return start == long.start and " " in written and len(letters) > 2
-    return start <= long.start  # It may begin earlier, as in "enterohaemorrhagic Escherichia coli (EHEC)".
+    # It may begin earlier, as in "enterohaemorrhagic Escherichia coli (EHEC)", but not "oil of Ocimum sanctum (OOS)".
+    genus, epithet = (re.escape(word[0]) for word in written.split()[:2])
+    ends_with_initials = re.search(rf"(?i:{genus})[a-z]{{0,2}}(?i:{epithet})[a-z]{{0,3}}$|^[A-Z][a-z]+$", short)
+    return start <= long.start and bool(ends_with_initials) and " of " not in document.text[start : long.start]
 
 
 def _is_defined_otherwise(document: Document, short: str) -> bool:

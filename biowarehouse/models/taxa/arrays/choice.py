@@ -9,10 +9,11 @@ from biowarehouse.models.taxa.arrays.listed_names import Match
 from biowarehouse.models.taxa.arrays.spelling import is_latin_genus, singular
 from biowarehouse.models.taxa.arrays.word_lists import NOT_ORGANISMS, ORDINARY_WORDS
 
-_AS_GENUS = re.compile(r"\s(?:spp?\b|species\b|gen\. ?n|n\. ?gen)")
+_AS_GENUS = re.compile(r"\s(?:spp?\b|gen\. ?n|n\. ?gen)")
 _CALLED_GENUS = re.compile(r"\b(?:sub)?gen(?:us|era),?\s['‘“\"]?$")
-_SHORTEST_OBSCURE_COMMON_NAME = 6
-_SHORTEST_OBSCURE_GENUS = 8
+# A name that nothing in its document supports must be long, and a genus also large, or longer still.
+_SHORTEST_OBSCURE_NAME, _TAXA_OF_A_LARGE_GENUS, _LONG_GENUS = 6, 12, 11
+_SPECIES_OF_A_COMMON_EPITHET = 20
 _DOMINANCE = 5  # Of homonyms that nothing supports, one must have so many times the other's taxa below it.
 
 
@@ -97,17 +98,20 @@ def _is_plausible(document: Document, support: Support, entry: Entry, written: s
     level, word = support.level(entry), written.lower()
     is_ordinary = word in ORDINARY_WORDS or singular(word) in ORDINARY_WORDS
     if entry.kind == ACRONYM:
-        is_long = len(written) > 3 and "V" in written
-        return level == 3 or (entry.is_virus and len(written) > 2 and is_long and "vir" in document.text)
+        return level == 3 or (entry.is_virus and len(entry.label) > 3 and "virus" in document.text)
     if entry.kind == COMMON_NAME and entry.domain == "Eukaryota":
-        is_distinctive = len(word) >= _SHORTEST_OBSCURE_COMMON_NAME and not is_ordinary
+        is_distinctive = len(word) >= _SHORTEST_OBSCURE_NAME and not is_ordinary
         return is_distinctive or level == 3
     if is_ordinary:
         return level == 3 and entry.is_latin and entry.rank == "genus" and not document.has(word)
     if entry.domain != "Eukaryota" or not written.isalpha() or level == 3:
         return True
     if not entry.rank.endswith("genus"):
-        return entry.kind == NAME and len(word) > 5
-    # Thousands of genera are also names of people, places and products.
-    is_distinctive = len(word) >= _SHORTEST_OBSCURE_GENUS and is_latin_genus(written) and entry.kind == NAME
-    return document.lexicon.is_well_known(entry) or ((is_distinctive or level > 0) and not document.has(word))
+        return entry.kind == NAME and len(word) >= _SHORTEST_OBSCURE_NAME
+    # Thousands of genera are also names of people, places, products and varieties.
+    if document.lexicon.is_well_known(entry):
+        return True
+    is_large = entry.n_below >= _TAXA_OF_A_LARGE_GENUS or len(word) >= _LONG_GENUS
+    is_distinctive = is_large and len(word) >= _SHORTEST_OBSCURE_NAME and entry.kind == NAME
+    is_epithet = len(document.lexicon.with_epithet(word)) > _SPECIES_OF_A_COMMON_EPITHET  # Such as "Japonica".
+    return (is_distinctive or (level > 0 and is_latin_genus(written))) and not (is_epithet or document.has(word))

@@ -47,14 +47,10 @@ def _name_before(document: Document, mention: Mention) -> str | None:
         return None
     if known and known.rank == "species" and known.entry.genus_id != mention.entry.genus_id and not is_bracketed:
         return None  # A list, or a host and its parasite.
-    if noun in GENERAL_NOUNS or noun in DESCRIPTIVE_WORDS or noun in STOP_WORDS:
+    if not (known or noun in nouns) or noun in GENERAL_NOUNS or noun in DESCRIPTIVE_WORDS:
         return None
     if _IN_LIST.match(document.text, mention.end) and words[-1].lower() != singular(words[-1].lower()):
         return None  # As in "two mosquitoes, Aedes aegypti and Culex pipiens".
-    if not (known or noun in nouns):
-        is_alone = len(words) == 1 or words[-2].lower() in STOP_WORDS or words[-2].lower() in DESCRIPTIVE_WORDS
-        is_noun = not re.search(r"(?:\d|ion|ing|ed|ly|al|ic|ity|ment|s|er|ism|ase|in)$", words[-1].lower())
-        return words[-1] if is_bracketed and is_alone and is_noun and noun not in groups else None
 
     n_words = 1
     while n_words < len(words):

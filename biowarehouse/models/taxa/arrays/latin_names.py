@@ -16,10 +16,13 @@ from biowarehouse.models.taxa.arrays.spelling import (
     is_latin_genus,
     is_shortened,
     may_be_epithet,
+    may_be_genus,
 )
 from biowarehouse.models.taxa.arrays.word_lists import ORDINARY_WORDS
 
-SHORT_GENUS = re.compile(r"[A-Z][a-z]?|Sal|Salm|Staph|Strep|Str|Esch|Lact|Bif|Bact|Pse|Ent|Cl|Sch|Myc|Asp|Can")
+SHORT_GENUS = re.compile(
+    r"(?!No|In|Dr|Mr|Ms)[A-Z][a-z]?|Sal|Salm|Staph|Strep|Str|Esch|Lact|Bif|Bact|Pse|Ent|Cl|Sch|Myc|Asp|Can"
+)
 IS_NEW = re.compile(
     r"[’'\"”]?,?\s\(?(?:(?:gen\.? ?(?:nov\.?|n\.|et)?|n\. ?gen\.|n\. ?g\.),? ?(?:et |& |and )?)?"
     r"(?:(?:sp|spec|comb|nom)\.? ?n(?:ov)?\b|n(?:ov)?\. ?(?:sp|spec|comb)\b)"
@@ -29,7 +32,7 @@ IS_NEW = re.compile(
 _LOWER = r"[a-zëïﬀ-ﬄ]"
 _BINOMIAL = re.compile(rf"(?:\w+[{HYPHENS}])*?([A-Z][a-z]{{2,}})(?:\s\([A-Z][a-z]+\))?\s{{1,2}}({_LOWER}{{3,}})\b")
 _ABBREVIATED = re.compile(
-    rf"(?:\w+[{HYPHENS}])*?(?P<genus>{SHORT_GENUS.pattern})(?P<stop>\.\s{{0,2}}|\s)(?:\([A-Z][a-z]*\.?\)\s)?"
+    rf"(?:\w+[{HYPHENS}])*?(?<![A-Z]\.)(?<!\bU\. )(?P<genus>{SHORT_GENUS.pattern})(?P<stop>\.\s{{0,2}}|\s)(?:\([A-Z][a-z]*\.?\)\s)?"
     rf"(?P<epithet>[A-Z]{_LOWER}{{3,}}|{_LOWER}{{2,}})\b(?P<more>-[a-z]+\b)?"
 )
 _SUBSPECIES = re.compile(r"\s(?:(?P<rank>subsp|ssp|subspecies)\.?\s?)?(?P<epithet>[A-Za-z][a-z]{2,})\b")
@@ -37,7 +40,7 @@ _TWICE_ABBREVIATED = re.compile(r"([A-Z])\.\s?([a-z])\.\s?([a-z]{4,})\b")
 _CANDIDATUS = re.compile(r"\b(?:Candidatus|Ca\.)\s?['‘\"“]?$")
 _IN_LIST = re.compile(r",?\s(?:and\s|or\s)?$")
 _JOINED_BINOMIAL = re.compile("[A-Z][a-z]{11,50}")
-_LEAST_LIKENESS = 0.88  # Of a misspelt word to the right one, by difflib. It allows one letter in about nine.
+_LEAST_LIKENESS = 0.87  # Of a misspelt word to the right one, by difflib. It allows one wrong letter in eight.
 
 
 def split_binomial(lexicon: Lexicon, word: str) -> list[Entry]:
@@ -163,7 +166,8 @@ class _Expander:
 
     def add(self, short: str, epithet: str, places: list[tuple[int, int]]) -> None:
         spelled = [m for m in self._spelled[epithet] if is_shortened(short, m.entry.label.split()[0])]
-        spelled = spelled or self._add_spelled_out(short, epithet)
+        if not spelled and (is_latin_epithet(epithet) or self._lexicon.with_epithet(epithet) or len(places) > 1):
+            spelled = self._add_spelled_out(short, epithet)
         entry = None if spelled else self._implied(short, epithet, places)
         for start, end in places if spelled or entry else ():
             if spelled:
@@ -197,7 +201,7 @@ class _Expander:
                 if word[1] in self._genera or not document.has(word[1].lower()):
                     genus = [entry for entry in self._lexicon.named(word[1].lower()) if entry.rank == "genus"]
                     entry = _new_species(word[1], epithet, best_of(genus, self._support) if genus else None)
-                    if may_be_epithet(word[1].lower()) and document.add(
+                    if may_be_genus(word[1]) and document.add(
                         mention := mention_of(start - len(word[0]), end, entry, PATTERN)
                     ):
                         added.append(mention)

@@ -128,7 +128,8 @@ class Lexicon:
         if exact:
             return exact
         genus = None if before else anglicised_genus(last)
-        return [e._replace(kind=COMMON_NAME) for e in self._with_key(genus or "") if e.is_prokaryote or e.is_virus]
+        microbes = (entry for entry in self._with_key(genus or "") if entry.is_prokaryote or entry.is_virus)
+        return [entry._replace(kind=COMMON_NAME) for entry in microbes if entry.kind == NAME]
 
     def with_epithet(self, epithet: str) -> list[Entry]:
         return self._under(f"epithet {epithet}")

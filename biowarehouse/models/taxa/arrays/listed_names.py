@@ -8,7 +8,6 @@ from typing import NamedTuple
 from biowarehouse.models.taxa.arrays.document import Document
 from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, Entry, Lexicon
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS, OMITTED, PIECE, fold, key_of
-from biowarehouse.models.taxa.arrays.word_lists import ORDINARY_WORDS
 
 _WORD = re.compile(rf"[\w{HYPHENS}]{{1,100}}")
 _PART = re.compile(r"(?<![^\W_])[^\W_]")
@@ -19,6 +18,7 @@ _NEXT_PIECE = re.compile(
 )
 _SUBGENUS = re.compile(rf"\s?\([A-Z][a-z]*\.?\)\s({PIECE.pattern})")
 _SHORTEST_LOWER_CASE_GENUS = 8
+_SHAPES = ("bacillus", "spirillum")
 
 
 class Match(NamedTuple):
@@ -71,7 +71,8 @@ def _fits(entry: Entry, written: str) -> bool:
     """Whether the letter case is one in which this name is written."""
     if entry.kind == ACRONYM:
         letters = "".join(PIECE.findall(entry.label))
-        return "".join(PIECE.findall(written)) in (letters, f"{letters}s") and not written.islower()
+        is_disease = entry.is_virus and entry.label.isalpha() and "V" not in entry.label  # Such as SARS.
+        return "".join(PIECE.findall(written)) in (letters, f"{letters}s") and not (written.islower() or is_disease)
     if written[-1].islower() and len(written) > 1 and not written[-2].isalpha():
         return False  # As in "with rotavirus a third time".
     if not written.isalpha():
@@ -81,5 +82,5 @@ def _fits(entry: Entry, written: str) -> bool:
         return written.islower() or written.istitle()
     if written.istitle():
         return True
-    is_long = len(written) >= _SHORTEST_LOWER_CASE_GENUS and written.lower() not in ORDINARY_WORDS
+    is_long = len(written) >= _SHORTEST_LOWER_CASE_GENUS and written.lower() not in _SHAPES
     return entry.is_prokaryote and is_long and key_of(entry.label) == written.lower()

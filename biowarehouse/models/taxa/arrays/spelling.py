@@ -2,7 +2,7 @@
 
 import re
 
-from biowarehouse.models.taxa.arrays.word_lists import NOT_EPITHETS
+from biowarehouse.models.taxa.arrays.word_lists import NOT_EPITHETS, NOT_GENERA
 from biowarehouse.text.stop_words import STOP_WORDS
 from biowarehouse.text.terms import terms_of
 
@@ -41,6 +41,7 @@ _GENUS_ENDINGS = {
     "vibrios": "vibrio",
     "bacters": "bacter",
 }
+_DISEASE_ENDINGS = ("itis", "iasis", "emia")
 _ENDINGS = tuple(_GENUS_ENDINGS)
 
 
@@ -87,7 +88,8 @@ def anglicised_genus(word: str) -> str | None:
 
 
 def may_be_epithet(word: str) -> bool:
-    return word.islower() and len(word) > 2 and word not in NOT_EPITHETS and word not in STOP_WORDS
+    is_english = word in NOT_EPITHETS or word in STOP_WORDS or word.endswith(_DISEASE_ENDINGS)
+    return word.islower() and len(word) > 2 and not is_english
 
 
 def is_latin_epithet(word: str) -> bool:
@@ -95,7 +97,11 @@ def is_latin_epithet(word: str) -> bool:
 
 
 def is_latin_genus(word: str) -> bool:
-    return bool(_LATIN_GENUS.fullmatch(word)) and may_be_epithet(word.lower())
+    return bool(_LATIN_GENUS.fullmatch(word)) and may_be_genus(word)
+
+
+def may_be_genus(word: str) -> bool:
+    return may_be_epithet(word := word.lower()) and word not in NOT_GENERA and not word.endswith(("oma", "esis"))
 
 
 def is_shortened(short: str, long: str) -> bool:

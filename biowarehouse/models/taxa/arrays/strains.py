@@ -14,7 +14,7 @@ CUES = COLLECTIONS | {"designated", "strain", "strains", "Strain", "Strains", "i
 
 _JOINED = rf"(?:[/:._{HYPHENS}](?![a-z]{{4}})[^\W_]+)*"  # But not "K-12-derived".
 _NUMBERED = rf"(?:{'|'.join(COLLECTIONS)})[\s{HYPHENS}]?(?:[A-Z]{{1,3}}[\s{HYPHENS}]?)?\d[^\W_]*{_JOINED}"
-_CODE = rf"(?:[A-Z]{{2,6}}\s(?=(?:[A-Z]{{1,3}}-?)?\d[\w.-]{{2}}))?(?=[^\s,;()]{{0,20}}?[\dA-Z])[^\W_]+{_JOINED}"
+_CODE = rf"(?:[A-Z]{{2,6}}\s(?=(?:[A-Z]{{1,3}}-?)?\d[\w.-]{{2}}))?(?=[\w/:{HYPHENS}]{{0,20}}?[\dA-Z])[^\W_]+{_JOINED}"
 _DESIGNATION = re.compile(rf"(?P<name>(?P<numbered>{_NUMBERED})|{_CODE})(?P<type>\s?\(T\)|\^T\b|ᵀ)?")
 _AFTER_CUE = re.compile(r"\w+(?:,| is| being| was|:)?(?: designated| named)?(?: as)?(?: strains?)?\s\(?")
 _BEFORE_CUE = re.compile(r"(?<=[Tt]he )[A-Z][A-Za-z]*[/-]?\d[\w/-]* $")  # As in "the PAO1 strain".
@@ -148,7 +148,12 @@ class _Strains:
         if start >= len(self._text) or self._document.is_covered(start):
             return None
         match = _DESIGNATION.match(self._text, start, start + 60)
-        return None if not match or NOT_STRAINS.match(self._text, start) else match
+        if not match or NOT_STRAINS.match(self._text, start):
+            return None
+        name = match["name"]
+        return (
+            None if len(name) > 2 and name.isalpha() and name.istitle() and self._document.has(name.lower()) else match
+        )
 
     def _series(self, match: re.Match[str] | None, *, is_list: bool) -> Iterator[str]:
         """Record a designation, the deposits that equal it, and any others in its list. Yields all but the deposits."""

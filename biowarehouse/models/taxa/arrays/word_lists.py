@@ -8,50 +8,78 @@ def _words(listed: str) -> frozenset[str]:
 
 
 ORDINARY_WORDS = _words("""
-    bacteria eubacteria viruses virus bacterium fungi archaea bacillus-like cancer major data this paris california
-    argentina china india victoria virginia carolina georgia alabama arizona florida montana dakota patagonia tanzania
-    andes latina asia america amazonia indonesia lens codon aurora electra inga iris nasa area beta gamma delta alpha
-    omega sigma lambda idea via pica nova thymus glycine ammonia bursa fibula patella tibia trachea cornea nucleus
-    plasmodium-like lithium indicator conus callosum camera chorus circus flora fauna formosa helix mantis-like matrix
-    myopia nervus penicillin radix stigma syncope lacuna inertia insomnia dyspnea ataxia anemia erythema pemphigus
-    tinea-like molluscum pituitary ganglion polymerase spectrum venus mars hercules apollo
-    permit spot drill ray bay man men pike-like sole ruff swift crane turkey robin martin
-    bleak dab char ling bass pout scald blackcap thrift mango-like ginger-like scale comb pollen rape vetch-like
-    medic medick rocket sorrel-like flag stock pink rose violet orange lemon-like lime plane ash date fig-like
-    cardinal monarch viceroy peacock comma gatekeeper skipper emperor admiral copper hermit
-    anthrax smallpox mousepox raccoonpox rickettsialpox ebola
-    domestic hybrid hybrids other others common little master marker
+    admiral agnosia alabama alberta alexa alexander alexandra alexia alicia almeida alpha amazonia america ammonia
+    andes andromeda anemia angela angelina angler anna anoxia anthrax antonia apache apollo appalachia arabia
+    archaea area argentina argentine arizona armada ash asia assessor ataxia athletes atlanta augusta aurelia aurora
+    automate bacteria bacterium bantam barbara basilea bay beringia beta blackcap blacksmith bleak brenda bronchus
+    bulgaria bullseye bursa caecum cafeteria california callosum camera camilla cancer cannula capsula cardinal
+    carlotta carolina cassie castilla cercaria cerebella chalazion chandra char cheat chelator chess chichester
+    chimera china chocolate chorda chorus churchill circus cis cisco citron clarissa clary claudius cleopatra cline
+    clipper cloaca coccus codon cola colon comet commodore compton consul copper copula cornea corona cosmos
+    cotyledon crane cutthroat cyanobacterial cyanobacterium cylinder cynthia dab dakota daphne data date delta
+    dialysis discus doris dracula drill dyspnea earthworm ebola electra electron ellipse emerald emesis emilia
+    emperor erica erythema eubacteria eubacterial euphoria exophthalmus exosporium falcon fauna felicia fibula fig
+    fimbria fisher flora florida formosa fossa freak fresno friar fungi gamma ganglion garcia gatekeeper georgia
+    glassy glaucoma glomus glycine gonzaga graining gramma hammerhead harlequin harrier helix hercules hermes hermit
+    hippocampus hitch honesty honeycomb honeydew humpback hydrops icterus idea imperator india indicator indigo
+    indonesia inertia inga insomnia iris isabella italica jaguar jessica joanna julia lacuna lambda lamella lamina
+    laminae lanka latina lens leptonema libido lime ling lithium liverwort loggerhead lucerne lucifer major
+    malachite malaya mammoth man manga marcia marijuana marina marlin marrow mars martin massilia matilda matrix
+    maximus medic medina mediterranea melasma melinda melissa memphis mendoza meniscus microbiota microtome midge
+    minerva mixta modulus molina molluscum molly monarch monas montana morula mousepox muscovy mycetoma myopia
+    namibia nasa nauplius nawab nebula neglecta nematodes nemesis nervus nevada nicola niger nightingale nipponbare
+    nirvana nova nucleus obama oceania oestrus omega orange oscar padma pamplona pan panacea panama pandora pannus
+    papyrus paris paronychia patagonia patella patricia peacock pegasus pemphigus penelope penicillin pensacola
+    permit phoebe phoenix phyla phyllis pica pima pinna pitchfork planes plantain platysma pleuropneumonia plutonium
+    podium pollock polycephalum polymorphum porphyria pout praxis primate proboscis propolis pseudoviral pseudovirus
+    psyche pterygia purpura python quinine quintana raccoonpox racer rachis radix rape rappaport ray rebecca redhead
+    regina renilla rhizobacteria rhizobacterial rhizobacterium rickettsialpox robin rocket roundworm rover rowan
+    ruff sable saga santiago satellite satellites sawtooth scabies scleroderma sclerotia scotia searcher sepsis
+    sergio sigma skipper smallpox sonora spectrum spheroides sphinx spirillum spirochaete spot spotty squash stator
+    stella stenosis stereopsis stigma strawman sunrise suzuki swift sylvia synapsis syncope systole tanzania tetra
+    this thrift thrombus thymus tibia timothy tinea tor trachea trachoma trapezium trematodes trivia tuber turbo
+    turkey twister umbilicus unicorn vagrant valencia valgus vanessa variola venus veronica verruca vertigo via
+    viceroy victoria villa violet virginia virus viruses wanderer witch yawning
 """)
 """Genera and common names that usually mean something else. They count only where a document names the taxon."""
 
 NOT_EPITHETS = _words("""
-    sp spp ssp subsp var nov gen species strain strains isolate isolates bacterium bacteria virus viruses phage genus
-    genera phylum phyla taxa taxon larva larvae pupa pupae alga algae fungi fungus fauna flora microbiota biota
-    microflora data media medium area via versus thus plus status locus loci focus foci basis axis analysis
-    genesis synthesis pathogenesis biosynthesis morphogenesis embryogenesis oogenesis spermatogenesis mutagenesis
-    development complex index matrix cortex apex appendix helix duplex multiplex influx efflux prefix simplex-like
-    serum sera plasma spectrum spectra inoculum inocula maximum minimum optimum consensus apparatus nucleus nuclei
-    stimulus stimuli conidia conidium hyphae hypha mycelium mycelia sporangia sclerotia flagella flagellum pili pilus
-    fimbriae cilia cilium mitochondria cytoplasma retina cornea mucosa epithelia epithelium endothelium epidermis
-    testis uterus thorax antenna antennae stomata microglia glia ganglia vertebra saliva sputum formula criteria
-    phenomena extra ultra alpha beta gamma delta kappa lambda sigma omega theta zeta epsilon anti multi semi mini
-    bacteremia bacteraemia pneumonia septicemia septicaemia fungemia candidemia viremia parasitemia anemia anaemia
-    malaria diarrhea diarrhoea asthma meningitis keratitis endocarditis enteritis gastroenteritis colitis mastitis
-    arthritis osteomyelitis peritonitis vaginitis cystitis endophthalmitis dermatitis hepatitis encephalitis gastritis
-    sepsis lymphoma carcinoma granuloma leukemia edema trauma antigens pathogens allergens specimens screens collagens
-    transfer buffer differ confer offer prefer infer refer trigger larger longer stronger messenger color means organs
-    humans glucans glycans mannans protozoa protozoans crustaceans orphans spans transgenes oncogenes pseudogenes genes
-    nodes modes codes episodes nematodes encodes provides resides besides peptides nucleotides saccharides
-    defense response sense antisense dense intense expense crops loops drops develops sensu vitro vivo situ silico
-    planta novo incertae sedis calcium sodium potassium magnesium ammonium ammonia urea aquaria consortia consortium
-    oxidase placenta lamina extracellular bacilli cocci vaccine infection infections cells cell group like
-    herbarium quorum silica tetra supra infra intra meta para bacteriuria microsporidia amoeba amoebae
-    india china australia asia africa america korea indonesia malaysia russia canada california argentina
+    aff africa alga algae allergens alpha america ammonia ammonium amoeba amoebae anaemia analysis anemia antenna
+    antennae anti antigens antisense antisera apex apparatus appendix aquaria area argentina arthritis asia asthma
+    australia axis bacilli bacteraemia bacteremia bacteria bacterium bacteriuria basis besides beta biosynthesis
+    biota buffer calcium california canada candidemia carcinoma cell cells chassis china cilia cilium citizens cocci
+    codes colitis collagens color complex confer conidia conidium consensus consortia consortium cornea cortex
+    criteria crops crustaceans cystitis cytoplasma data defense delta dense dermatitis development develops diarrhea
+    diarrhoea differ drops duplex edema efflux embryogenesis encephalitis encodes endocarditis endophthalmitis
+    endothelium enteritis epidermis episodes epithelia epithelium epsilon expense extra extracellular exuviae fauna
+    fimbriae flagella flagellum flora foci focus formula fungemia fungi fungus gamma ganglia gastritis
+    gastroenteritis gen genera genes genesis genus glia glucans glycans granuloma group helix hepatitis herbarium
+    humans hypha hyphae incertae index india indians indonesia infection infections infer influx infra inocula
+    inoculum intense intra isolate isolates kappa keratitis korea lambda lamina larger larva larvae leukemia like
+    loci locus longer loops lymphoma magnesium malaria malaysia mannans mastitis matrix maximum means media medium
+    meningitis messenger meta microbiota microflora microglia microsporidia mini minimum mitochondria modes
+    morphogenesis mucosa multi multiplex mutagenesis mutants mycelia mycelium nauplii nematodes nodes nov novo
+    nuclei nucleotides nucleus offer omega ommatidia oncogenes oogenesis optimum organs orphans osteomyelitis
+    oxidase para parasitemia pathogenesis pathogens peptides peritonitis phage phenomena phyla phylum pili pilus
+    placenta planta plasma plus pneumonia potassium prefer prefix protozoa protozoans provides pseudogenes
+    pseudoplasmodia pupa pupae quorum races refer resides response retina rhizobacteria russia saccharides saliva
+    sclerotia screens section sedis semi sense sensu sepsis septicaemia septicemia sera serotypes serum sigma silica
+    silico situ sodium sp spans species specimens spectra spectrum spermatogenesis sporangia spp sputum ssp status
+    stimuli stimulus stomata strain strains stronger subgenera subgenus subsp supra synthesis taxa taxon testis
+    tetra theta thorax thus transfer transgenes trauma trigger ultra urea uterus vaccine vaginitis var versus
+    vertebra veterans via viremia virus viruses vitro vivo zeta
 """)
 """Words that follow a genus, or end as Latin does, and are no epithets."""
 
+NOT_GENERA = _words("""
+    acne alopecia angiokeratoma anorexia bulimia chorea cisterna condyloma corpus diabetes ductus dura fovea fructus
+    herpes lamina lichen lupus macula materia medulla myasthenia pars placenta radix rhizoma situs substantia tabula
+    terra truncus tunica vena xeroderma zona
+""")
+"""The first words of Latin terms of anatomy, medicine and pharmacy, such as "Lamina propria"."""
+
 NOT_ORGANISMS = re.compile(
-    r"Proteus syndrome|[Cc]at[- ]scratch|[Cc]hicken ?pox|[Cc]otton[- ](?:wool|swab|plug|thread|fabric)|[Rr]ice et al"
+    r"Proteus syndrome|[Cc]at[- ]scratch|[Cc]hicken ?pox|[Cc]otton[- ](?:wool|swab|plug|thread|fabric)|\w+,? et al\b"
     r"|[Tt]obacco[- ](?:smok|use|control|consum|industr|compan|product|cessation|depend|exposure|advert|tax|chew|abuse)"
     r"|cat\)|[Hh]orse ?shoe|[Mm]ouse[- ](?:click|button|cursor)|[Cc]at[- ]eye|[Hh]uman (?:rights|resources)"
 )
@@ -95,7 +123,7 @@ COLLECTIONS = _words("""
 
 NOT_STRAINS = re.compile(
     r"(?:1[68]S|2[358]S|5\.8S|[a-z]{0,3}[DR]NAs?|PCR|ITS\d?|ORFs?|LPS|MICs?|CFUs?|[Ff]ig(?:ure)?s?|Tables?|SNPs?|ELISA|pH"
-    r"|In|The|We|This|It|A|I|and|or|No|ID|(?:19|20)\d\d|ATP\w*|CO2|H2O2|IL-\d+|CD\d+|WT|[A-Z][a-z]{3,}(?:ing|ion|ed|s))\b(?![/-]\d)"
+    r"|In|The|We|This|It|A|I|and|or|No|ID|(?:19|20)\d\d|ATP\w*|CO2|H2O2|IL-\d+|CD\d+|WT|[IEL][CD]50|F[12]|DSM-\d|Supplementary|Additional|Chinese|Strain|[A-Z][a-z]{3,}(?:ing|ion|ed|s))\b(?![/-]\d)"
     r"|[\d.,]+\s?(?:%|[mµμk]?[gLlMm]\b|h\b|min\b|days?\b|[kM]?bp?\b|kDa|times|[-–]fold|°|×|x\s?10)|\d\.\d\b"
 )
 
