@@ -194,10 +194,11 @@ def test_taxon_mentions_become_species_texts(taxa, load):
         ("1", 3, "Escherichia coli", 562, "name"),
         ("1", 4, "Vibrio subtilis", 1423, "synonym"),
         ("1", 5, "E. coli", 562, "abbreviation"),
-        ("2", 1, "Firmicutes", 1239, "name"),  # Its E. coli could be the amoeba.
+        ("2", 1, "E. coli", 562, "abbreviation"),
+        ("2", 1, "Firmicutes", 1239, "name"),
     ]
     assert rows(taxa, "SELECT tax_id, document_text(doc_id) FROM species_texts WHERE source = 'papers' ORDER BY 1") == [
-        (562, "Escherichia coli swims.\n\nSo does E. coli."),
+        (562, "Escherichia coli swims.\n\nSo does E. coli.\n\nE. coli, Firmicutes."),
         (1423, "B. subtilis makes spores. It is tough.\n\nCancer and Vibrio subtilis do not."),
     ]
     taxa.drop("papers")

@@ -40,7 +40,7 @@ def _find(job: Job, settings: TaxonFinderSettings, trained_run: str | None) -> N
         _write_drafts(job, lexicon_file, drafts_file)
         _settle(job, lexicon_file, drafts_file, trained_run)
     finally:
-        finder.opened.cache_clear()
+        finder.close()
     if not value(job.db, "FROM temp.found_mentions"):
         job.reporter.note("No document names a taxon, so no species gets a text.")
         return

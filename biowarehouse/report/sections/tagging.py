@@ -56,4 +56,5 @@ def _taxa(run: str) -> list[Figure]:
     return [
         Figure("Commonest taxa", query("taxa", run=run), Chart("bar", "taxon", "documents"), width=0.4),
         Figure("Taxa in passages", query("taxon_passages", run=run), marked_passages, note, width=0.6),
+        Figure("Errors by kind", query("errors", run=run), Chart("bar", "error", "mentions", "annotation_set")),
     ]

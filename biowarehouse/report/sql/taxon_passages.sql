@@ -12,7 +12,7 @@ SELECT doc_id, title, p.text[:600] || if(length(p.text) > 600, '…', '') AS tex
     start: marks.start_char - p.start_char,
     stop: marks.end_char - p.start_char,
     verdict: 'mention',
-    detail: concat_ws(' ', tax_id, name)
+    detail: concat_ws(' ', tax_id, coalesce(name, unlisted_name, 'no tax id'))
 } ORDER BY marks.start_char) AS marks
 FROM chosen JOIN passages AS p USING (doc_id, passage) JOIN marks USING (doc_id, passage)
 JOIN documents USING (doc_id) LEFT JOIN taxa USING (tax_id)

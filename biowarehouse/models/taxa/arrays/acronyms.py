@@ -4,7 +4,7 @@ import re
 
 from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, Document, Mention
 from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME
-from biowarehouse.models.taxa.arrays.spelling import HYPHENS, PIECE, is_shortened
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS, PIECE, WORD_START, is_shortened
 from biowarehouse.text.stop_words import STOP_WORDS
 
 DEFINED = re.compile(
@@ -12,8 +12,9 @@ DEFINED = re.compile(
 )
 """A short form in brackets, after its long form."""
 
+_ORGANISM = re.compile("(?i)vir|phage|bacill|cocc|aureus|coli")  # A long form with this is the taxon, misspelt.
+_LINK = re.compile(r"\b(?:of|from|in|and|with)\b")
 _INNER = re.compile(r"\((\w+)\) virus")  # As in "tick-borne encephalitis (TBE) virus".
-_WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
 _CLAUSE_END = re.compile(rf".*(?:[,;:()\[\]{BETWEEN_PASSAGES}]|\w\w\.\s)", re.DOTALL)
 
 
@@ -24,7 +25,7 @@ def long_form_start(document: Document, end: int, short: str) -> int | None:
     """
     letters = "".join(PIECE.findall(short))
     before = _CLAUSE_END.sub("", document.before(end, 120), count=1)
-    starts = [word.start() for word in _WORD_START.finditer(before)][-(len(letters) + 4) :]
+    starts = [word.start() for word in WORD_START.finditer(before)][-(len(letters) + 4) :]
     start = next((start for start in reversed(starts) if is_shortened(letters, before[start:])), None)
     return None if start is None else end - len(before) + start
 
@@ -33,17 +34,17 @@ def add_defined(document: Document) -> None:
     """A document's own definition of an acronym overrides the taxonomy's, also where it is no organism's."""
     text, mentions, defined = document.text, document.mentions, dict[str, Mention]()
     for mention in mentions:
-        if mention.matched_by != ACRONYM and (match := DEFINED.match(text, mention.end)):
-            if match["short"] not in defined and _defines(document, mention, match):
-                defined[match["short"]] = mention
+        match = DEFINED.match(text, mention.end) if mention.matched_by != ACRONYM else None
+        if match and match["short"] not in defined and _defines(document, mention, match):
+            defined[match["short"]] = mention
         if mention.entry.is_virus and (inner := _INNER.search(text, mention.start, mention.end)):
             defined.setdefault(f"{inner[1]} virus", mention)
-    listed = {document.written(mention) for mention in mentions if mention.matched_by == ACRONYM}
-    for short in listed - defined.keys():
-        if _is_defined_otherwise(document, short):
-            for start, _ in document.occurrences(short):
-                if (mention := document.starting_at(start)) and document.written(mention) == short:
-                    document.remove(mention)
+    listed = [mention for mention in mentions if mention.matched_by == ACRONYM]
+    undefined = {document.written(mention) for mention in listed} - defined.keys()
+    others = {short for short in undefined if _is_defined_otherwise(document, short)}
+    for mention in listed:
+        if document.written(mention) in others:
+            document.remove(mention)
     for short, long in sorted(defined.items(), key=lambda item: len(item[0])):
         for start, end in document.occurrences(short, suffixes=("", "s", "es")):
             document.add(Mention(start, end, long.entry, ACRONYM, long.rank))
@@ -72,13 +73,13 @@ def _defines(document: Document, long: Mention, match: re.Match[str]) -> bool:
     # It may begin earlier, as in "enterohaemorrhagic Escherichia coli (EHEC)", but not "oil of Ocimum sanctum (OOS)".
     genus, epithet = (re.escape(word[0]) for word in written.split()[:2])
     ends_with_initials = re.search(rf"(?i:{genus})[a-z]{{0,2}}(?i:{epithet})[a-z]{{0,3}}$|^[A-Z][a-z]+$", short)
-    return start <= long.start and bool(ends_with_initials) and " of " not in document.text[start : long.start]
+    return start <= long.start and bool(ends_with_initials) and not _LINK.search(document.text, start, long.start)
 
 
 def _is_defined_otherwise(document: Document, short: str) -> bool:
     for start, _ in document.occurrences(short, suffixes=("", "s")):
         end = start - 2
-        if end > 0 and document.text[end:start] == " (" and DEFINED.match(document.text, end):
-            if (long := long_form_start(document, end, short)) is not None:
-                return not re.search("(?i)vir|phage|bacill|cocc|aureus|coli", document.text[long:end])
+        is_in_brackets = end > 0 and document.text[end:start] == " (" and DEFINED.match(document.text, end)
+        if is_in_brackets and (long := long_form_start(document, end, short)) is not None:
+            return not _ORGANISM.search(document.text, long, end)
     return False

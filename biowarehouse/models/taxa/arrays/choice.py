@@ -50,11 +50,10 @@ def add_matches(document: Document, matches: Iterable[Match]) -> None:
             plausible = [e for e in entries if written in as_genera or _is_plausible(document, support, e, written)]
             decided[written] = best_of(plausible, support) if plausible else None
         if (entry := decided[written]) and not NOT_ORGANISMS.match(document.text, start):
-            if written.istitle() and written.isalpha() and entry.kind == COMMON_NAME and entry.domain == "Eukaryota":
-                # Within a sentence, "Rice" and "Turkey" are proper names, unless the document has the noun too.
-                if not (document.begins_sentence(start) or has(written.lower())):
-                    continue
-            document.add(mention_of(start, end, entry))
+            # Within a sentence, "Rice" and "Wheat" are proper names, unless the document has the noun too.
+            may_be_proper = written.istitle() and written.isalpha() and entry.kind == COMMON_NAME
+            if not may_be_proper or entry.is_prokaryote or document.begins_sentence(start) or has(written.lower()):
+                document.add(mention_of(start, end, entry))
 
 
 def best_of(entries: list[Entry], support: Support) -> Entry:
@@ -98,7 +97,7 @@ def _is_plausible(document: Document, support: Support, entry: Entry, written: s
     level, word = support.level(entry), written.lower()
     is_ordinary = word in ORDINARY_WORDS or singular(word) in ORDINARY_WORDS
     if entry.kind == ACRONYM:
-        return level == 3 or (entry.is_virus and len(entry.label) > 3 and "virus" in document.text)
+        return level == 3 or (entry.is_virus and len(entry.label) > 3 and document.is_about_viruses)
     if entry.kind == COMMON_NAME and entry.domain == "Eukaryota":
         is_distinctive = len(word) >= _SHORTEST_OBSCURE_NAME and not is_ordinary
         return is_distinctive or level == 3

@@ -10,7 +10,9 @@ from biowarehouse.text.stop_words import STOP_WORDS
 
 _JOINT = re.compile(r"(?: \([A-Z]{2,5}\))?(?:, | [(\[]| )$")
 _MOST_WORDS = 5
-_PEST = re.compile(rf"(?:\s(?:stem|leaf|root|gall|seed|bark|smut|blast|fruit))?\s(?:{'|'.join(PESTS)})(?:e?s)?\b")
+_PEST = re.compile(
+    rf"(?:\s(?:stem|leaf|root|gall|seed|bark|smut|blast|fruit))?\s(?:{'|'.join(sorted(PESTS))})(?:e?s)?\b"
+)
 _IN_LIST = re.compile(r",?\s(?:and\s|or\s)?(?:[A-Z][a-z]*\.?\s[a-z]{4,})")
 
 
@@ -21,9 +23,10 @@ def add_defined(document: Document) -> None:
         if mention.matched_by == COMMON_NAME:
             if entry.domain == "Eukaryota" and _PEST.match(document.text, mention.end):
                 document.remove(mention)  # A rice weevil is no rice.
-        elif mention.rank.endswith("species") and entry.is_latin and entry.domain in ("Eukaryota", None):
-            if name := _name_before(document, mention):
-                defined.setdefault(name, mention)
+            continue
+        may_have_one = mention.rank.endswith("species") and entry.is_latin and entry.domain in ("Eukaryota", None)
+        if may_have_one and (name := _name_before(document, mention)):
+            defined.setdefault(name, mention)
     for name, meant in sorted(defined.items(), key=lambda item: len(item[0])):
         *modifiers, noun = name.split(" ")
         for form in {" ".join([*modifiers, last]) for last in (noun, singular(noun), plural(singular(noun)))}:
@@ -58,15 +61,15 @@ def _name_before(document: Document, mention: Mention) -> str | None:
         if word.lower() in STOP_WORDS or word.lower() in DESCRIPTIVE_WORDS:
             break
         is_usual = all(part in modifiers for part in re.split(f"[{HYPHENS}]", word.lower()))
-        if not (is_usual or len(list(document.occurrences(" ".join(words[-n_words - 1 : -1] + [noun])))) > 1):
+        if not (is_usual or len(list(document.occurrences(" ".join([*words[-n_words - 1 : -1], noun])))) > 1):
             break
         n_words += 1
     name = " ".join(words[-n_words:])
     if known and known.start <= end - len(name):
         is_redefined = known.rank == "species" and (is_bracketed or known.entry.tax_id is None)
         return document.written(known) if is_redefined else None
-    if known and known.rank == "species" and known.entry.tax_id == mention.entry.tax_id:
-        if len(list(document.occurrences(name, suffixes=("", "s")))) < 2:
-            return None
+    is_known_already = known and known.rank == "species" and known.entry.tax_id == mention.entry.tax_id
+    if is_known_already and len(list(document.occurrences(name, suffixes=("", "s")))) < 2:
+        return None  # The longer name is only a description, as in "the giant red bull ant".
     is_group = " ".join([*words[-n_words:-1], noun]).lower() in groups
     return None if is_group or n_words == 1 else name

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from biowarehouse.models.taxa.arrays.latin_names import candidates_for
+from biowarehouse.models.taxa.arrays.abbreviated_names import candidates_for
 from biowarehouse.models.taxa.arrays.lexicon import NAME, Lexicon
 from biowarehouse.models.taxa.arrays.spelling import is_shortened
 
@@ -34,6 +34,5 @@ def settled(
             if n_votes >= _DOMINANCE * (votes.total() - n_votes):
                 yield name, *meaning
         elif lexicon.is_whole and len({entry.tax_id for entry in candidates}) == 1:
-            # In a part of the taxonomy, the only species that fits may well be the wrong one.
-            if any(entry.kind == NAME for entry in candidates):
-                yield name, candidates[0].tax_id, None
+            # In a part of the taxonomy, the only species that fits may well be the wrong one. So may an old synonym.
+            yield from [(name, entry.tax_id, None) for entry in candidates if entry.kind == NAME][:1]

@@ -8,9 +8,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from biowarehouse.models.taxa.arrays import listed_names, strains, viruses
-from biowarehouse.models.taxa.arrays.latin_names import SHORT_GENUS, split_binomial
+from biowarehouse.models.taxa.arrays.abbreviated_names import SHORT_GENUS
 from biowarehouse.models.taxa.arrays.lexicon import Lexicon
-from biowarehouse.models.taxa.arrays.spelling import PIECE, fold, is_latin_epithet, is_latin_genus, singular
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS, PIECE, fold, is_latin_epithet, is_latin_genus, singular
+from biowarehouse.models.taxa.arrays.unlisted_names import split_binomial
 from biowarehouse.text.words import split_words
 
 Array = NDArray[Any]
@@ -50,7 +51,7 @@ _FLAG_BITS = len(_Flag)
 _SECOND_SHIFT = _FLAG_BITS + _PAIR_SLOTS.bit_length() - 1
 _FROM_FIRST_PIECE = _LOWER | _CAPITALISED | _EPITHET | _STRAIN | (_PAIR_SLOTS - 1) << _SECOND_SHIFT
 _FROM_LAST_PIECE = _HEAD | _GENUS | _SHORT | (_PAIR_SLOTS - 1) << _FLAG_BITS
-_OMITTED_WORDS = {"'", "’", "(", "]", "type", "x", "×"}
+_OMITTED_WORDS = {"'", "’", "(", "]", "type", "x", "×", *HYPHENS}
 
 
 class CueFinder:
@@ -98,14 +99,14 @@ class CueFinder:
             return self._piece_code(word)
         if not (pieces := PIECE.findall(word, 0, _LONGEST_WORD)):
             return _STOP * (word == ".") | _second_word_hash(word) << _SECOND_SHIFT
-        known, inner, previous = self._codes, 0, 0
+        known, first, inner, previous = self._codes, 0, 0, 0
         for piece in pieces:
             code = known.get(piece) or known.setdefault(piece, self._piece_code(piece))
-            inner |= code
+            first, inner = first or code, inner | code
             if previous & _HEAD and self._pairs[(previous >> _FLAG_BITS ^ code >> _SECOND_SHIFT) % _PAIR_SLOTS]:
                 inner |= _NAME
             previous = code
-        return known[pieces[0]] & _FROM_FIRST_PIECE | inner & (_NAME | _VIRUS) | previous & _FROM_LAST_PIECE
+        return first & _FROM_FIRST_PIECE | inner & (_NAME | _VIRUS) | previous & _FROM_LAST_PIECE
 
     def _piece_code(self, piece: str) -> int:
         lexicon, flags, folded = self._lexicon, 0, fold(piece)
@@ -125,11 +126,11 @@ class CueFinder:
 
     def _add_pairs(self, head: str) -> None:
         if head not in self._heads:
-            self._heads.add(head)
             seconds = {key.split()[1] for key in self._lexicon.group(head).entries if " " in key}
             self._pairs[[hash(head) % _PAIR_SLOTS ^ _second_word_hash(word) for word in (*seconds, "'")]] = True
+            self._heads.add(head)
 
 
 def _second_word_hash(word: str) -> int:
-    """Words that may stand between two of a name's all have the hash of an apostrophe."""
-    return (hash("'" if word in _OMITTED_WORDS else singular(word)) >> 32) % _PAIR_SLOTS
+    """Words that may stand between two of a name's all have the hash of an apostrophe. Endings do not count."""
+    return (hash("'" if word in _OMITTED_WORDS else singular(word)[:4]) >> 32) % _PAIR_SLOTS

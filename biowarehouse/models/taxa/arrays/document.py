@@ -1,12 +1,13 @@
 """A document, and the mentions that the stages have found in it so far."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from biowarehouse.models.taxa.arrays.lexicon import Entry, Lexicon
-from biowarehouse.models.taxa.arrays.spelling import HYPHENS
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS, WORD_START
 
 BETWEEN_PASSAGES = "\0"
 """It fills the gaps between passages, so that offsets are the document's and no pattern crosses them."""
@@ -14,6 +15,7 @@ BETWEEN_PASSAGES = "\0"
 ABBREVIATION, MISSPELLING, DESIGNATION, PATTERN = "abbreviation", "misspelling", "designation", "pattern"
 """Values of `matched_by`, beside the kinds of entries."""
 
+_MAX_SCANS, _LONG_TEXT, _KEY_LENGTH = 1000, 200_000, 5
 _LAST_WORD = re.compile(rf"(?:.*[^\w'’{HYPHENS}])?(.*)", re.DOTALL)
 _SUBTYPE = re.compile(r"H\d+N\d+\b")  # Of influenza A.
 
@@ -44,6 +46,7 @@ class Document:
     _at: dict[int, Mention] = field(default_factory=dict)
     _ending_at: dict[int, Mention] = field(default_factory=dict)
     _has: dict[str, bool] = field(default_factory=dict)
+    _n_scans: int = 0
 
     @property
     def mentions(self) -> list[Mention]:
@@ -100,14 +103,18 @@ class Document:
 
     def occurrences(self, phrase: str, *, suffixes: tuple[str, ...] = ("",)) -> Iterator[tuple[int, int]]:
         """The start and end of each place where it stands as whole words, with one of the suffixes."""
-        text, start = self.text, -1
-        while (start := text.find(phrase, start + 1)) >= 0:
+        text = self.text
+        for start in self._starts_of(phrase):
             if not (start and text[start - 1].isalnum()):
                 for suffix in suffixes:
                     end = start + len(phrase) + len(suffix)
-                    if text.endswith(suffix, start, end) and not text[end : end + 1].isalnum():
-                        yield start, min(end, len(text))
+                    if text[start:end] == phrase + suffix and not text[end : end + 1].isalnum():
+                        yield start, end
                         break
+
+    @cached_property
+    def is_about_viruses(self) -> bool:
+        return "virus" in self.text
 
     def has(self, phrase: str) -> bool:
         if phrase not in self._has:
@@ -117,3 +124,20 @@ class Document:
     @cached_property
     def _covered(self) -> bytearray:
         return bytearray(len(self.text))
+
+    def _starts_of(self, phrase: str) -> Iterator[int]:
+        """A long checklist has too many names to be scanned for each."""
+        self._n_scans += 1
+        if self._n_scans > _MAX_SCANS and len(self.text) > _LONG_TEXT and len(phrase) >= _KEY_LENGTH:
+            yield from self._word_starts.get(phrase[:_KEY_LENGTH], ())
+            return
+        start = -1
+        while (start := self.text.find(phrase, start + 1)) >= 0:
+            yield start
+
+    @cached_property
+    def _word_starts(self) -> dict[str, list[int]]:
+        starts = defaultdict(list)
+        for word in WORD_START.finditer(self.text):
+            starts[self.text[word.start() : word.start() + _KEY_LENGTH]].append(word.start())
+        return starts

@@ -8,7 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from biowarehouse.models.taxa.arrays import acronyms, choice, common_names, latin_names, listed_names, strains, viruses
+from biowarehouse.models.taxa.arrays import (
+    abbreviated_names,
+    acronyms,
+    choice,
+    common_names,
+    listed_names,
+    strains,
+    unlisted_names,
+    viruses,
+)
 from biowarehouse.models.taxa.arrays.cues import Array, CueFinder, Cues
 from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, Document, Mention
 from biowarehouse.models.taxa.arrays.lexicon import NAME, Lexicon
@@ -31,11 +40,11 @@ def mentions_in(document: Document, cues: Cues) -> list[Mention]:
     matches = list(listed_names.matches(document, cues.listed))
     choice.add_matches(document, filter(choice.is_certain, matches))
     genera = [match for match in matches if not document.is_covered(match.start) and match.entries[0].is_latin]
-    latin_names.add_unlisted(document, genera, cues.latin, cues.listed)
-    latin_names.add_abbreviated(document, cues.initial, genera)
-    latin_names.add_twice_abbreviated(document)
+    unlisted_names.add_unlisted(document, genera, cues.latin, cues.listed)
+    abbreviated_names.add_abbreviated(document, cues.initial, genera)
+    abbreviated_names.add_twice_abbreviated(document, cues.initial)
     choice.add_matches(document, matches)
-    latin_names.include_candidatus(document)
+    unlisted_names.include_candidatus(document)
     viruses.add_viruses(document, cues.virus)
     common_names.add_defined(document)
     acronyms.add_defined(document)
@@ -48,6 +57,12 @@ def opened(lexicon_file: Path) -> tuple[Lexicon, CueFinder]:
     """The file has the rows of `taxon_lexicon` in Arrow's format. Processes share its pages."""
     lexicon = Lexicon(pa.ipc.open_file(pa.memory_map(str(lexicon_file))).read_all())
     return lexicon, CueFinder(lexicon)
+
+
+def close() -> None:
+    """Free the memory of the lexicon that this process has opened."""
+    opened.cache_clear()
+    listed_names.fitting.cache_clear()
 
 
 def find_in_batch(lexicon_file: Path, batch: pa.Table) -> pa.Table:

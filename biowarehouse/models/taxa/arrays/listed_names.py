@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from biowarehouse.models.taxa.arrays.document import Document
 from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, Entry, Lexicon
-from biowarehouse.models.taxa.arrays.spelling import HYPHENS, OMITTED, PIECE, fold, key_of
+from biowarehouse.models.taxa.arrays.spelling import HYPHENS, OMITTED, PIECE, WORD_START, fold, key_of
 
 _WORD = re.compile(rf"[\w{HYPHENS}]{{1,100}}")
-_PART = re.compile(r"(?<![^\W_])[^\W_]")
-# Between two pieces there may be spaces, a hyphen, an omitted word, or an acronym: "tick-borne encephalitis (TBE) virus".
+# Between two pieces may be spaces, a hyphen, an omitted word or an acronym: "foot-and-mouth disease (FMD) virus".
 _NEXT_PIECE = re.compile(
     rf"(?:{OMITTED.pattern}|['’\]])?(?: \([A-Z]{{2,6}}\))?[\s_{HYPHENS}]{{0,3}}"
     rf"(?:(?:{OMITTED.pattern})[\s{HYPHENS}]?)?({PIECE.pattern})"
@@ -28,7 +27,7 @@ class Match(NamedTuple):
 
 
 def is_name(lexicon: Lexicon, piece: str) -> bool:
-    return bool(_fitting(lexicon, fold(piece), piece))
+    return bool(fitting(lexicon, fold(piece), piece))
 
 
 def matches(document: Document, cues: Iterable[int]) -> Iterator[Match]:
@@ -36,7 +35,7 @@ def matches(document: Document, cues: Iterable[int]) -> Iterator[Match]:
     text, done = document.text, 0
     for cue in cues:
         if word := _WORD.match(text, cue):
-            starts = [cue] if word[0].isalnum() else [part.start() for part in _PART.finditer(text, *word.span())]
+            starts = [cue] if word[0].isalnum() else [part.start() for part in WORD_START.finditer(text, *word.span())]
             for start in starts:
                 if start >= done and (match := longest_at(document.lexicon, text, start)):
                     done = match.end
@@ -52,18 +51,18 @@ def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
         if (
             lexicon.named(key)
             and not text[end : end + 1].isalnum()
-            and (entries := _fitting(lexicon, key, text[start:end]))
+            and (entries := fitting(lexicon, key, text[start:end]))
         ):
             longest = Match(start, end, entries)
         if key not in prefixes:
             return longest
-        if not (piece := _NEXT_PIECE.match(text, end) or (" " not in key and _SUBGENUS.match(text, end)) or None):
+        if not (piece := _NEXT_PIECE.match(text, end) or (None if " " in key else _SUBGENUS.match(text, end))):
             return longest
         key, end = f"{key} {fold(piece[1])}", piece.end()
 
 
 @lru_cache(1 << 16)
-def _fitting(lexicon: Lexicon, key: str, written: str) -> list[Entry]:
+def fitting(lexicon: Lexicon, key: str, written: str) -> list[Entry]:
     return [entry for entry in lexicon.named(key) if _fits(entry, written)]
 
 

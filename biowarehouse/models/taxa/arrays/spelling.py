@@ -7,8 +7,11 @@ from biowarehouse.text.stop_words import STOP_WORDS
 from biowarehouse.text.terms import terms_of
 
 HYPHENS = "‐‑–-"
+LOWER = "[a-zëïﬀ-ﬄ]"
+"""A letter of an epithet, with the ligatures that text from a PDF has."""
 PIECE = re.compile(r"[^\W\d_]+|\d+")
 """Names are compared by their runs of letters and of digits, so that HIV-1 is HIV1."""
+WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
 OMITTED = re.compile(r"(?<=\w)['’]s\b|\b(?:[Ss]ubspecies|[Ss]ubsp|ssp|[Tt]ype)\b\.?|(?<=\s)(?:x\b|×)")
 """Parts of a name that writers add or leave out at will."""
 

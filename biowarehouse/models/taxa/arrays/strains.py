@@ -1,19 +1,20 @@
 """Strains, serovars and the like. Each is tied to its species wherever the document says which that is."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
 from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, DESIGNATION, Document, Mention
-from biowarehouse.models.taxa.arrays.latin_names import IS_NEW
 from biowarehouse.models.taxa.arrays.lexicon import COMMON_NAME, Entry
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS
+from biowarehouse.models.taxa.arrays.unlisted_names import IS_NEW
 from biowarehouse.models.taxa.arrays.word_lists import COLLECTIONS, GENE_NOUNS, NOT_STRAINS
 
 CUES = COLLECTIONS | {"designated", "strain", "strains", "Strain", "Strains", "isolate", "isolates", "Isolate"}
 
 _JOINED = rf"(?:[/:._{HYPHENS}](?![a-z]{{4}})[^\W_]+)*"  # But not "K-12-derived".
-_NUMBERED = rf"(?:{'|'.join(COLLECTIONS)})[\s{HYPHENS}]?(?:[A-Z]{{1,3}}[\s{HYPHENS}]?)?\d[^\W_]*{_JOINED}"
+_NUMBERED = rf"(?:{'|'.join(sorted(COLLECTIONS))})[\s{HYPHENS}]?(?:[A-Z]{{1,3}}[\s{HYPHENS}]?)?\d[^\W_]*{_JOINED}"
 _CODE = rf"(?:[A-Z]{{2,6}}\s(?=(?:[A-Z]{{1,3}}-?)?\d[\w.-]{{2}}))?(?=[\w/:{HYPHENS}]{{0,20}}?[\dA-Z])[^\W_]+{_JOINED}"
 _DESIGNATION = re.compile(rf"(?P<name>(?P<numbered>{_NUMBERED})|{_CODE})(?P<type>\s?\(T\)|\^T\b|ᵀ)?")
 _AFTER_CUE = re.compile(r"\w+(?:,| is| being| was|:)?(?: designated| named)?(?: as)?(?: strains?)?\s\(?")
@@ -30,6 +31,7 @@ _SAME = re.compile(r"\s?\(?\s?=\s?")
 _AND = re.compile(r"(?:\s\([^()]{0,80}(?:\(T\)[^()]{0,40}){0,4}\))?(?:,\s(?:and\s)?|\s(?:and|or)\s)")
 _SENTENCE_END = re.compile(rf"(?<!\bsp)(?<!nov)(?<!gen)(?<!\b[A-Z])\.\s+[A-Z]|{BETWEEN_PASSAGES}")
 _REACH = 400  # Characters between a new species and the statement of its type strain.
+_MOST_SPECIES_TO_TRY = 50  # Among more, one would list a designation by chance.
 _UNKNOWN = Entry("")
 
 
@@ -75,9 +77,9 @@ class _Strains:
 
     def read_at(self, cue: int) -> None:
         text = self._text
-        if text.startswith("strain", cue) and (before := _BEFORE_CUE.search(self._document.before(cue, 40))):
-            if (match := self._designation(cue - len(before[0]))) and match.end() == cue - 1:
-                self._record(match)
+        before = text.startswith("strain", cue) and _BEFORE_CUE.search(self._document.before(cue, 40))
+        if before and (match := self._designation(cue - len(before[0]))) and match.end() == cue - 1:
+            self._record(match)
         if (match := self._designation(cue)) and match["numbered"]:
             list(self._series(match, is_list=False))
         elif (gap := _AFTER_CUE.match(text, cue)) and (match := self._designation(gap.end())):
@@ -95,25 +97,24 @@ class _Strains:
         """A type strain that no other species claims is that of the new species named before it."""
         species = list(dict.fromkeys(mention.entry for mention in proposed))
         free = [name for name in self._type_strains if name not in self._first_names and not self._owners[name]]
+        ends = [mention.end for mention in proposed]
         for name in free:
             if len(species) == 1:
                 self._owners[name].append((0, species[0]))
                 continue
             start = self._places[name][-1][0]
-            near = [mention for mention in proposed if 0 < start - mention.end < _REACH]
-            end = _SENTENCE_END.search(self._text, start)
-            if "respectively" in self._text[start : end.start() if end else None]:
-                series = [other for other in free if near and self._places[other][-1][0] > near[-1].end]
+            near = proposed[bisect_left(ends, start - _REACH) : bisect_left(ends, start)]
+            if "respectively" in _SENTENCE_END.split(self._text[start : start + _REACH], 1)[0]:
+                series = [other for other in free if near and 0 < self._places[other][-1][0] - near[-1].end < _REACH]
                 series.sort(key=lambda other: self._places[other][-1])
-                near = [near[series.index(name) - len(series)]] if 0 < len(series) <= len(near) else []
+                near = [near[series.index(name) - len(series)]] if name in series and len(series) <= len(near) else []
             if near:
                 self._owners[name].append((0, near[-1].entry))
 
     def tie_to_named_species(self, mentions: list[Mention]) -> None:
         """Any other strain is that of a species under which the taxonomy lists it, or as in "strain X of E. coli"."""
-        entries = list(
-            {mention.entry.tax_id: mention.entry for mention in mentions if mention.entry.species_id}.values()
-        )
+        species = {mention.entry.tax_id: mention.entry for mention in mentions if mention.entry.species_id}
+        entries = species.values() if len(species) <= _MOST_SPECIES_TO_TRY else ()
         for name, places in self._places.items():
             if not (owners := self._owners[self._first_names.get(name, name)]):
                 joints = filter(None, (_OF.match(self._text, end) for _, end in places))
@@ -141,7 +142,8 @@ class _Strains:
         earlier = self._document.starting_at(start)
         if (earlier and earlier.rank != "strain") or re.match(rf"[/.{HYPHENS}]\d", self._text[end : end + 2]):
             return
-        owner = next((entry for at, entry in reversed(owners) if at < start), owners[0][1] if owners else _UNKNOWN)
+        latest = max(bisect_left(owners, start, key=lambda owner: owner[0]) - 1, 0)
+        owner = owners[latest][1] if owners else _UNKNOWN
         self._document.add(Mention(start, end, self._listed(owner, name) or owner, DESIGNATION, "strain"))
 
     def _designation(self, start: int) -> re.Match[str] | None:
@@ -151,9 +153,8 @@ class _Strains:
         if not match or NOT_STRAINS.match(self._text, start):
             return None
         name = match["name"]
-        return (
-            None if len(name) > 2 and name.isalpha() and name.istitle() and self._document.has(name.lower()) else match
-        )
+        is_ordinary = len(name) > 2 and name.isalpha() and name.istitle() and self._document.has(name.lower())
+        return None if is_ordinary else match
 
     def _series(self, match: re.Match[str] | None, *, is_list: bool) -> Iterator[str]:
         """Record a designation, the deposits that equal it, and any others in its list. Yields all but the deposits."""

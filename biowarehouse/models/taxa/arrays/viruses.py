@@ -12,6 +12,7 @@ from biowarehouse.models.taxa.arrays.word_lists import KINDS_OF_VIRUS, NOT_PHAGE
 _VIRUS = re.compile(rf"[\w{HYPHENS}]*?(?P<group>[^\W\d_]*?)[Vv]ir(?:us|oid)(?P<plural>es|s)?\b")
 _NUMBER = re.compile(r"(?:[ -]type|[ -]serotype)?[ -](?:\d{1,2}|[A-Z]|I{1,3})\b(?![.,]\d|[-/%])")
 _TYPE_BEFORE = re.compile(r"\btype ([A-Z]|\d) (?:human )?(\w+) $")
+_REACH = 120  # Characters from a cue.
 _MOST_WORDS = 6  # Of a name, before its last.
 _PHAGE = re.compile(
     r"\w+,?\s(?:named |designated )?(?P<name>(?:[Pp]hi[ -]?|[φϕΦ])[A-Z\d][\w-]*|[A-Za-z][\w-]*\d\w*|[A-Z][a-z]*[A-Z]\w*"
@@ -31,12 +32,12 @@ def add_viruses(document: Document, cues: list[int]) -> None:
     support, text = Support(document.mentions), document.text
     named: dict[str, Entry] = {}
     for cue in cues:
-        if virus := _VIRUS.match(text, cue):
+        if virus := _VIRUS.match(text, cue, cue + _REACH):
             if found := _name(document, virus, support):
                 start, end, entry = found
                 if document.add(mention_of(start, end, entry, SYNONYM if entry.tax_id else PATTERN)):
                     named.setdefault(text[start:end], entry)
-        elif (phage := _PHAGE.match(text, cue)) and not NOT_PHAGES.fullmatch(name := phage["name"]):
+        elif (phage := _PHAGE.match(text, cue, cue + _REACH)) and not NOT_PHAGES.fullmatch(name := phage["name"]):
             listed = document.lexicon.phage(name)
             entry = best_of(listed, support) if listed else Entry(f"phage {name}", domain="Viruses")
             if earlier := document.ending_at(phage.end()):  # The lexicon has matched the host's name too.
@@ -62,9 +63,9 @@ def _name(document: Document, virus: re.Match[str], support: Support) -> tuple[i
     ends = [number.end(), end] if number else [end]
     word = text[virus.start() : virus.start("plural") if virus["plural"] else end]
 
-    if typed := _TYPE_BEFORE.search(document.before(virus.start(), 40)):
-        if listed := lexicon.virus(f"{typed[2]} {typed[1]} {word}"):
-            return virus.start() - len(typed[0]), end, best_of(listed, support)
+    typed = _TYPE_BEFORE.search(document.before(virus.start(), 40))
+    if typed and (listed := lexicon.virus(f"{typed[2]} {typed[1]} {word}")):
+        return virus.start() - len(typed[0]), end, best_of(listed, support)
     starts = [start for start, _ in document.words_before(virus.end(), _MOST_WORDS + 1)][:-1]
     for start in (start for start in starts if lexicon.may_be_virus(text[start:end])):
         for stop in ends:

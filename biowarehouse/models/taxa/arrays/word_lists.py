@@ -79,7 +79,8 @@ NOT_GENERA = _words("""
 """The first words of Latin terms of anatomy, medicine and pharmacy, such as "Lamina propria"."""
 
 NOT_ORGANISMS = re.compile(
-    r"Proteus syndrome|[Cc]at[- ]scratch|[Cc]hicken ?pox|[Cc]otton[- ](?:wool|swab|plug|thread|fabric)|\w+,? et al\b"
+    r"Proteus syndrome|[Cc]at[- ]scratch|[Cc]hicken ?pox|[Cc]otton[- ](?:wool|swab|plug|thread|fabric)"
+    r"|\w+,? (?:et al\b|University)"
     r"|[Tt]obacco[- ](?:smok|use|control|consum|industr|compan|product|cessation|depend|exposure|advert|tax|chew|abuse)"
     r"|cat\)|[Hh]orse ?shoe|[Mm]ouse[- ](?:click|button|cursor)|[Cc]at[- ]eye|[Hh]uman (?:rights|resources)"
 )
@@ -102,15 +103,15 @@ DESCRIPTIVE_WORDS = _words("""
 """)
 """Words that stand before a common name and are no part of it."""
 
-PESTS = """
+PESTS = _words("""
     aphid weevil beetle moth borer worm bollworm budworm rootworm armyworm hornworm midge planthopper leafhopper
     whitefly thrip mite fly flie maggot looper psyllid sawfly fungus nematode tick flea louse lice frog
-""".split()
+""")
 """An animal or a fungus is often named after what it lives on."""
 
 KINDS_OF_VIRUS = re.compile(
-    r"(?i)(?:recombinant|wild[- ]type|live|attenuated|inactivated|defective|mutant|parental|chimeric|oncolytic|enveloped"
-    r"|extracellular|intracellular|mature|endogenous|helper|control|high|low)\b"
+    r"(?i)(?:recombinant|wild[- ]type|live|attenuated|inactivated|defective|mutant|parental|chimeric"
+    r"|oncolytic|enveloped|extracellular|intracellular|mature|endogenous|helper|control|high|low)\b"
 )
 
 NOT_PHAGES = re.compile(r"\w*[DR]NAs?|\w+ase|ORFs?\d*|PCR|gp\d+|[A-Z][a-z]{2}[A-Z]\w?|MOIs?|PFUs?|CRISPR.*|ELISAs?")
