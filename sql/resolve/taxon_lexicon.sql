@@ -59,7 +59,8 @@ classified AS (
             AND regexp_full_match(label, '[A-Z][a-z]+ (x )?[a-z]{2,}(-[a-z]+)?( (subsp\. )?[a-z]{3,}(-[a-z]+)?)?')
             AND NOT regexp_matches(label, ' (sp|of|.*bacterium|archaeon|.*symbiont|.*plasma|complex|group)\b')
             AS is_species,
-        domain = 'Viruses' AND regexp_full_match(label, '[^/(:,]{3,70}') AND label NOT LIKE '% sp.%' AS is_virus
+        domain = 'Viruses' AND regexp_full_match(label, '[^/(:,]{3,70}') AND label NOT LIKE '% sp.%'
+            AND (species_id IS NOT NULL OR rank = 'genus' OR regexp_full_match(label, '[A-Z][a-z]+')) AS is_virus
     FROM described
     WHERE domain IS NOT NULL
 )

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from biowarehouse.models.taxa.arrays.document import Document, Mention, mention_of
 from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, NAME, Entry
 from biowarehouse.models.taxa.arrays.listed_names import Match
-from biowarehouse.models.taxa.arrays.spelling import is_latin_genus, singular
-from biowarehouse.models.taxa.arrays.word_lists import NOT_ORGANISMS, ORDINARY_WORDS
+from biowarehouse.models.taxa.arrays.spelling import is_latin_genus, key_of, singular
+from biowarehouse.models.taxa.arrays.word_lists import NOT_ORGANISMS, ORDINARY_ENDINGS, ORDINARY_WORDS
 
 _AS_GENUS = re.compile(r"\s(?:spp?\b|gen\. ?n|n\. ?gen)")
 _CALLED_GENUS = re.compile(r"\b(?:sub)?gen(?:us|era),?\s['‘“\"]?$")
@@ -99,8 +99,10 @@ def _is_plausible(document: Document, support: Support, entry: Entry, written: s
     if entry.kind == ACRONYM:
         return level == 3 or (entry.is_virus and len(entry.label) > 3 and document.is_about_viruses)
     if entry.kind == COMMON_NAME and entry.domain == "Eukaryota":
-        is_distinctive = len(word) >= _SHORTEST_OBSCURE_NAME and not is_ordinary
-        return is_distinctive or level == 3
+        first, *others = key_of(written).split()
+        # A paper's "wild rice" is any wild Oryza, and NCBI's is Zizania.
+        is_ordinary |= bool(others) and (singular(others[-1]) in ORDINARY_ENDINGS or first == "wild")
+        return level == 3 or (len(word) >= _SHORTEST_OBSCURE_NAME and not is_ordinary)
     if is_ordinary:
         return level == 3 and entry.is_latin and entry.rank == "genus" and not document.has(word)
     if entry.domain != "Eukaryota" or not written.isalpha() or level == 3:

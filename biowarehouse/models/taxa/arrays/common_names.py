@@ -5,7 +5,7 @@ import re
 from biowarehouse.models.taxa.arrays.document import Document, Mention
 from biowarehouse.models.taxa.arrays.lexicon import COMMON_NAME
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS, plural, singular
-from biowarehouse.models.taxa.arrays.word_lists import DESCRIPTIVE_WORDS, GENERAL_NOUNS, PESTS
+from biowarehouse.models.taxa.arrays.word_lists import DESCRIPTIVE_WORDS, GENERAL_NOUNS, ORDINARY_ENDINGS, PESTS
 from biowarehouse.text.stop_words import STOP_WORDS
 
 _JOINT = re.compile(r"(?: \([A-Z]{2,5}\))?(?:, | [(\[]| )$")
@@ -50,7 +50,7 @@ def _name_before(document: Document, mention: Mention) -> str | None:
         return None
     if known and known.rank == "species" and known.entry.genus_id != mention.entry.genus_id and not is_bracketed:
         return None  # A list, or a host and its parasite.
-    if not (known or noun in nouns) or noun in GENERAL_NOUNS or noun in DESCRIPTIVE_WORDS:
+    if not (known or noun in nouns) or noun in GENERAL_NOUNS or noun in ORDINARY_ENDINGS or noun in DESCRIPTIVE_WORDS:
         return None
     if _IN_LIST.match(document.text, mention.end) and words[-1].lower() != singular(words[-1].lower()):
         return None  # As in "two mosquitoes, Aedes aegypti and Culex pipiens".
@@ -66,7 +66,9 @@ def _name_before(document: Document, mention: Mention) -> str | None:
         n_words += 1
     name = " ".join(words[-n_words:])
     if known and known.start <= end - len(name):
-        is_redefined = known.rank == "species" and (is_bracketed or known.entry.tax_id is None)
+        is_redefined = (
+            known.rank == "species" and bool(mention.entry.tax_id) and (is_bracketed or not known.entry.tax_id)
+        )
         return document.written(known) if is_redefined else None
     is_known_already = known and known.rank == "species" and known.entry.tax_id == mention.entry.tax_id
     if is_known_already and len(list(document.occurrences(name, suffixes=("", "s")))) < 2:

@@ -75,8 +75,8 @@ def _fits(entry: Entry, written: str) -> bool:
     if written[-1].islower() and len(written) > 1 and not written[-2].isalpha():
         return False  # As in "with rotavirus a third time".
     if not written.isalpha():
-        # An abbreviated name is expanded by the document, though the taxonomy may list it.
-        return "." not in entry.label[:3]
+        # An abbreviated name is expanded by the document, though the taxonomy may list it. Wild-type rice is not wild.
+        return "." not in entry.label[:3] and (entry.is_virus or "type" not in written or "type" in entry.label)
     if entry.is_virus or entry.kind == COMMON_NAME:
         return written.islower() or written.istitle()
     if written.istitle():

@@ -20,7 +20,7 @@ _DESIGNATION = re.compile(rf"(?P<name>(?P<numbered>{_NUMBERED})|{_CODE})(?P<type
 _AFTER_CUE = re.compile(r"\w+(?:,| is| being| was|:)?(?: designated| named)?(?: as)?(?: strains?)?\s\(?")
 _BEFORE_CUE = re.compile(r"(?<=[Tt]he )[A-Z][A-Za-z]*[/-]?\d[\w/-]* $")  # As in "the PAO1 strain".
 _AFTER_TAXON = re.compile(
-    r"(?P<species>\ssp\.?)?,?\s(?P<cue>\(?(?:type |reference )?(?:strains?|isolates?|str\.|substr\.)\s\(?)?"
+    r"(?P<species>\ssp\.?)?,?\s(?P<cue>\(?(?:type |reference )?(?:[Ss]trains?|[Ii]solates?|str\.|substr\.)\s\(?)?(?P<bracket>\()?"
 )
 _VARIETY = re.compile(
     r"(?:\s(?:subsp|ssp)\.\s[a-z]+)?\s(?:serovar|serotype|biovar|pathovar|cultivar|variety|sv\.|ser\.|pv\.?|bv\.|var\.|cv\.?"
@@ -65,7 +65,7 @@ class _Strains:
                 self._document.add(Mention(*variety.span("name"), entry, DESIGNATION, "strain"))
         if not (gap := _AFTER_TAXON.match(text, end)) or not (match := self._designation(gap.end())):
             return
-        if "," in gap[0] and not gap["cue"]:
+        if not gap["cue"] and ("," in gap[0] or (gap["bracket"] and not (match["numbered"] or _is_type(match)))):
             return
         name = match["name"]
         is_announced = gap["cue"] or gap["species"] or match["numbered"] or _is_type(match)

@@ -43,6 +43,21 @@ ORDINARY_WORDS = _words("""
 """)
 """Genera and common names that usually mean something else. They count only where a document names the taxon."""
 
+ORDINARY_ENDINGS = _words("""
+    agent all angle animal arch awake away baby back backbone baker bark bill bit black bleeding blood blue bonnet
+    border bottle box boy bread break breath brown brush bubble cage cap carriage chain cheek chest chief clock club
+    cluster column comb companion cone copper cream cross deal deep disease doctor dollar dream drop dust ear earth
+    egg elastic eye family feather file finger finish fiscal flag flame flash flat food foot forest gall gangrene
+    ghost glass glassy gold gray green ground gun hand happy head heart herb horn hour house hybrid killer knee
+    labyrinth ladder leaf leg lid line lip long love major maker man mantle map master mat mate mercury migrant
+    mildew milk million mimic minute morning mountain mouth needle night oil other paper patch pathogen paw pearl
+    pen pink plant pleasure poison predator prominent puff purple quarter quick race ridge ring rock rod root rot
+    rough scale sea seed shell shot sister skin smoke snout solid spike spindle spot spring square star stock stone
+    straw stream string sulfur sum surgeon sweet tail tear teeth throat thumb tip toe tongue tooth valley vector
+    vein wave wheel white wing wood work yellow
+""")
+"""So it is with common names of several words that end in these, such as "red box" and "large white"."""
+
 NOT_EPITHETS = _words("""
     aff africa alga algae allergens alpha america ammonia ammonium amoeba amoebae anaemia analysis anemia antenna
     antennae anti antigens antisense antisera apex apparatus appendix aquaria area argentina arthritis asia asthma
