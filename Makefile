@@ -34,6 +34,7 @@ bench: install benchmarks/.peers
 	$(BIN)/python -m benchmarks.embeddings $(if $(GLOVE_PYTHON),--glove-python $(GLOVE_PYTHON))
 	$(BIN)/python -m benchmarks.search $(SCRATCH)/search benchmarks/.peers/bin/python
 	$(BIN)/python -m benchmarks.species
+	$(BIN)/python -m benchmarks.taxa $(SCRATCH) benchmarks/.peers/bin/python
 	$(BIN)/python -m benchmarks.screening
 	$(BIN)/python -m benchmarks.phenotypes speed memory
 	$(BIN)/python -m benchmarks.tagging speed --oger benchmarks/.peers/bin/python

@@ -1,11 +1,11 @@
 """Concept tagging: python -m benchmarks.tagging [accuracy] [microbiology] [speed --oger PYTHON]"""
 
 import argparse
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import CORES, DATA, ours, timed
+from benchmarks.measure import CORES, DATA, ours
+from benchmarks.oger import time_oger
 from biowarehouse import Warehouse
 
 GO = "go-2019-01-27"
@@ -82,20 +82,8 @@ def speed(warehouse, options):
         "tagger": tagger(warehouse, "GO_BP")[0],
     }
     warehouse.predict(runs["tagger"], "craft_test")
-    with TemporaryDirectory() as scratch:
-        terms, texts = Path(scratch, "terms.tsv"), Path(scratch, "texts")
-        terms.write_text("".join("\t".join(row) + "\n" for row in warehouse.sql(TERMS, [GO]).fetchall()))
-        texts.mkdir()
-        query = """SELECT string_agg(text, chr(10) ORDER BY passage)
-            FROM passages SEMI JOIN all_corpus USING (doc_id) GROUP BY doc_id"""
-        size = sum((texts / f"{i}.txt").write_text(text) for i, (text,) in enumerate(warehouse.sql(query).fetchall()))
-        oger = [options.oger.with_name("oger"), "run", "-j", CORES, "-i", texts, "-o", Path(scratch, "out")]
-        oger += ["-f", "txt", "-e", "tsv", "-t", "glob"]
-        oger += ["-c", "termlist_path", terms, "-c", "termlist_field_format", 4]
-        timed(*oger, "0.txt")
-        times = {"OGER": timed(*oger, "*.txt")}
-        if len(list(Path(scratch, "out").iterdir())) != len(list(texts.iterdir())):
-            sys.exit("OGER did not tag every document.")
+    peer, size = time_oger(options.oger, warehouse, warehouse.sql(TERMS, [GO]).fetchall())
+    times = {"OGER": peer}
     commands = {name: ["predict", run] for name, run in runs.items()}
     commands["dictionary, indexing included"] = ["train", "--model", "dictionary", "--set", f"ontology={GO}"]
     for name, command in commands.items():

@@ -84,7 +84,7 @@ CLASSES = {"s": "synonym", "c": "genbank common name", "a": "acronym"}
 # Each mention is in braces, with its tax id and, unless it is a species, its rank.
 CASES = """
 {Humans|9606} and {mice|10090} eat {rice|4530}, but Rice University's {murine|10090} bone marrow does not.
-A red box marks wild {rice|4530} and wild-type {rice|4530}.
+A red box marks wild rice and wild-type {rice|4530}.
 The rice weevil, a cancer and Cancer Research are no organisms here, nor is an adenovirus.
 {Yellow fever mosquitoes|7159} are {Aedes (Stegomyia) aegypti|7159}, or {Ae. aegypti|7159}.
 We caught {speckled lake trout|8032} ({Salmo trutta|8032}). One {speckled lake trout|8032} escaped.

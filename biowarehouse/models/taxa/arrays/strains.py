@@ -20,7 +20,8 @@ _DESIGNATION = re.compile(rf"(?P<name>(?P<numbered>{_NUMBERED})|{_CODE})(?P<type
 _AFTER_CUE = re.compile(r"\w+(?:,| is| being| was|:)?(?: designated| named)?(?: as)?(?: strains?)?\s\(?")
 _BEFORE_CUE = re.compile(r"(?<=[Tt]he )[A-Z][A-Za-z]*[/-]?\d[\w/-]* $")  # As in "the PAO1 strain".
 _AFTER_TAXON = re.compile(
-    r"(?P<species>\ssp\.?)?,?\s(?P<cue>\(?(?:type |reference )?(?:[Ss]trains?|[Ii]solates?|str\.|substr\.)\s\(?)?(?P<bracket>\()?"
+    r"(?P<species>\ssp\.?)?,?\s(?P<cue>\(?(?:type |reference )?(?:[Ss]trains?|[Ii]solates?|str\.|substr\.)\s\(?)?"
+    r"(?P<bracket>\()?"
 )
 _VARIETY = re.compile(
     r"(?:\s(?:subsp|ssp)\.\s[a-z]+)?\s(?:serovar|serotype|biovar|pathovar|cultivar|variety|sv\.|ser\.|pv\.?|bv\.|var\.|cv\.?"
