@@ -169,6 +169,9 @@ def test_the_corpus_settles_an_abbreviation_that_its_document_leaves_open(taxa):
     expected = [("P. mirabilis", 584, None), ("P. anguinus", 221568, None), ("P. betle", None, "Piper betle")]
     assert rows(taxa, query, trained) == expected
 
+    rival = find(taxa, "rival", ["Piper nigrum, P. nigrum and P. anguinus.", texts[1]])
+    assert rows(taxa, query, rival)[2] == ("P. anguinus", None, "P. anguinus")
+
     alone = find(taxa, "alone", texts[:1])
     assert rows(taxa, query, alone)[1:] == [("P. anguinus", None, "P. anguinus"), ("P. betle", None, "P. betle")]
     assert rows(taxa, query, taxa.predict(trained, "alone")) == expected

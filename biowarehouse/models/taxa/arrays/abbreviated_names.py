@@ -49,8 +49,8 @@ def add_abbreviated(document: Document, cues: Iterable[int], genera: list[Match]
             by_name[match["genus"], epithet].append((match.start("genus"), end))
     if by_name:
         expander = _Expander(document, genera)
-        # A well-known species implies its genus, which may then settle the others.
-        for (short, epithet), places in sorted(by_name.items(), key=lambda item: not expander.well_known(*item[0])):
+        # The surer names show which genera the document is about, which bears on the others.
+        for (short, epithet), places in sorted(by_name.items(), key=lambda item: expander.doubt(*item[0])):
             expander.add(short, epithet, places)
 
 
@@ -79,12 +79,18 @@ class _Expander:
             word for start, end, _ in genera if (word := document.text[start:end]).lower() not in ORDINARY_WORDS
         }
         self._spelled: dict[str, list[Mention]] = defaultdict(list)  # By epithet.
+        self._unlisted_genera: dict[str, set[str]] = defaultdict(set)  # By initial.
         for mention in mentions:
             if mention.entry.is_latin and " " in mention.entry.label:
+                self._note_genus(mention.entry)
                 for epithet in {mention.entry.label.split()[1], fold(document.written(mention).split()[-1])}:
                     self._spelled[epithet].append(mention)
 
-    def well_known(self, short: str, epithet: str) -> list[Entry]:
+    def doubt(self, short: str, epithet: str) -> int:
+        """0 for a well-known species, 1 for one that the taxonomy lacks, and 2 for any other."""
+        return 0 if self._well_known(short, epithet) else 1 + bool(candidates_for(self._lexicon, short, epithet))
+
+    def _well_known(self, short: str, epithet: str) -> list[Entry]:
         return list(filter(self._lexicon.is_well_known, candidates_for(self._lexicon, short, epithet)))
 
     def add(self, short: str, epithet: str, places: list[tuple[int, int]]) -> None:
@@ -99,6 +105,10 @@ class _Expander:
         for (start, end), entry in zip(places, entries, strict=False):
             self._document.add(mention_of(start, *self._with_subspecies(entry, end), ABBREVIATION))
         self._support.ids.update(entry.genus_id for entry in entries[:1] if entry.genus_id)
+
+    def _note_genus(self, species: Entry) -> None:
+        if not (species.tax_id or species.genus_id):
+            self._unlisted_genera[species.label[0]].add(species.label.split()[0])
 
     def _species(self, entry: Entry, epithet: str) -> Entry:
         """The document may have spelled out a subspecies only."""
@@ -125,13 +135,14 @@ class _Expander:
                 entry = new_species(word[1], epithet, best_of(genus, self._support) if genus else None)
                 mention = mention_of(start - len(word[0]), end, entry, PATTERN)
                 added += [mention] * document.add(mention)
+                self._note_genus(entry)
         return added
 
     def _implied(self, short: str, epithet: str, places: list[tuple[int, int]]) -> Entry | None:
         candidates, in_doubt = candidates_for(self._lexicon, short, epithet), Entry(f"{short}. {epithet}")
         of_named_genus = [entry for entry in candidates if entry.label.split()[0] in self._genera]
         of_named_genus = of_named_genus or [e for e in candidates if e.genus_id in self._support.ids and e.kind == NAME]
-        well_known = self.well_known(short, epithet)
+        well_known = self._well_known(short, epithet)
         if of_named_genus and well_known and not {e.tax_id for e in well_known} & {e.tax_id for e in of_named_genus}:
             # If the document does not choose between them, the corpus must not either.
             chosen = self._between(best_of(of_named_genus, self._support), well_known[0], places)
@@ -144,6 +155,8 @@ class _Expander:
             species = {word: entry for genus in named for word, entry in self._lexicon.species_of(genus).items()}
             if right := respelled(self._document, epithet, species):
                 return right
+        if candidates and any(is_shortened(short, genus) for genus in self._unlisted_genera[short[0]]):
+            return in_doubt._replace(kind=PATTERN)  # It may be of that genus, whose species we cannot know.
         return in_doubt if candidates or is_latin_epithet(epithet) else None
 
     def _between(self, obscure: Entry, well_known: Entry, places: list[tuple[int, int]]) -> Entry | None:

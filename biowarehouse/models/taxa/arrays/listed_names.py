@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from biowarehouse.models.taxa.arrays.document import Document
-from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, Entry, Lexicon
+from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, NAME, Entry, Lexicon
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS, OMITTED, PIECE, WORD_START, fold, key_of
 
 _WORD = re.compile(rf"[\w{HYPHENS}]{{1,100}}")
@@ -82,4 +82,4 @@ def _fits(entry: Entry, written: str) -> bool:
     if written.istitle():
         return True
     is_long = len(written) >= _SHORTEST_LOWER_CASE_GENUS and written.lower() not in _SHAPES
-    return entry.is_prokaryote and is_long and key_of(entry.label) == written.lower()
+    return entry.is_prokaryote and is_long and entry.kind == NAME and key_of(entry.label) == written.lower()
