@@ -236,12 +236,22 @@ def test_the_cookbook_matches_identifiers_as_people_write_them(papers, tmp_path)
         "10.1000/AB.5",
         "https://doi.org/10.1000%2Fab.6",
         "doi:10.1000/Ab.7 ",
+        "8.0",
+        "https://pubmed.ncbi.nlm.nih.gov/9/",
+        "10\N{NO-BREAK SPACE}",
+        "doi: 10.1000/ab.11.",
+        "https://example.org/articles/10.1000/ab.12/full",
+        "https://doi.org/10.1000/ab.13?via=ihub",
+        "PMCID: pmc900",
+        "14.5",
+        "%ff",
         "10.1/x",
         "50% of 8",
     ]
     sheet = write(tmp_path, "screening.csv", "paper,decision\n" + "".join(f"{paper},yes\n" for paper in written))
     papers.ingest(sheet, "table", name="screening")
+    papers.ingest(write(tmp_path, "full.xml", article(pmc="900")))
     cookbook = (Path(__file__).parents[1] / "docs/cookbook.md").read_text("utf-8")
     papers.sql(re.search(r"CREATE VIEW decisions AS.*?;", cookbook, re.DOTALL)[0])
     matched = column(papers, "SELECT doc_id FROM decisions ORDER BY doc_id")
-    assert matched == [*(f"pubmed:{pmid}" for pmid in range(3, 8)), None, None]
+    assert matched == ["pmc:PMC900", *sorted(f"pubmed:{pmid}" for pmid in range(3, 14)), *[None] * 4]
