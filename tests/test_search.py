@@ -236,6 +236,9 @@ def test_a_publication_type_includes_those_under_it(warehouse, load):
     assert column(warehouse, query, "A guideline[pt]") == []
     with pytest.raises(duckdb.Error, match=r"publication type 'clinical trail'\. Did you mean 'Clinical Trial'"):
         column(warehouse, query, "clinical trail[pt]")
+    for text in ('"practise guideline"[pt]', "clinical isolates guidelin[pt]"):
+        with pytest.raises(duckdb.Error, match="Did you mean 'Guideline'"):
+            column(warehouse, query, text)
 
 
 def test_a_query_may_come_from_a_column_a_macro_or_a_transaction(library):

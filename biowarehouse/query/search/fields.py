@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Callable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
+from itertools import product
 
 import duckdb
 import numpy as np
@@ -16,6 +17,7 @@ from biowarehouse.store.connection import Connection, column, rows
 from biowarehouse.text.terms import terms_of
 
 _DATE = re.compile(r"(\d{4})(?:[/-](0?[1-9]|1[0-2])(?:[/-](0?[1-9]|[12]\d|3[01]))?)?")
+_LEAST_LIKENESS = 0.6  # Of a misspelling and a name that is worth suggesting, as in difflib.
 _SUBTITLE = re.compile(r" [:=] .*| \(.*")
 _OMITTED_FROM_ABBREVIATIONS = re.compile("and|de|der|des|di|du|et|for|fur|in|la|of|on|the|und")
 
@@ -28,13 +30,14 @@ def look_up(db: Connection, field: Field) -> tuple[list[str], Array]:
     if field.tag == "dp":
         return words[:-1], _published(db, words[-1])
     find: Callable[[Connection, str], Array] = {"au": _by_author, "ta": _in_journal, "pt": _of_type}[field.tag]
-    for start in range(1 if field.is_quoted else len(words)):
+    starts = range(1 if field.is_quoted else len(words))
+    for start in starts:
         if len(records := find(db, " ".join(words[start:]))):
             return words[:start], records
         if field.tag == "ta" and words[start][0].isupper():
             break  # The title has begun. Where the warehouse lacks "Cancer Cell", that is not a word and "Cell".
     if field.tag == "pt":
-        _require_known_type(db, " ".join(words))
+        _require_known_type(db, [" ".join(words[start:]) for start in starts])
     return [], records
 
 
@@ -52,13 +55,23 @@ def _of_type(db: Connection, name: str) -> Array:
     return _records(db, "of_type", name=name, is_prefix=name.endswith("*"))
 
 
-def _require_known_type(db: Connection, words: str) -> None:
-    """Where no article has a publication type, only MeSH can tell whether it is misspelt."""
-    types = dict(rows(db, sql_files.load(__file__, "publication_types"), words=words))
-    if types and not any(types.values()) and not words.endswith("*"):
-        near = get_close_matches(words.title(), types, n=1) or get_close_matches(words.split()[-1].title(), types, n=1)
-        advice = f"Did you mean {near[0]!r}?" if near else "Use one of MeSH's, such as Review or Clinical Trial."
-        raise SettingError(f"Unknown publication type {words!r}. {advice}")
+def _require_known_type(db: Connection, readings: list[str]) -> None:
+    """Where no article has a publication type, only MeSH can tell whether it is misspelt.
+
+    `readings` are the words that may name it: all of them, and then with each leading word left out.
+    """
+    types = dict(rows(db, sql_files.load(__file__, "publication_types"), readings=readings))
+    if types and not any(types.values()) and not readings[0].endswith("*"):
+        likeness, nearest = max(
+            (_likeness(reading.lower(), name.lower()), name) for reading, name in product(readings, types)
+        )
+        is_near = likeness >= _LEAST_LIKENESS
+        advice = f"Did you mean {nearest!r}?" if is_near else "Use one of MeSH's, such as Review or Clinical Trial."
+        raise SettingError(f"Unknown publication type {readings[0]!r}. {advice}")
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one, other).ratio()
 
 
 def _under_heading(db: Connection, heading: str, tag: str) -> Array:
