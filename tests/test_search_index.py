@@ -7,7 +7,7 @@ import pytest
 from biowarehouse import Warehouse
 from biowarehouse.errors import SettingError
 from biowarehouse.query.search import cache, indexing
-from tests.samples import citation, column, deletion, mesh, pubmed, rows, topical
+from tests.samples import citation, column, deletion, mesh, pubmed, rows, topical, write
 
 QUERY = "SELECT doc_id, round(score, 9), snippet FROM search_documents('sporulation of endospores', NULL)"
 
@@ -73,6 +73,21 @@ def test_a_damaged_segment_is_made_again(corpus, name):
     assert not file.exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "whole", "damaged"), [("documents", b"title", b"titmd"), ("postings", b'["', b'["~')], ids=["name", "stem"]
+)
+def test_a_segment_with_a_damaged_footer_is_made_again(corpus, name, whole, damaged):
+    expected = rows(corpus, QUERY)
+    (file,) = corpus.path.glob(f"cache/search/*/{name}.parquet")
+    content = file.read_bytes()
+    at = content.index(whole, len(content) - 8 - int.from_bytes(content[-8:-4], "little"))
+    file.write_bytes(content[:at] + damaged + content[at + len(damaged) :])
+
+    with Warehouse(corpus.path, progress=False) as reopened:
+        assert rows(reopened, QUERY) == expected
+    assert not file.exists()
+
+
 def test_where_the_cache_cannot_be_written_a_temporary_index_serves(corpus):
     (corpus.path / "cache").write_text("in the way")
     assert len(rows(corpus, QUERY)) == 40
@@ -120,3 +135,12 @@ def test_the_kept_list_of_searched_documents_follows_ingests_and_survives_damage
     assert n_hits() == 85
     (kept := corpus.path / "cache/search/scope.parquet").write_bytes(kept.read_bytes()[40:])
     assert n_hits() == 85
+
+
+def test_the_documents_searched_follow_the_tables_that_name_collections(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_LARGE_SCOPE", 1)
+    corpus.ingest(write(tmp_path, "Bacillus (1423).txt", "Zorblax grows."), "species-texts", name="notes")
+    assert not corpus.search("zorblax").fetchall()
+    corpus.ingest(write(tmp_path, "notes.csv", "a,b\n1,2\n"), "table", name="notes")
+    listed = column(corpus, "SELECT doc_id FROM stored.search_scope WHERE is_searched AND kind = 'text'")
+    assert column(corpus, "SELECT doc_id FROM search_documents('zorblax')") == listed

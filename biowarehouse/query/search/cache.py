@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 import Stemmer
-from xxhash import xxh3_128_hexdigest
 
 from biowarehouse import __version__
 from biowarehouse.query.search.segments import (
@@ -23,7 +22,9 @@ from biowarehouse.query.search.segments import (
     Array,
     Contents,
     Segment,
+    columns_of,
     open_checked,
+    read_integers,
     write_integers,
     write_segment,
 )
@@ -32,7 +33,7 @@ from biowarehouse.store.merge import among
 from biowarehouse.store.snapshot import Snapshot
 
 # Raise the first number when terms or files change. Segments of other versions are ignored, and `compact` removes them.
-_VERSION = f"2.{Stemmer.version()}"
+_VERSION = f"3.{Stemmer.version()}"
 _NAME = re.compile(r"(?P<version>[\d.]+|draft)-[0-9a-f]{16}")
 _MAX_SMALL_SEGMENTS = 8
 _SMALL_PASSAGES = 100_000
@@ -69,20 +70,19 @@ class SegmentCache:
         for segment in merged:
             self.discard(segment.folder)
 
-    def scope(self, parts: object, compute: Callable[[], pa.Table]) -> pa.Table:
-        """A table that depends on these immutable parts alone. The last one is kept, beside the segments."""
-        path, key = self._folder / "scope.parquet", xxh3_128_hexdigest(repr((__version__, parts)).encode()).encode()
+    def scope(self, parts: object, compute: Callable[[], pa.Table]) -> dict[str, Array]:
+        """The columns of a table that depends on these immutable parts alone. The last is kept with the segments."""
+        path, key = self._folder / "scope.parquet", repr((__version__, parts)).encode()
         if path != path.resolve():
-            return compute()
+            return columns_of(compute())
         with suppress(*DAMAGE), open_checked(path) as file:
-            if file.schema_arrow.metadata[b"parts"] == key:
-                return file.read(use_threads=False)
+            return read_integers(file, key)
         if len(table := compute()) >= _LARGE_SCOPE:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as draft:
-                    write_integers(table.replace_schema_metadata({"parts": key}), draft)
-        return table
+                    write_integers(table, draft, key)
+        return columns_of(table)
 
     def prune(self, current: Array) -> None:
         """Remove each segment of which under half is among these sorted records and in no larger segment."""

@@ -105,10 +105,10 @@ class Searcher:
             opening = self._threads.submit(self._cache.segments)
             listed = self._cache.scope(parts, self._listed_by_default)
             opening.result()
-            records, is_searched, is_plain_text = (column.to_numpy() for column in listed.columns)
+            records, is_searched, is_plain_text = listed.values()
             self._by_default, self._plain_texts = records[is_searched], records[is_plain_text]
             self._parts, self._default_scope, self._index = parts, None, None
-            self._describer = Describer(self._db, self._passage_parts(), len(listed))
+            self._describer = Describer(self._db, self._passage_parts(), len(records))
         chosen = None if within is None else fields.records_of(self._db, within)
         if chosen is not None and not among(chosen, self._by_default).all():
             return self._scope_of(chosen, np.union1d(chosen, self._by_default))

@@ -5,6 +5,7 @@ and its id is never used again, so a segment cannot be out of date. It can only 
 """
 
 import json
+import os
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64, xxh3_64_intdigest
 
 from biowarehouse.query.search.syntax import Term
 from biowarehouse.text.terms import stems_of
@@ -37,6 +38,7 @@ _ROW_GROUP_POSITIONS = 1 << 15  # A term is found by reading one row group.
 _POSITIONS_PER_TERM = 32  # Reading a term's name takes about as long as reading this many positions.
 _OPTIONS: dict[str, Any] = {"use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
 _LAST_CHARACTER = "\U0010ffff"
+_CHECKSUM = b"checksum"  # In the metadata of a file of integers.
 _FIRST_STEMS = "first_stems"  # In the file's metadata: the first stem of each row group.
 
 
@@ -54,15 +56,43 @@ def part_key(path: str) -> int:
     return xxh3_64_intdigest(path.encode()) >> 1
 
 
-def write_integers(table: pa.Table, path: Path) -> None:
-    """A table of integers and booleans, in the encoding that is quickest to read."""
+def write_integers(table: pa.Table, path: Path, key: bytes = b"") -> None:
+    """A table of integers and booleans, in the encoding that is quickest to read. Reading it needs the same `key`."""
+    table = table.replace_schema_metadata({_CHECKSUM: _checksum(columns_of(table), key)})
     encodings = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_integer(field.type)}
     pq.write_table(table, path, compression="none", column_encoding=encodings, **_OPTIONS)
 
 
+def read_integers(file: pq.ParquetFile, key: bytes = b"") -> dict[str, Array]:
+    """Parquet's own checksums leave out the footer and the pages' headers, so we verify what was decoded."""
+    columns = columns_of(file.read(use_threads=False))
+    if _checksum(columns, key) != file.metadata.metadata[_CHECKSUM]:
+        raise ValueError("The file is damaged, or was written with another key.")
+    return columns
+
+
+def columns_of(table: pa.Table) -> dict[str, Array]:
+    return {name: table[name].to_numpy() for name in table.column_names}
+
+
+def _checksum(columns: dict[str, Array], key: bytes) -> bytes:
+    digest = xxh3_64(key)
+    for name, values in columns.items():
+        digest.update(f"{name} {values.dtype}".encode())
+        digest.update(values.data)
+    return digest.hexdigest().encode()
+
+
+def _footer(path: Path) -> bytes:
+    """A Parquet file ends with its footer, the footer's length, and four more bytes."""
+    with path.open("rb") as file:
+        file.seek(-8, os.SEEK_END)
+        file.seek(-8 - int.from_bytes(file.read(4), "little"), os.SEEK_END)
+        return file.read()
+
+
 def write_segment(folder: Path, contents: Contents) -> None:
-    for name in ("documents", "stretches", "passages"):
-        write_integers(getattr(contents, name), folder / f"{name}.parquet")
+    """The postings are too large to verify whole, so their footer is the key of the documents."""
     postings, bounds = contents.postings, _row_group_bounds(contents.postings)
     with pq.ParquetWriter(
         folder / "postings.parquet",
@@ -75,6 +105,9 @@ def write_segment(folder: Path, contents: Contents) -> None:
         for start, end in pairwise(bounds):
             writer.write_table(postings[start:end])
         writer.add_key_value_metadata({_FIRST_STEMS: json.dumps(postings["stem"].take(bounds[:-1]).to_pylist())})
+    write_integers(contents.documents, folder / "documents.parquet", _footer(folder / "postings.parquet"))
+    write_integers(contents.stretches, folder / "stretches.parquet")
+    write_integers(contents.passages, folder / "passages.parquet")
 
 
 def _row_group_bounds(postings: pa.Table) -> Array:
@@ -99,15 +132,16 @@ class Segment:
         documents, stretches, self._passages, self._postings = (
             open_checked(folder / f"{name}.parquet") for name in ("documents", "stretches", "passages", "postings")
         )
-        self.documents, self._stretches = self._columns(documents), self._columns(stretches)
+        self.documents = read_integers(documents, _footer(folder / "postings.parquet"))
+        self._stretches = read_integers(stretches)
         self.n_passages: int = self._passages.metadata.num_rows
         self._first_stems: list[str] = json.loads(self._postings.metadata.metadata[_FIRST_STEMS.encode()])
 
     @cached_property
     def passages(self) -> dict[str, Array]:
         """A search for documents needs those of its hits' segments only."""
-        with self.checked():
-            return self._columns(self._passages)
+        with self.checked(), self._reading:
+            return read_integers(self._passages)
 
     @contextmanager
     def checked(self) -> Iterator[None]:
@@ -159,11 +193,6 @@ class Segment:
     def _read(self, groups: Sequence[int], *columns: str) -> pa.Table:
         with self._reading:
             return self._postings.read_row_groups(groups, columns, use_threads=False)
-
-    def _columns(self, file: pq.ParquetFile) -> dict[str, Array]:
-        with self._reading:
-            table = file.read(use_threads=False)
-        return {name: table[name].to_numpy() for name in table.column_names}
 
 
 class DamagedSegmentError(Exception):
