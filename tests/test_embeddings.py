@@ -99,6 +99,11 @@ def test_look_ups_pass_through_the_profile(corpus):
     with pytest.raises(duckdb.Error, match="No run named 'nope'"):
         rows(corpus, "FROM neighbors('nope', 'p53')")
 
+    condition = "EXISTS (FROM run_terms('stems', 'sporulating') WHERE word = 'sporul')"
+    corpus.train("all_corpus", name="by_stem", where=condition, **SMALL)
+    corpus.train("all_corpus", name="unrelated", **SMALL)
+    assert column(corpus, "SELECT run FROM runs WHERE stale") == []
+
 
 def test_the_macros_agree_with_gensim(corpus):
     corpus.train("all_corpus", name="v", **SMALL)

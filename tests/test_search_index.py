@@ -137,10 +137,8 @@ def test_the_kept_list_of_searched_documents_follows_ingests_and_survives_damage
     assert n_hits() == 85
 
 
-def test_the_documents_searched_follow_the_tables_that_name_collections(corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_LARGE_SCOPE", 1)
+def test_a_table_named_like_a_source_of_species_texts_does_not_add_them_to_searches(corpus, tmp_path):
     corpus.ingest(write(tmp_path, "Bacillus (1423).txt", "Zorblax grows."), "species-texts", name="notes")
     assert not corpus.search("zorblax").fetchall()
     corpus.ingest(write(tmp_path, "notes.csv", "a,b\n1,2\n"), "table", name="notes")
-    listed = column(corpus, "SELECT doc_id FROM stored.search_scope WHERE is_searched AND kind = 'text'")
-    assert column(corpus, "SELECT doc_id FROM search_documents('zorblax')") == listed
+    assert not corpus.search("zorblax").fetchall()

@@ -70,9 +70,14 @@ class OpenWarehouse:
 
 
 def _review(db: Connection, published: Published) -> None:
-    """A run's view may be a search, which the commit's connection must then answer as every other does."""
+    """A run's view may call our own functions, which the commit's connection must then answer as every other does."""
     root = Path(value(db, "SELECT getvariable('biowarehouse_root')"))
-    mark_stale(db, published, prepare=lambda: supply_search(db, lambda: root))
+
+    def prepare() -> None:
+        supply_search(db, lambda: root)
+        supply_stemmer(db)
+
+    mark_stale(db, published, prepare)
 
 
 def _supply_built_ins(snapshot: Snapshot, reporter: Reporter) -> None:

@@ -12,8 +12,8 @@ SELECT
         WHEN 'citation' THEN NOT retracted AND (record IN (
             SELECT citation_record FROM stored.papers WHERE doc_id NOT LIKE 'pubmed:%' OR retracted
         )) IS NOT TRUE
-        -- A user's documents come with a table of their collection's name.
-        ELSE lower('user:' || source) IN (SELECT lower(table_name) FROM meta.parts)
+        -- A user's documents belong to a table of their collection's name.
+        ELSE lower('table:' || source) IN (SELECT lower(owner) FROM meta.parts WHERE table_name = 'records')
     END IS TRUE AS is_searched
 FROM stored.current_records;
 

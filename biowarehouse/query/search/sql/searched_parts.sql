@@ -1,10 +1,9 @@
--- One row per part that says which documents there are, per table of the user's, which may name a collection, and for
--- the definitions of the views. While these stay the same, so does a search's scope.
+-- One row per part that says which documents there are, and one for the definitions of the views.
+-- While these stay the same, so does a search's scope.
 WITH inputs AS (
     SELECT rowid AS place, table_name, path
     FROM meta.parts
     WHERE table_name IN ('passages', 'records', 'superseded', 'papers')
-    UNION ALL SELECT DISTINCT NULL, table_name, '' FROM meta.parts WHERE starts_with(table_name, 'user:')
     UNION ALL SELECT NULL, 'definitions', definitions FROM meta.format
 )
-SELECT table_name, path FROM inputs ORDER BY place, table_name;
+SELECT table_name, path FROM inputs ORDER BY place;
