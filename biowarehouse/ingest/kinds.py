@@ -21,7 +21,7 @@ from biowarehouse.formats import (
     vectors,
     word_sets,
 )
-from biowarehouse.ingest import annotations, craft, literature, predictions, species, user_data, words
+from biowarehouse.ingest import annotations, craft, literature, predictions, profiles, species, user_data, words
 from biowarehouse.ingest.bundles import SpooledFile
 from biowarehouse.ingest.load import Load
 from biowarehouse.ingest.tasks import Piece
@@ -79,6 +79,7 @@ KINDS = {
     "bioc": Kind(annotations.read_bioc, lambda load: bioc.is_bioc(load.root, load.head), named=True),
     "pubtator": Kind(annotations.read_pubtator, lambda load: pubtator.is_pubtator(load.head), named=True),
     "obo": Kind(annotations.read_obo, lambda load: obo.is_obo(load.head), named=True),
+    "profile": Kind(profiles.read_profiles, profiles.is_profile, True, ("sheet",), profiles.root_of, rebuilds=True),
     "gtdb": Kind(species.read_gtdb, lambda load: taxonomy.is_gtdb(load.head), named=True),
     "mesh": Kind(literature.read_mesh, _is_mesh, named=True),
     "pmc-ids": Kind(literature.read_id_list, lambda load: id_lists.is_id_list(load.header)),

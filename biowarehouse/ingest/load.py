@@ -39,6 +39,14 @@ class Request:
     options: Mapping[str, str]
     locks: ExitStack  # Held until the command ends.
     readings: ReadingsByOwner
+    is_rebuilding: bool = False
+
+    def begin_rebuilding(self) -> None:
+        """Lock out other rebuilds until the command ends, since they would start from rows that lack ours."""
+        if not self.is_rebuilding:
+            self.locks.enter_context(self.snapshot.folder.rebuilding())
+            self.is_rebuilding = True
+        self.snapshot.refresh()
 
 
 @dataclass

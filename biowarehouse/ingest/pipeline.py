@@ -23,6 +23,7 @@ from biowarehouse.ingest.inputs import Input, opened
 from biowarehouse.ingest.kinds import KINDS, recognise
 from biowarehouse.ingest.load import Load, Request
 from biowarehouse.ingest.log import Log
+from biowarehouse.ingest.profiles.coverage import coverage_note
 from biowarehouse.ingest.readings import ReadingsByOwner
 from biowarehouse.ingest.replacing import record_readings
 from biowarehouse.ingest.report import Entry, IngestReport
@@ -30,7 +31,7 @@ from biowarehouse.parallel.workers import Workers
 from biowarehouse.store.changes import Change, workspace
 from biowarehouse.store.commit import commit
 from biowarehouse.store.compact import merge_if_crowded
-from biowarehouse.store.connection import limit_memory, rows, value
+from biowarehouse.store.connection import column, limit_memory, rows, value
 from biowarehouse.store.folder import Folder
 from biowarehouse.store.snapshot import Snapshot
 
@@ -88,6 +89,7 @@ class _Ingest:
         self._report, self._log = IngestReport(), Log(request.snapshot.db)
         self._n_superseded = value(request.snapshot.db, _N_SUPERSEDED)
         self._records: list[range] = []
+        self._profiles: set[str] = set()  # Those that this command has written.
 
     def run(self, inputs: Sequence[Input]) -> IngestReport:
         total, done = sum(given.size for given in inputs) or 1, 0
@@ -114,6 +116,7 @@ class _Ingest:
         self._commit(batch)
         self._count_superseded()
         self._count_unmatched()
+        self._note_profiles()
         return self._report
 
     def _on_read(self, done: int, total: int, position: int) -> None:
@@ -229,6 +232,8 @@ class _Ingest:
         for entry in entries:
             self._report.add(entry)
         self._records += filter(None, batch.records)
+        written = (part for part in batch.change.parts if part.table_name == "profile_samples")
+        self._profiles.update(str(part.owner).partition(":")[2] for part in written)
         commit(snapshot.folder, batch.change, self._request.workspace)
         snapshot.refresh()
         merge_if_crowded(snapshot)
@@ -240,6 +245,14 @@ class _Ingest:
             for name, n_labels, n_texts in rows(self._request.snapshot.db, _UNMATCHED):
                 note = f"{n_labels:,} labels and {n_texts:,} texts find no species; unmatched_taxa lists them"
                 self._report.notes.insert(0, Entry(name, None, None, "loaded", note))
+
+    def _note_profiles(self) -> None:
+        """A profile's taxa are matched by the commit, and again by that of any later taxonomy."""
+        db = self._request.snapshot.db
+        if self._report.loaded["taxdump"]:
+            self._profiles.update(column(db, "SELECT DISTINCT profile FROM stored.profile_samples"))
+        for name in sorted(self._profiles):
+            self._report.notes.append(Entry(f"profile {name}", None, "profile", "loaded", coverage_note(db, name)))
 
     def _count_superseded(self) -> None:
         db, report = self._request.snapshot.db, self._report

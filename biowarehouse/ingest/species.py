@@ -139,9 +139,7 @@ def read_species_texts(load: Load) -> Iterator[Piece]:
             continue
         for source, text in in_file:
             given[source].append(text)
-    # Until this is committed, another ingest would rebuild from files that lack ours.
-    load.request.locks.enter_context(load.request.snapshot.folder.rebuilding())
-    load.request.snapshot.refresh()
+    load.request.begin_rebuilding()
     taxa = Counter[str]()
     for source, texts in sorted(given.items()):
         is_taken = value(load.db, sql_files.load(__file__, "is_source_taken"), source=source)

@@ -1,52 +1,25 @@
 -- Usage: resolve_taxa(queries)
--- Uses: stored.current_taxa, stored.taxon_key, stored.taxon_keys
+-- Uses: stored.current_taxa, stored.match_lineages, stored.match_names
 CREATE OR REPLACE MACRO resolve_taxa(queries) AS TABLE
-WITH given AS MATERIALIZED (
-    SELECT query, stored.taxon_key(query) AS key
-    FROM (SELECT DISTINCT listed::VARCHAR AS query FROM (SELECT unnest([queries], recursive := true) AS listed))
-    WHERE query IS NOT NULL
+WITH as_names AS MATERIALIZED (
+    SELECT *, status = 'unmatched' AND regexp_matches(query, '[;|]|^\W*\w{1,4}__|\(taxid \d') AS is_lineage
+    FROM stored.match_names(queries)
 ),
-attempts AS MATERIALIZED (
-    SELECT query, key, false AS is_shortened FROM given
+matched AS (
+    SELECT query, status, candidates FROM as_names WHERE NOT is_lineage
     UNION ALL
-    -- A strain that NCBI does not list still belongs to its species.
-    SELECT query, regexp_extract(key, '^([a-z]+ [a-z-]{3,}) ', 1), true
-    FROM given
-    WHERE regexp_matches(key, '^[a-z]+ [a-z-]{3,} ') AND NOT regexp_matches(key, 'phage|virus|symbiont|group|complex| x ')
-),
-hits AS (
-    -- The lowest priority wins: an id, a scientific name, a synonym, an authority; then the same for the binomial.
-    SELECT query, tax_id, 'id' AS status, 0 AS priority
-    FROM given JOIN stored.current_taxa ON tax_id = CASE WHEN regexp_full_match(key, '\d{1,18}') THEN key::BIGINT END
-    UNION ALL
-    SELECT
-        query,
-        tax_id,
-        CASE
-            WHEN name_class IN ('merged', 'deleted') THEN name_class
-            WHEN is_shortened THEN 'binomial'
-            WHEN name_class = 'scientific name' THEN 'name'
-            ELSE 'synonym'
-        END,
-        CASE name_class WHEN 'scientific name' THEN 1 WHEN 'authority' THEN 3 ELSE 2 END + 3 * is_shortened::INTEGER
-    FROM stored.taxon_keys JOIN attempts USING (key)
-),
-best AS (
-    SELECT query, min(status) AS status, list_sort(list_distinct(list(tax_id))) AS candidates
-    FROM (FROM hits QUALIFY priority = min(priority) OVER (PARTITION BY query))
-    GROUP BY query
+    SELECT query, status, candidates FROM stored.match_lineages((SELECT list(query) FROM as_names WHERE is_lineage))
 )
 SELECT
-    given.query AS query,
+    matched.query AS query,
     taxon.tax_id AS tax_id,
     taxon.name AS name,
     taxon.rank AS rank,
     taxon.species_id AS species_id,
-    CASE WHEN len(candidates) > 1 THEN 'ambiguous' ELSE coalesce(status, 'unmatched') END AS status,
+    CASE WHEN len(candidates) > 1 THEN 'ambiguous' ELSE status END AS status,
     CASE WHEN len(candidates) > 1 THEN candidates END AS candidates
-FROM given
-LEFT JOIN best ON best.query = given.query
+FROM matched
 LEFT JOIN stored.current_taxa AS taxon ON taxon.tax_id = CASE WHEN len(candidates) = 1 THEN candidates[1] END;
 
 COMMENT ON MACRO TABLE resolve_taxa IS
-    'One row per distinct name or tax id in a list: the taxon that it stands for, and how that was decided.';
+    'One row per distinct name, tax id or lineage in a list: the taxon that it stands for, and how that was decided.';

@@ -11,7 +11,7 @@ unknown_runs AS (
     ) AS complaint
     FROM (SELECT run_name::VARCHAR AS wanted)
     LEFT JOIN valid_runs ON label = wanted  -- DuckDB 1.4 has no anti join for arguments that are columns.
-    LEFT JOIN meta.runs ON run = wanted
+    LEFT JOIN meta.runs ON runs.run = wanted
     WHERE wanted IS NOT NULL AND label IS NULL
 )
 FROM stored.refusal('unknown_runs', 'valid_runs');

@@ -1,0 +1,1 @@
+"""Taxonomic profiles. `reader.read_file` gives any tool's file as a matrix of taxa by samples."""
