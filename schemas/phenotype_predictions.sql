@@ -16,13 +16,16 @@ CREATE TABLE shape.phenotype_predictions (
     relatives INTEGER,
     relatives_positive INTEGER,
     query VARCHAR,
-    match_status VARCHAR
+    match_status VARCHAR,
+    n_species INTEGER,
+    agreement DOUBLE
 );
 
 COMMENT ON TABLE shape.phenotype_predictions IS
     'One row per run, species and trait. With a list of species, one per line of the list and trait.';
 COMMENT ON COLUMN shape.phenotype_predictions.run IS 'The run''s name.';
-COMMENT ON COLUMN shape.phenotype_predictions.tax_id IS 'The species; null where a listed name matched none.';
+COMMENT ON COLUMN shape.phenotype_predictions.tax_id IS
+    'The species, or a listed genus or family; null where a listed name has no answer.';
 COMMENT ON COLUMN shape.phenotype_predictions.trait IS 'The trait.';
 COMMENT ON COLUMN shape.phenotype_predictions.score IS
     'Higher means more likely. Comparable within a trait, basis and fold.';
@@ -33,7 +36,8 @@ COMMENT ON COLUMN shape.phenotype_predictions.precision IS
 COMMENT ON COLUMN shape.phenotype_predictions.precision_of IS 'The trait''s rarer label.';
 COMMENT ON COLUMN shape.phenotype_predictions.label IS 'The curated label; null if unknown.';
 COMMENT ON COLUMN shape.phenotype_predictions.label_set IS 'The label set that the model learnt from.';
-COMMENT ON COLUMN shape.phenotype_predictions.basis IS 'What there was to go on: text, relatives, none or unmatched.';
+COMMENT ON COLUMN shape.phenotype_predictions.basis IS
+    'What there was to go on: text, relatives, none or unmatched; or genus or family, for the mean over its species.';
 COMMENT ON COLUMN shape.phenotype_predictions.fold IS
     'For a label that was trained on, the fold (1 to 5) that was held out to score it.';
 COMMENT ON COLUMN shape.phenotype_predictions.text_weight IS
@@ -47,3 +51,5 @@ COMMENT ON COLUMN shape.phenotype_predictions.relatives_positive IS 'How many of
 COMMENT ON COLUMN shape.phenotype_predictions.query IS 'With a list of species, the name or id as listed.';
 COMMENT ON COLUMN shape.phenotype_predictions.match_status IS
     'With a list of species, how the name or id matched, or why it did not.';
+COMMENT ON COLUMN shape.phenotype_predictions.n_species IS 'Where the basis is genus or family, the species that answer.';
+COMMENT ON COLUMN shape.phenotype_predictions.agreement IS 'The share of those species that are on the commoner side.';

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 class Exporting(OpenWarehouse):
     def export(self, runs: str | Sequence[str], output: StrPath, *, format: str | None = None) -> None:
-        """Write runs, or sets of annotations, to a file that needs no warehouse.
+        """Write runs, sets of annotations or a profile's traits to a file that needs no warehouse.
 
         Parameters
         ----------
         runs
-            One name or several.
+            One name or several. A profile may be followed by a run of phenotype predictions to answer from.
         output
             The file. It may replace an earlier export, but no other database or workbook.
         format

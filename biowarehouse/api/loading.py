@@ -33,11 +33,11 @@ class Loading(OpenWarehouse):
         paths
             One path or several.
         kind
-            What to read them as, such as "table" or "documents". By default it is recognised from their content.
+            What to read them as, such as "table" or "profile". By default it is recognised from their content.
         options, **more
             Options of that kind, such as `sheet="2024"`.
         name
-            The name of the table, set or run that they become. By default, the file's.
+            The name of the table, set, profile or run that they become. By default, the file's.
         workers
             Processes to use. By default, one a core.
 

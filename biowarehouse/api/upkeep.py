@@ -67,7 +67,7 @@ class Upkeep(OpenWarehouse):
             prune_index(snapshot)
 
     def drop(self, name: str) -> str:
-        """Remove a run, view, table or set. A run that another needs in order to predict is refused.
+        """Remove a run, view, table, set or profile. A run that another needs in order to predict is refused.
 
         Parameters
         ----------

@@ -31,8 +31,8 @@ def demo() -> None:
 
 @main.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--as", "kind", metavar="KIND", help="Read the files as this kind, such as table or documents.")
-@click.option("--name", help="Name of the table, set or run that they become. Default: the file's.")
+@click.option("--as", "kind", metavar="KIND", help="Read the files as this kind, such as table, documents or profile.")
+@click.option("--name", help="Name of the table, set, profile or run that they become. Default: the file's.")
 @set_option("An option of that kind, such as text=COLUMN for documents.")
 @click.option("--workers", type=click.IntRange(1), help="Processes to use. Default: one a core.")
 @cluster_option

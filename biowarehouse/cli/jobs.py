@@ -85,10 +85,11 @@ def evaluate(runs: tuple[str, ...], settings: dict[str, str]) -> None:
 @click.option("--output", "-o", required=True, type=click.Path(path_type=Path), help="The file.")
 @click.option("--format", help="Default: by the file's suffix.")
 def export(runs: tuple[str, ...], output: Path, format: str | None) -> None:
-    """Write runs to a file.
+    """Write runs, or the traits of a profile, to a file.
 
     Results go to .duckdb, .parquet, .csv, .tsv or .xlsx; word vectors also to .txt, .vec or .bin. Mentions and
     sets of annotations go to BioC (.xml, .json), .pubtator, brat (.zip, or a folder) or .conll.
+    A profile is answered from curated labels, and from any run of predictions that is named after it.
     """
     open_warehouse().export(runs, output, format=format)
 

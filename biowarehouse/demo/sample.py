@@ -1,4 +1,4 @@
-"""Write the demo's files. MeSH, GO and taxonomy identifiers are real; every sentence and article is invented.
+"""Write the demo's files. MeSH, GO and taxonomy identifiers are real; every sentence, article and sample is invented.
 
 The hierarchies are shortened, and the PMIDs and PMCIDs lie far above any that has been assigned.
 """
@@ -53,11 +53,25 @@ _TRAIT_PHRASES = {
 }
 
 
+# Reads in the samples soil, hot_spring and skin. A lineage may stop at its genus, as those of 16S reads do.
+_PROFILE = {
+    "p__Firmicutes; g__Bacillus; s__Bacillus_subtilis": (310, 20, 10),
+    "p__Firmicutes; g__Bacillus; s__Bacillus_cereus": (90, 0, 0),
+    "p__Firmicutes; g__Clostridium; s__uncultured_bacterium": (120, 0, 0),
+    "p__Firmicutes; g__Geobacillus": (10, 260, 0),
+    "p__Firmicutes; g__Staphylococcus; s__Staphylococcus_epidermidis": (0, 0, 720),
+    "p__Firmicutes; g__Streptococcus": (0, 0, 160),
+    "p__Proteobacteria; g__Pseudomonas": (280, 10, 60),
+    "p__Deinococcus-Thermus; g__Thermus; s__Thermus_aquaticus": (0, 590, 0),
+    "p__Proteobacteria; g__uncultured": (140, 80, 20),
+}
+
+
 def write_sample(folder: Path) -> None:
     rng = random.Random(1)
     with Path(__file__).with_name("species.tsv").open(encoding="utf-8") as file:
         species = list(csv.DictReader(file, delimiter="\t"))
-    files = _mesh() | _ontology() | _taxonomy(species) | _species_texts(species, rng)
+    files = _mesh() | _ontology() | _taxonomy(species) | _species_texts(species, rng) | _profile()
     files |= _literature([row["species"] for row in species], rng)
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -110,6 +124,12 @@ def _literature(species: list[str], rng: random.Random) -> dict[str, str]:
             annotated.append("\n".join([f"{key}|t|{title}", f"{key}|a|{abstract}", *lines]))
     pubmed = "<PubmedArticleSet>\n" + "\n".join(citations) + "\n</PubmedArticleSet>\n"
     return files | {"pubmed.xml": pubmed, "demo_gold.txt": "\n\n".join(annotated) + "\n"}
+
+
+def _profile() -> dict[str, str]:
+    reads = {f"d__Bacteria; {lineage}": counts for lineage, counts in _PROFILE.items()} | {"Unassigned": (50, 40, 30)}
+    rows = ["\t".join([lineage, *map(str, counts)]) for lineage, counts in reads.items()]
+    return {"survey.tsv": "\n".join([f"# {NOTICE}", "clade_name\tsoil\thot_spring\tskin", *rows]) + "\n"}
 
 
 def _mesh() -> dict[str, str]:

@@ -20,6 +20,7 @@ QUERIES = (
     "SELECT doc_id, section_type, text[:60] AS text FROM search('nitrogenase nodules', 3)",
     "SELECT species, phylum, probability FROM phenotype_predictions JOIN lineage USING (tax_id) "
     "WHERE run = 'calls' AND trait = 'sporulation' AND label IS NULL ORDER BY probability DESC",
+    "FROM profile_traits('survey', 'calls') WHERE trait <> 'motility'",
     "SELECT concepts.name, count(*) AS mentions FROM mentions JOIN concepts USING (concept_id) "
     "WHERE run = 'bp_micro' GROUP BY ALL ORDER BY mentions DESC",
 )

@@ -1,10 +1,12 @@
-"""Export runs' results as tables, with names, lineage, evidence and settings."""
+"""Export runs' results as tables, with names, lineage, evidence and settings; or a profile's traits."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from biowarehouse import sql_files
 from biowarehouse.errors import SettingError
 from biowarehouse.export import outputs
+from biowarehouse.export.profiles import by_trait, profile_named, profile_tables
 from biowarehouse.export.rows import write_rows
 from biowarehouse.export.workbooks import write_workbook
 from biowarehouse.models.registry import loaded_model
@@ -23,10 +25,14 @@ _IS_CHOSEN_OR_TRAINED_RUN = f"{_IS_CHOSEN_RUN} OR list_contains(getvariable('tra
 
 def export_tables(snapshot: Snapshot, names: Sequence[str], output: Path, format: str) -> list[str]:
     """DuckDB files and workbooks have a table for each kind of result, `metrics` and `runs`. Others have one."""
-    db, chosen = snapshot.db, [run_table.finished(snapshot, name) for name in names]
+    db, profiles = snapshot.db, {name: profile for name in names if (profile := profile_named(snapshot, name))}
+    chosen = [run_table.finished(snapshot, name) for name in names if name not in profiles]
     for variable, key in (("runs", "run"), ("trained", "trained_run")):
         db.execute(f"SET VARIABLE {variable} = [{', '.join(literal(run[key] or '') for run in chosen)}]")
     has_many_tables = format in ("duckdb", "xlsx")
+    if profiles:
+        tables = profile_tables(db, [*profiles.values()], [run["run"] for run in chosen], has_many=has_many_tables)
+        return _write(db, tables, output, format)
     tables = {
         table: query for run in chosen for table, query in _results_of(snapshot, run)[: None if has_many_tables else 1]
     }
@@ -38,19 +44,27 @@ def export_tables(snapshot: Snapshot, names: Sequence[str], output: Path, format
         raise SettingError(
             f"These runs hold {' and '.join(tables)}, which need a table each. Export to .duckdb or .xlsx."
         )
+    else:
+        every_run = run_table.all_runs(snapshot)
+        trained = {run["run"]: every_run.get((run["trained_run"] or "").lower(), run) for run in chosen}
+        cases = " ".join(f"WHEN {literal(name)} THEN {literal(run['settings'])}" for name, run in trained.items())
+        tables = {table: f"SELECT *, CASE run {cases} END AS settings FROM ({rows})" for table, rows in tables.items()}
+    if format == "xlsx" and "phenotype_predictions" in tables:
+        predicted = f"({sql_files.load(__file__, 'predicted_taxa')})"
+        tables["taxon_by_trait"] = by_trait(
+            db, predicted, "run, query, tax_id, name, rank", "probability", "run, name, query"
+        )
+    return _write(db, tables, output, format)
 
+
+def _write(db: Connection, tables: Mapping[str, str], output: Path, format: str) -> list[str]:
     with replacing(output) as draft:
         if format == "xlsx":
             return write_workbook({table: db.sql(query) for table, query in tables.items()}, draft)
         if format == "duckdb":
             _write_database(db, tables, draft)
         else:
-            every_run = run_table.all_runs(snapshot)
-            trained = {run["run"]: every_run.get((run["trained_run"] or "").lower(), run) for run in chosen}
-            cases = " ".join(f"WHEN {literal(name)} THEN {literal(run['settings'])}" for name, run in trained.items())
-            write_rows(
-                db.sql(f"SELECT *, CASE run {cases} END AS settings FROM ({tables.popitem()[1]})"), format, draft
-            )
+            write_rows(db.sql(next(iter(tables.values()))), format, draft)
     return []
 
 

@@ -4,16 +4,22 @@ import re
 
 _PREFIX = r"(?:[a-z]{1,2}|D_\d+)__"
 _TOP = r"(?:root|cellular[ _]organisms|bacteria|archaea|eukaryota|viruses|fungi|unassigned|unknown)"
-_LINEAGE = re.compile(rf"(?is)\W*(?:{_PREFIX}.*|{_TOP}\"?(?: ?\(.{{1,20}}\))? ?[;|].*|(?:[a-z][^;|]{{2,60}}[;|] ?){{3}}.*)")
+_FROM_TOP = re.compile(rf"(?i)\W*(?:{_PREFIX}|{_TOP}\"?(?: ?\(.{{1,20}}\))? ?[;|])")
+_MANY_RANKS = re.compile(r"(?i)\W*(?:[a-z][^;|]{2,60}[;|] ?){3}")
 _UNCLASSIFIED = re.compile(r"(?i)(unclassified|unassigned|unknown)[;_ ]*")
 _LATIN = re.compile(
     r"(?i)\W*(candidatus[ _])?[a-z]{3,}(a|ae|es|is|us|as|um|er|io|ix|ex|ax|on|oc|ces|ota)\]?([ _-]+[a-z]{2,}.*)?"
 )
 
 
+def starts_at_top(text: str) -> bool:
+    """Whether it begins as only a lineage does: with a rank's prefix, or with a domain before other ranks."""
+    return bool(_FROM_TOP.match(text))
+
+
 def is_lineage(text: str) -> bool:
     """Whether it lists ranks, or has the prefix of one."""
-    return bool(_LINEAGE.fullmatch(text))
+    return starts_at_top(text) or bool(_MANY_RANKS.match(text))
 
 
 def is_unclassified(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""A user's list of species: a name or tax id a line, or a table with a column of them."""
+"""A user's list of species: a name, tax id or lineage a line, or a table with a column of them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,9 +9,11 @@ from pathlib import Path
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import odd_rows, tables
 from biowarehouse.formats.accounts import Account, quote_row
-from biowarehouse.formats.streams import members
+from biowarehouse.formats.lineages import are_lineages, is_lineage, may_be_taxon, starts_at_top
+from biowarehouse.formats.streams import Member, members
 from biowarehouse.formats.tables import Row
 from biowarehouse.formats.taxon_columns import ID_COLUMNS, TaxonColumns, plain_name
+from biowarehouse.formats.workbooks import is_spreadsheet
 
 # Latin endings tell "Vibrio cholerae" from "Human gut".
 _GENUS = r"[A-Z][a-z]+(?:[aeiox]|[ueaiypo]s|um|er|on|oc|ns)"
@@ -45,6 +47,8 @@ def read_species(path: Path, notes: list[str] | None = None) -> list[str]:
             _, member = next(members(path, file), ("", FormatError("the archive is empty")))
             if isinstance(member, FormatError):
                 raise member
+            if lineages := _lineage_lines(member):
+                return lineages
             listed = [row for row in tables.rows(member, notes) if not _is_comment(row[1])]
         account = Account("rows")
         species = _species(listed, account) if listed else []
@@ -55,6 +59,44 @@ def read_species(path: Path, notes: list[str] | None = None) -> list[str]:
     if notes is not None and account.n_unused:
         notes.append(str(account))
     return species
+
+
+def _lineage_lines(member: Member) -> list[str]:
+    """The lines of a list with a lineage on each, which would otherwise be split at their semicolons or bars."""
+    top = [] if is_spreadsheet(member) else [line.strip() for line in tables.decode(member.head).splitlines()[:200]]
+    top = [line for line in top if line and not line.startswith("#")]
+    has_cells = any("\t" in line for line in top) or 2 * sum("," in line for line in top) > len(top)
+    if has_cells or not any(re.search(r"[;|]", line) and starts_at_top(line) for line in top):
+        return []
+    lines = (line.strip() for line in tables.lines(member))
+    # A spreadsheet puts quotation marks around a cell that has a semicolon.
+    listed = [re.sub(r'^"([^"]*)"$', r"\1", line) for line in lines if line.strip(";,") and not line.startswith("#")]
+    return listed[1:] if _is_lineage_heading(listed[0]) else listed
+
+
+def _is_lineage_heading(line: str) -> bool:
+    return bool(re.match(r"(?i)\W*(lineages?|taxon(omy)?|classification|clade.name|domain|kingdom)\b", line)) or bool(
+        _HEADING.fullmatch(line) and not is_lineage(line)
+    )
+
+
+def _lineage_column(listed: list[Row]) -> list[str]:
+    """The cells of a table's first column of lineages, unless its header names a column of species or ids."""
+    body = listed[tables.find_header([cells for _, cells in listed[:50]]) :]
+    header = body[0][1]
+    for i in range(len(header)):
+        cells = [row[i] for _, row in body]
+        if are_lineages(cells[1:1000] or cells) and any(re.search("[;|]", cell) for cell in cells):
+            others = [
+                at for at in TaxonColumns(header).positions if at != i and tables.column_key(header[at]) != "name"
+            ]
+            has_own = any("|" not in row[at] and row[at] for at in others for _, row in body[-1:])
+            return (
+                []
+                if has_own
+                else list(filter(None, cells[not may_be_taxon(cells[0]) or _is_lineage_heading(cells[0]) :]))
+            )
+    return []
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -70,6 +112,8 @@ def _species(listed: list[Row], account: Account) -> list[str]:
     if width * len(listed) > 50_000_000:
         raise FormatError("past the limit of 50,000,000 cells for a list; keep only its column of species")
     listed = [(line, [*map(_cleaned, cells), *[""] * (width - len(cells))]) for line, cells in listed]
+    if lineages := _lineage_column(listed):
+        return lineages
     columns, start = _by_header(listed) or _by_content(listed)
     species = []
     for line, cells in listed[start:]:

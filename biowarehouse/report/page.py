@@ -13,7 +13,7 @@ from biowarehouse import __version__
 from biowarehouse.errors import WarehouseError, is_interruption
 from biowarehouse.report.figures import Figure, Group, Row
 from biowarehouse.report.rendering import TEMPLATES, render
-from biowarehouse.report.sections import corpus, documents, phenotypes, runs, studies, tagging, vectors
+from biowarehouse.report.sections import corpus, documents, phenotypes, runs, samples, studies, tagging, vectors
 from biowarehouse.store.connection import dicts
 from biowarehouse.store.folder import replacing
 from biowarehouse.store.snapshot import Snapshot
@@ -21,9 +21,10 @@ from biowarehouse.store.snapshot import Snapshot
 # Each section's title, its figures, and the most bytes for it. With the page around them, they come to under 10 MB.
 _SECTIONS: tuple[tuple[str, Callable[[Snapshot], Iterable[Group]], int], ...] = (
     ("Corpus", corpus.groups, 400_000),
-    ("Studies", studies.groups, 3_000_000),
+    ("Studies", studies.groups, 2_700_000),
     ("Word vectors", vectors.groups, 1_300_000),
-    ("Phenotypes", phenotypes.groups, 2_400_000),
+    ("Phenotypes", phenotypes.groups, 2_100_000),
+    ("Samples", samples.groups, 600_000),
     ("Mentions", tagging.groups, 500_000),
     ("Classified documents", documents.groups, 200_000),
     ("Runs", runs.groups, 2_100_000),

@@ -26,17 +26,27 @@ def calibration(rows: list[Row]) -> Drawing:
 
 def heatmap(rows: list[Row]) -> Drawing:
     """From the columns phylum, trait and probability."""
-    phyla, traits = list(dict.fromkeys(row["phylum"] for row in rows)), sorted({row["trait"] for row in rows})
+    return _trait_grid(rows, "phylum", "probability")
+
+
+def sample_heatmap(rows: list[Row]) -> Drawing:
+    """From the columns sample, trait, share and covered. A cell is as tall as its sample is covered."""
+    return _trait_grid(rows, "sample", "share")
+
+
+def _trait_grid(rows: list[Row], across: str, shaded: str) -> Drawing:
+    headings, traits = list(dict.fromkeys(row[across] for row in rows)), sorted({row["trait"] for row in rows})
     plot = Plot(_ROW * len(traits), left=[(trait, _ROW) for trait in traits], headroom=112)
-    for i, phylum in enumerate(phyla):
-        slanted = mark("text", phylum[:22], transform="translate(2 -5) rotate(-60)")
-        plot.marks.append(mark("svg", [slanted], x=percent((i + 0.5) / len(phyla))))
+    for i, heading in enumerate(headings):
+        # Samples' names often differ only at the end.
+        shown = heading if len(heading) <= 22 else f"{heading[:10]}…{heading[-11:]}"
+        slanted = mark("text", shown, transform="translate(2 -5) rotate(-60)")
+        plot.marks.append(mark("svg", [slanted], x=percent((i + 0.5) / len(headings))))
     for row in rows:
-        place = {"x": percent(phyla.index(row["phylum"]) / len(phyla)), "y": _ROW * traits.index(row["trait"])}
-        size = {"width": percent(1 / len(phyla)), "height": _ROW}
-        plot.marks.append(
-            mark("rect", **place, **size, color=_shade(row["probability"]), class_="cell", data_tip=tooltip(row))
-        )
+        height = max(3, round(_ROW * row.get("covered", 1)))
+        left, bottom = percent(headings.index(row[across]) / len(headings)), _ROW * (traits.index(row["trait"]) + 1)
+        place = {"x": left, "y": bottom - height, "width": percent(1 / len(headings)), "height": height}
+        plot.marks.append(mark("rect", **place, color=_shade(row[shaded]), class_="cell", data_tip=tooltip(row)))
     return plots({"": plot}, {f"{share:g}": _shade(share) for share in (0, 0.25, 0.5, 0.75, 1)})
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 from typing import Any
@@ -11,16 +11,18 @@ import duckdb
 from xxhash import xxh3_64_hexdigest
 
 from biowarehouse import settings as settings_module
+from biowarehouse import sql_files
 from biowarehouse.errors import SettingError, unknown
 from biowarehouse.runs import run_table, tables
 from biowarehouse.runs.context import Context
 from biowarehouse.runs.model import Model, require_task, runs_named
 from biowarehouse.runs.staleness import view_query
 from biowarehouse.store import names
-from biowarehouse.store.connection import column, relation_names
+from biowarehouse.store.connection import relation_names, rows
+from biowarehouse.store.quoting import literal
 from biowarehouse.store.snapshot import Snapshot
 
-RESOLVE_LIST = "SELECT query, tax_id, status FROM resolve_species(?)"
+RESOLVE_LIST = sql_files.load(__file__, "listed_taxa")
 
 
 @dataclass(frozen=True)
@@ -109,13 +111,21 @@ class Queue:
                 raise SettingError(f"Run {run!r} does not predict for species. Give it a view.")
             if not species:
                 raise SettingError("The list of species is empty.")
-            ids = column(self._snapshot.db, f"SELECT DISTINCT tax_id FROM ({RESOLVE_LIST}) ORDER BY 1", list(species))
-            listed = f"tax_id IN ({', '.join(str(tax_id or 'NULL') for tax_id in ids)})"
+            listed = self._listed_condition(species)
             view, where = view or "species_texts", f"({where}) AND {listed}" if where else listed
         if view is None:
             raise SettingError("Say what to predict for: a view, or a list of species.")
         view, trained_at = self.checked_view(view, where, model), str(trained.get("started", ""))
         return self.add(Request("predict", "", model, settings, view, where, trained["run"], species, trained_at), name)
+
+    def _listed_condition(self, species: Sequence[str]) -> str:
+        """The condition on a view's rows for a list: its species, and all those that answer for a genus or family."""
+        taxa = rows(self._snapshot.db, f"SELECT DISTINCT tax_id, kin FROM ({RESOLVE_LIST}) ORDER BY ALL", list(species))
+        listed = f"tax_id IN ({', '.join(dict.fromkeys(str(tax_id or 'NULL') for tax_id, _ in taxa))})"
+        if families := ", ".join(literal(kin) for _, kin in taxa if kin):
+            members = f"SELECT tax_id FROM lineage WHERE domain || '/' || coalesce(family, genus) IN ({families})"
+            return f"({listed} OR tax_id IN ({members}))"
+        return listed
 
     def evaluate(self, run: str, given: Mapping[str, object]) -> str:
         row = self._run(run)

@@ -1,5 +1,5 @@
 -- Usage: evidence(run_name, species_name, trait_name)
--- Uses: phenotype_evidence, resolve_species, stored.phenotype_predictions, stored.refusal, stored.run_refusal
+-- Uses: phenotype_evidence, stored.species_by_name, stored.phenotype_predictions, stored.refusal, stored.run_refusal
 -- Uses: stored.taxon_nodes
 CREATE OR REPLACE MACRO evidence(run_name, species_name, trait_name) AS TABLE
 WITH given AS (
@@ -8,7 +8,7 @@ WITH given AS (
 ),
 asked AS MATERIALIZED (
     SELECT given.*, coalesce(found.tax_id, try_cast(wanted_species AS BIGINT)) AS wanted_id, found.status AS matched
-    FROM given, resolve_species([wanted_species]) AS found
+    FROM given, stored.species_by_name([wanted_species]) AS found
 ),
 -- The rest of the run is read only if this finds nothing.
 unanswered AS MATERIALIZED (

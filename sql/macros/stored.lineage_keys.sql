@@ -10,7 +10,9 @@ steps AS (
         query,
         depth,
         lower(regexp_extract(part, '^[\s"]*([a-zA-Z]{1,2})__', 1)) AS prefix,
-        if(regexp_full_match(query, '[\d;| ]+'), trim(part), regexp_extract(part, '\(taxid (\d+)\)', 1)) AS stated_id,
+        CASE
+            WHEN regexp_full_match(query, '[\d;| ]+') THEN trim(part) ELSE regexp_extract(part, '\(taxid (\d+)\)', 1)
+        END AS stated_id,
         trim(regexp_replace(part, '^[\s"]*([a-zA-Z]{0,2}|[dD]_\d+)__|\((taxid )?[\d.]+\)|"', '', 'g')) AS written
     FROM split
 ),

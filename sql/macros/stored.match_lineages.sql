@@ -3,22 +3,34 @@ CREATE OR REPLACE MACRO stored.match_lineages(queries) AS TABLE
 WITH lineage_attempts AS MATERIALIZED (
     FROM stored.lineage_keys(queries)
 ),
+-- DuckDB takes the attempts for millions of rows, and would build its joins on the whole taxonomy. It takes one list
+-- for a few, so the taxonomy is first cut down by lists of the keys and ids that are wanted.
+wanted_names AS MATERIALIZED (
+    FROM stored.taxon_keys SEMI JOIN (SELECT unnest(list(DISTINCT key)) AS key FROM lineage_attempts) USING (key)
+),
 keyed AS MATERIALIZED (
     SELECT lineage_attempts.*, tax_id, name_class
-    FROM stored.taxon_keys JOIN lineage_attempts USING (key)
+    FROM wanted_names JOIN lineage_attempts USING (key)
     WHERE (name_class = 'merged') = (how = 'id')
     UNION ALL
     SELECT *, try_cast(key AS BIGINT), 'id' FROM lineage_attempts WHERE how = 'id'
+),
+wanted_nodes AS MATERIALIZED (
+    FROM stored.current_taxa SEMI JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM keyed) USING (tax_id)
 ),
 -- One row per rank of a lineage and taxon that it may name.
 namesakes AS MATERIALIZED (
     SELECT
         keyed.*, name, rank, domain, phylum, family, species_id IS NOT NULL AS is_species,
         list_filter([
-            if(rank = 'domain', NULL, domain), if(rank = 'phylum', NULL, phylum), if(rank = 'class', NULL, class),
-            if(rank = 'order', NULL, "order"), if(rank = 'family', NULL, family), if(rank = 'genus', NULL, genus)
+            CASE WHEN rank <> 'domain' THEN domain END,
+            CASE WHEN rank <> 'phylum' THEN phylum END,
+            CASE WHEN rank <> 'class' THEN class END,
+            CASE WHEN rank <> 'order' THEN "order" END,
+            CASE WHEN rank <> 'family' THEN family END,
+            CASE WHEN rank <> 'genus' THEN genus END
         ], lambda ancestor: ancestor IS NOT NULL) AS ancestors
-    FROM stored.current_taxa JOIN keyed USING (tax_id)
+    FROM wanted_nodes JOIN keyed USING (tax_id)
     WHERE how = 'id' OR CASE
         WHEN how = 'ancestor' THEN species_id IS NULL AND name_class NOT LIKE '%common name'
         WHEN prefix = 's' OR how IN ('epithet', 'binomial') THEN species_id IS NOT NULL
@@ -29,7 +41,7 @@ ranks AS (
     SELECT
         query, depth,
         -- Bacteria is a genus of stick insects too.
-        coalesce(min(domain) FILTER (rank = 'domain'), if(min(domain) = max(domain), min(domain), NULL)) AS own_domain,
+        coalesce(min(domain) FILTER (rank = 'domain'), CASE WHEN min(domain) = max(domain) THEN min(domain) END) AS own_domain,
         min(name) FILTER (rank = 'phylum') AS own_phylum,
         list(DISTINCT name) FILTER (rank IN ('domain', 'phylum', 'class', 'order', 'family', 'genus')) AS own_names
     FROM namesakes
@@ -101,7 +113,7 @@ SELECT
     query,
     CASE
         WHEN is_organelle THEN 'organelle'
-        ELSE coalesce(chosen.status, if(is_named, 'unmatched', 'unclassified'))
+        ELSE coalesce(chosen.status, CASE WHEN is_named THEN 'unmatched' ELSE 'unclassified' END)
     END AS status,
     CASE WHEN NOT is_organelle THEN chosen.candidates END AS candidates
 FROM (SELECT DISTINCT unnest(queries) AS query) LEFT JOIN kinds USING (query) LEFT JOIN deepest USING (query);

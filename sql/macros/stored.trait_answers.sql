@@ -4,8 +4,10 @@ CREATE OR REPLACE MACRO stored.trait_answers(wanted, labels, predictions) AS TAB
 --   wanted: tax_id, of any rank     labels: tax_id, trait, value     predictions: tax_id, trait, probability
 WITH asked AS MATERIALIZED (
     -- A family's name may recur in another domain.
-    SELECT tax_id, if(name IS NULL, tax_id, species_id) AS species_id, genus_id, domain || '/' || family AS family
-    FROM (SELECT DISTINCT tax_id FROM query_table(wanted)) LEFT JOIN stored.current_taxa USING (tax_id)
+    SELECT
+        tax_id, CASE WHEN name IS NULL THEN tax_id ELSE species_id END AS species_id, genus_id,
+        domain || '/' || family AS family
+    FROM (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM query_table(wanted)) LEFT JOIN stored.current_taxa USING (tax_id)
 ),
 -- One row per species and trait: its label, unless its label sets disagree; else its prediction.
 known AS MATERIALIZED (
@@ -18,7 +20,8 @@ known AS MATERIALIZED (
     ) USING (tax_id, trait)
 ),
 placed AS MATERIALIZED (
-    SELECT tax_id, genus_id, domain || '/' || family AS family FROM stored.current_taxa SEMI JOIN known USING (tax_id)
+    SELECT tax_id, genus_id, domain || '/' || family AS family
+    FROM stored.current_taxa SEMI JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM known) USING (tax_id)
 ),
 -- The species that answer for each genus and family that is asked about.
 members AS (
@@ -27,18 +30,18 @@ members AS (
 ),
 clades AS (
     SELECT
-        basis, clade, trait, avg(probability) AS probability, count(*) AS n_species, count(*) FILTER (is_label) AS n_labelled,
-        count(*) FILTER (probability >= 0.5) AS n_positive
+        basis, clade, trait, round(avg(probability), 12) AS probability, count(*) AS n_species,
+        count(*) FILTER (is_label) AS n_labelled, count(*) FILTER (probability >= 0.5) AS n_positive
     FROM members JOIN known USING (tax_id)
     GROUP BY basis, clade, trait
 ),
 answers AS (
     SELECT
-        asked.tax_id, trait, probability, if(is_label, 'label', 'prediction') AS basis, 1 AS n_species,
+        asked.tax_id, trait, probability, CASE WHEN is_label THEN 'label' ELSE 'prediction' END AS basis, 1 AS n_species,
         is_label::INTEGER AS n_labelled, (probability >= 0.5)::INTEGER AS n_positive, 0 AS distance
     FROM asked JOIN known ON known.tax_id = species_id
     UNION ALL
-    SELECT tax_id, trait, probability, basis, n_species, n_labelled, n_positive, if(basis = 'genus', 1, 2)
+    SELECT tax_id, trait, probability, basis, n_species, n_labelled, n_positive, CASE WHEN basis = 'genus' THEN 1 ELSE 2 END
     FROM (SELECT tax_id, unnest(['genus', 'family']) AS basis, unnest([genus_id::VARCHAR, family]) AS clade FROM asked)
     JOIN clades USING (basis, clade)
 )

@@ -1,4 +1,4 @@
--- Uses: resolve_species, stored.gtdb_rows, stored.without_gtdb_suffixes
+-- Uses: stored.species_by_name, stored.gtdb_rows, stored.without_gtdb_suffixes
 CREATE OR REPLACE VIEW gtdb AS
 WITH listed AS MATERIALIZED (
     SELECT DISTINCT ON (species) *, stored.without_gtdb_suffixes(species) AS plain
@@ -16,7 +16,7 @@ matched AS (
             PARTITION BY ncbi.tax_id
             ORDER BY regexp_matches(species, '_[A-Z]+$'), plain <> species, status <> 'name', n_genomes DESC, species
         ) = 1 AS is_first
-    FROM listed JOIN resolve_species((SELECT list(plain) FROM listed)) AS ncbi ON query = plain
+    FROM listed JOIN stored.species_by_name((SELECT list(plain) FROM listed)) AS ncbi ON query = plain
 )
 SELECT
     CASE WHEN is_first THEN nearest END AS tax_id,

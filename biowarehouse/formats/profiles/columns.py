@@ -26,6 +26,7 @@ _MEASURES = (
 _OTHER_NUMBERS = {
     *("confidence", "consensus", "identity", "score", "length", "coverage", "krakenassignedreads", "addedreads"),
     *("fractiontotalreads", "estimatednumberofreadsfromtheclade", "totalreads", "totalcount", "no", "numotus"),
+    "additionalspecies",
     *(*_IDS, *LEVEL_COLUMNS, *FEATURE_COLUMNS),
 }
 
@@ -87,7 +88,7 @@ def sample_columns(table: Headed, taken: set[int], notes: list[str]) -> dict[int
         i
         for i, key in enumerate(keys)
         if i not in taken and key not in _OTHER_NUMBERS and _holds_numbers(table, i)
-        if any(cells[i] for cells in table.top) or (header[i] and key != "additionalspecies")
+        if any(cells[i] for cells in table.top) or header[i]
     ]
     if any(header):  # Then a column without a name holds the numbers of the rows.
         numeric = [i for i in numeric if header[i] or i > min(taken, default=0)]
@@ -99,6 +100,8 @@ def sample_columns(table: Headed, taken: set[int], notes: list[str]) -> dict[int
     if totals:
         notes.append(f"columns that are not read as samples: {', '.join(header[i] for i in totals)}")
     if unnamed := [i for i, name in samples.items() if not name]:
-        raise FormatError(f"line {table.line}: column {unnamed[0] + 1} has no name; add a header that names each sample")
+        raise FormatError(
+            f"line {table.line}: column {unnamed[0] + 1} has no name; add a header that names each sample"
+        )
     counts = {i: name[:-4] for i, name in samples.items() if name.lower().endswith("_num")}
     return counts if counts and "taxonomylvl" in keys else samples  # Bracken's combined table has fractions too.

@@ -16,7 +16,8 @@ def parent_rows(lineages: Sequence[str]) -> list[int]:
     steps = [tuple(re.split(r"\s*[;|]\s*", lineage.rstrip(";| "))) for lineage in lineages]
     rows = {lineage: row for row, lineage in enumerate(steps)}
     return [
-        next((rows[lineage[:n]] for n in range(len(lineage) - 1, 0, -1) if lineage[:n] in rows), -1) for lineage in steps
+        next((rows[lineage[:n]] for n in range(len(lineage) - 1, 0, -1) if lineage[:n] in rows), -1)
+        for lineage in steps
     ]
 
 

@@ -66,7 +66,9 @@ def _taxon(source: TaxonSource, line: int, cells: list[str], has_features: bool)
         return taxon
     if has_features or any(cells[i] for i in source.positions):
         return _UNCLASSIFIED
-    raise FormatError(f"line {line}: amounts without a taxon; name it, or write unclassified, or remove a row of totals")
+    raise FormatError(
+        f"line {line}: amounts without a taxon; name it, or write unclassified, or remove a row of totals"
+    )
 
 
 def _metaphlan_sample(name: str, table: Headed) -> str:
@@ -138,7 +140,9 @@ def _read_long(table: Headed, source: TaxonSource, sample: int, format: str, not
         rows.append(taxa.setdefault(_taxon(source, line, cells, True), len(taxa)))
         places.append(samples.setdefault(cells[sample], len(samples)))
         amounts.add_row(line, [cells[measures[0]]])
-    values = csr_array((amounts.matrix().toarray()[:, 0], (np.array(rows), np.array(places))), (len(taxa), len(samples)))
+    values = csr_array(
+        (amounts.matrix().toarray()[:, 0], (np.array(rows), np.array(places))), (len(taxa), len(samples))
+    )
     return without_nesting(Matrix(format, list(taxa), list(samples), values), notes)
 
 
@@ -163,7 +167,7 @@ def _read_labelled(table: Headed, format: str, notes: list[str]) -> Matrix:
     if has_lineages:
         return without_nesting(matrix.transposed(), notes)
     in_rows, in_columns = (np.mean([may_be_taxon(name) for name in names[:200]]) for names in (labels, matrix.samples))
-    if key in FEATURE_COLUMNS and in_rows < 0.5 or max(in_rows, in_columns) < 0.5:
+    if (key in FEATURE_COLUMNS and in_rows < 0.5) or max(in_rows, in_columns) < 0.5:
         return replace(matrix, may_be_features=True, is_doubtful=format == "table")
     if key not in SAMPLE_COLUMNS and abs(in_rows - in_columns) < 0.3:
         raise FormatError(f"line {table.line}: rows or columns could be the taxa; head column 1 with taxon or sample")

@@ -1,10 +1,13 @@
 """Say how much of a profile the taxonomy accounts for."""
 
+import re
+
 from biowarehouse import sql_files
 from biowarehouse.ingest.taxon_accounts import has_taxonomy
 from biowarehouse.store.connection import Connection, rows, value
 
 _N_SHOWN = 3
+_UNNAMED = re.compile(r"(?i)unclassified|uncultured|metagenome|GB\d")
 
 
 def coverage_note(db: Connection, profile: str) -> str:
@@ -30,5 +33,7 @@ def _percent(share: float) -> str:
 
 
 def _shortened(taxon: str) -> str:
-    """A lineage's end says most about it."""
-    return repr(taxon if len(taxon) <= 60 else "…" + taxon[-59:])
+    """A lineage by the last two ranks that it names."""
+    steps = (re.sub(r'^\w{0,4}__|\(\d+\)|"', "", step.strip()) for step in re.split("[;|]", taxon))
+    named = list(dict.fromkeys(step for step in steps if step and not _UNNAMED.search(step)))
+    return repr(("; ".join(named[-2:]) or taxon)[:80])

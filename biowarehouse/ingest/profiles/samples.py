@@ -55,4 +55,6 @@ def _note_partial(file: ProfileFile, samples: list[Sample]) -> None:
     most, least = max(sample.total for sample in samples), min(samples, key=lambda sample: sample.total)
     whole = 1 if most < 1.01 else 100
     if most < 101 and least.total < 0.95 * whole and np.any(file.matrix.amounts.data % 1):
-        file.notes.append(f"{least.sample} sums to {least.total:.3g} and not {whole}, so its shares are of what is listed")
+        file.notes.append(
+            f"{least.sample} sums to {least.total:.3g} and not {whole}, so its shares are of what is listed"
+        )

@@ -75,7 +75,9 @@ class _Profile:
         """A file replaces its own earlier version, and takes over identical samples. It replaces nothing else."""
         samples, taxa = read_samples(file)
         others = {
-            name: held for name, held in self._samples.items() if held.file != str(file.path) or held.entries is not None
+            name: held
+            for name, held in self._samples.items()
+            if held.file != str(file.path) or held.entries is not None
         }
         for sample in samples:
             if (held := others.get(sample.sample)) and held.digest != sample.digest:

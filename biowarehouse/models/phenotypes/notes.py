@@ -70,10 +70,12 @@ def note_unseen_sources(job: Job, sources: list[str]) -> None:
 def note_predictions(job: Job) -> None:
     """Account for the lines of any list, and for the rows of temp.species_predictions."""
     if job.has_species_list:
-        unmatched = f"SELECT status, list(query ORDER BY query) FROM {REQUESTED} WHERE tax_id IS NULL GROUP BY status"
+        unmatched = sql_files.load(__file__, "unanswered_lines")
         counts = [(f"{status} ({_first_names(names)})", len(names)) for status, names in rows(job.db, unmatched)]
         matched = value(job.db, f"SELECT count(tax_id) FROM {REQUESTED}")
-        account(job, "Distinct lines of the list", [(None, matched), *counts], "name a species")
+        n_clades = value(job.db, f"SELECT count(*) FROM {REQUESTED}") - matched - sum(count for _, count in counts)
+        what = "name a species" + f", or for {n_clades:,} a genus or family whose species answer" * bool(n_clades)
+        account(job, "Distinct lines of the list", [(None, matched + n_clades), *counts], what)
     counts_by_basis = rows(job.db, sql_files.load(__file__, "prediction_counts"))
     phrases = [f"{pairs:,} {how} ({species:,} species)" for how, pairs, species in counts_by_basis]
     if phrases:

@@ -36,6 +36,9 @@ def store_predictions(job: Job, answered: list[Answered], trained_run: str, mode
     """A label that was trained on keeps the row and the evidence that cross-validation gave it."""
     _load_answers(job, answered, model, trained_run)
     job.db.execute(f"CREATE TEMP VIEW species_predictions AS {_query('species_predictions')}")
+    if job.has_species_list:
+        job.db.execute(f"CREATE TEMP TABLE temp.clade_predictions AS {_query('clade_predictions')}")
+        job.db.execute(_query("forget_members"))
     notes.note_predictions(job)
     _store(job, model, _query("listed_predictions") if job.has_species_list else "FROM temp.species_predictions")
 

@@ -4,5 +4,5 @@ SELECT predictions.* REPLACE (
 )
 FROM temp.requested AS listed
 CROSS JOIN trained_traits
-LEFT JOIN temp.species_predictions AS predictions
-    ON predictions.tax_id = listed.tax_id AND predictions.trait = trained_traits.trait;
+LEFT JOIN (FROM temp.species_predictions UNION ALL BY NAME FROM temp.clade_predictions) AS predictions
+    ON predictions.tax_id = coalesce(listed.tax_id, clade_id) AND predictions.trait = trained_traits.trait;
