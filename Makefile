@@ -42,6 +42,7 @@ bench: install benchmarks/.peers
 	$(BIN)/python -m benchmarks.survey $(SCRATCH)
 	$(BIN)/python -m benchmarks.solvers $(SCRATCH)/shared
 	$(BIN)/python -m benchmarks.interrupts $(SCRATCH)/shared
+	$(BIN)/python -m benchmarks.samples
 
 benchmarks/.peers:
 	$(PYTHON) -m venv $@

@@ -14,10 +14,8 @@ def profile_named(snapshot: Snapshot, name: str) -> str | None:
     """The profile that a name stands for. A run of the same name comes first, unless it is written profile:NAME."""
     if name.lower() in run_table.all_runs(snapshot):
         return None
-    query = (
-        "SELECT profile FROM stored.profile_samples WHERE lower(?) IN (lower(profile), 'profile:' || lower(profile))"
-    )
-    return value(snapshot.db, query, name)
+    query = "SELECT profile FROM stored.profile_samples WHERE lower(profile) = ?"
+    return value(snapshot.db, query, name.lower().removeprefix("profile:"))
 
 
 def profile_tables(db: Connection, profiles: Sequence[str], runs: Sequence[str], *, has_many: bool) -> dict[str, str]:

@@ -50,10 +50,8 @@ def export_tables(snapshot: Snapshot, names: Sequence[str], output: Path, format
         cases = " ".join(f"WHEN {literal(name)} THEN {literal(run['settings'])}" for name, run in trained.items())
         tables = {table: f"SELECT *, CASE run {cases} END AS settings FROM ({rows})" for table, rows in tables.items()}
     if format == "xlsx" and "phenotype_predictions" in tables:
-        predicted = f"({sql_files.load(__file__, 'predicted_taxa')})"
-        tables["taxon_by_trait"] = by_trait(
-            db, predicted, "run, query, tax_id, name, rank", "probability", "run, name, query"
-        )
+        predicted, keys = f"({sql_files.load(__file__, 'predicted_taxa')})", "run, name, rank, tax_id, query"
+        tables["taxon_by_trait"] = by_trait(db, predicted, keys, "probability", keys)
     return _write(db, tables, output, format)
 
 

@@ -39,5 +39,5 @@ def are_lineages(cells: list[str]) -> bool:
 
 def with_id(name: str, tax_id: str) -> str:
     """A name and its tax id as Kraken writes them. Tools write 0, -1 or nothing where there is no id."""
-    stated = re.fullmatch(r"([1-9]\d{0,17})(?:\.0)?", tax_id)
+    stated = re.fullmatch(r"([1-9]\d{0,17})(?:\.0)?", re.sub(r"[,\s]", "", tax_id))
     return f"{name} (taxid {stated[1]})" if stated else name

@@ -86,16 +86,13 @@ def _lineage_column(listed: list[Row]) -> list[str]:
     header = body[0][1]
     for i in range(len(header)):
         cells = [row[i] for _, row in body]
-        if are_lineages(cells[1:1000] or cells) and any(re.search("[;|]", cell) for cell in cells):
-            others = [
-                at for at in TaxonColumns(header).positions if at != i and tables.column_key(header[at]) != "name"
-            ]
-            has_own = any("|" not in row[at] and row[at] for at in others for _, row in body[-1:])
-            return (
-                []
-                if has_own
-                else list(filter(None, cells[not may_be_taxon(cells[0]) or _is_lineage_heading(cells[0]) :]))
-            )
+        if not (are_lineages(cells[1:1000] or cells) and any(re.search("[;|]", cell) for cell in cells)):
+            continue
+        named = [body[-1][1][at] for at in TaxonColumns(header).positions if tables.column_key(header[at]) != "name"]
+        if any(cell and cell != cells[-1] and "|" not in cell for cell in named):  # MetaPhlAn's ids are lineages too.
+            break
+        has_header = not may_be_taxon(cells[0]) or _is_lineage_heading(cells[0])
+        return list(filter(None, cells[has_header:]))
     return []
 
 

@@ -6,7 +6,7 @@ WITH lineage_attempts AS MATERIALIZED (
 -- DuckDB takes the attempts for millions of rows, and would build its joins on the whole taxonomy. It takes one list
 -- for a few, so the taxonomy is first cut down by lists of the keys and ids that are wanted.
 wanted_names AS MATERIALIZED (
-    FROM stored.taxon_keys SEMI JOIN (SELECT unnest(list(DISTINCT key)) AS key FROM lineage_attempts) USING (key)
+    FROM stored.taxon_keys JOIN (SELECT unnest(list(DISTINCT key)) AS key FROM lineage_attempts) USING (key)
 ),
 keyed AS MATERIALIZED (
     SELECT lineage_attempts.*, tax_id, name_class
@@ -16,7 +16,7 @@ keyed AS MATERIALIZED (
     SELECT *, try_cast(key AS BIGINT), 'id' FROM lineage_attempts WHERE how = 'id'
 ),
 wanted_nodes AS MATERIALIZED (
-    FROM stored.current_taxa SEMI JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM keyed) USING (tax_id)
+    FROM stored.current_taxa JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM keyed) USING (tax_id)
 ),
 -- One row per rank of a lineage and taxon that it may name.
 namesakes AS MATERIALIZED (

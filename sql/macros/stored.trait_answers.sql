@@ -11,22 +11,26 @@ WITH asked AS MATERIALIZED (
 ),
 -- One row per species and trait: its label, unless its label sets disagree; else its prediction.
 known AS MATERIALIZED (
-    SELECT tax_id, trait, coalesce(label, predicted) AS probability, label IS NOT NULL AS is_label
+    SELECT
+        tax_id, trait, coalesce(min(label) = max(label), false) AS is_label,
+        CASE WHEN is_label THEN min(label) ELSE min(predicted) END AS probability
     FROM (
-        SELECT tax_id, trait, min(value)::DOUBLE AS label FROM query_table(labels) GROUP BY ALL HAVING min(value) = max(value)
+        SELECT tax_id, trait, value::DOUBLE AS label, NULL AS predicted FROM query_table(labels)
+        UNION ALL SELECT tax_id, trait, NULL, probability FROM query_table(predictions)
     )
-    FULL JOIN (
-        SELECT tax_id, trait, min(probability) AS predicted FROM query_table(predictions) GROUP BY ALL HAVING predicted >= 0
-    ) USING (tax_id, trait)
+    GROUP BY tax_id, trait
+    HAVING is_label OR count(predicted) > 0
 ),
 placed AS MATERIALIZED (
     SELECT tax_id, genus_id, domain || '/' || family AS family
-    FROM stored.current_taxa SEMI JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM known) USING (tax_id)
+    FROM stored.current_taxa JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM known) USING (tax_id)
 ),
 -- The species that answer for each genus and family that is asked about.
 members AS (
-    SELECT tax_id, 'genus' AS basis, genus_id::VARCHAR AS clade FROM placed SEMI JOIN asked USING (genus_id)
-    UNION ALL SELECT tax_id, 'family', family FROM placed SEMI JOIN asked USING (family)
+    SELECT tax_id, 'genus' AS basis, genus_id::VARCHAR AS clade
+    FROM placed JOIN (SELECT DISTINCT genus_id FROM asked) USING (genus_id)
+    UNION ALL
+    SELECT tax_id, 'family', family FROM placed JOIN (SELECT DISTINCT family FROM asked) USING (family)
 ),
 clades AS (
     SELECT

@@ -23,7 +23,7 @@ def is_number(cell: str) -> bool:
 
 def is_blank(cell: str) -> bool:
     """Whether it stands for no amount, as NA and a dash do."""
-    return not is_stated(cell)
+    return not is_stated(cell) and not cell.endswith("!")  # A spreadsheet's #DIV/0! is a fault.
 
 
 class Amounts:

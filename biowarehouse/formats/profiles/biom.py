@@ -25,16 +25,7 @@ def read_biom(member: Member) -> Matrix:
     try:
         features, lineages, samples, amounts = (_hdf5 if member.head.startswith(HDF5_MAGIC) else _json)(member)
         amounts.check_format(full_check=True)
-    except (
-        OSError,
-        KeyError,
-        IndexError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        RecursionError,
-        RuntimeError,
-    ) as error:
+    except (OSError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
         raise FormatError(f"not a readable BIOM table ({error}); export it again") from error
     if not np.all(np.isfinite(amounts.data) & (amounts.data >= 0)):
         raise FormatError("it has negative or missing values; give counts or shares, before any log transform")

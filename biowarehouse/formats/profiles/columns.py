@@ -12,7 +12,8 @@ from biowarehouse.formats.profiles.matrix import UNNAMED, Taxon
 from biowarehouse.formats.taxon_columns import ID_COLUMNS, TAXON_COLUMNS, plain_name
 
 RANKS = ("domain", "superkingdom", "kingdom", "phylum", "class", "order", "family", "genus", "species")
-SAMPLE_COLUMNS = ("sample", "sampleid", "samplename", "samples", "group", "index", "site", "run")
+SAMPLE_NAME_COLUMNS = ("sample", "sampleid", "samplename", "samples")
+SAMPLE_COLUMNS = (*SAMPLE_NAME_COLUMNS, "group", "index", "site", "run")
 FEATURE_COLUMNS = ("otu", "otuid", "otus", "asv", "asvid", "asvs", "feature", "featureid", "zotu")
 LEVEL_COLUMNS = ("rank", "level", "taxlevel", "taxonomylvl", "taxonomicrank", "taxrank")
 _IDS = (*ID_COLUMNS, "cladetaxid")
@@ -100,8 +101,6 @@ def sample_columns(table: Headed, taken: set[int], notes: list[str]) -> dict[int
     if totals:
         notes.append(f"columns that are not read as samples: {', '.join(header[i] for i in totals)}")
     if unnamed := [i for i, name in samples.items() if not name]:
-        raise FormatError(
-            f"line {table.line}: column {unnamed[0] + 1} has no name; add a header that names each sample"
-        )
+        raise FormatError(f"line {table.line}: column {unnamed[0] + 1} has no name; name each sample in a header")
     counts = {i: name[:-4] for i, name in samples.items() if name.lower().endswith("_num")}
     return counts if counts and "taxonomylvl" in keys else samples  # Bracken's combined table has fractions too.

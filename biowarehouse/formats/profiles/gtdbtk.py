@@ -3,6 +3,7 @@
 from scipy.sparse import eye_array
 
 from biowarehouse.errors import FormatError
+from biowarehouse.formats.odd_rows import statistic_named
 from biowarehouse.formats.profiles.headed import Headed
 from biowarehouse.formats.profiles.matrix import Matrix, Taxon
 
@@ -11,7 +12,7 @@ def read_summary(table: Headed) -> Matrix:
     genome, classification = map(table.keys.index, ("usergenome", "classification"))
     genomes, taxa = [], []
     for line, cells in table.rows:
-        if cells == table.header:
+        if cells == table.header or statistic_named(cells[0]) == "sum":
             continue  # Summaries are often joined end to end.
         if not cells[genome]:
             raise FormatError(f"line {line}: no user_genome; name the genome, or remove the row")

@@ -38,7 +38,8 @@ def headed(rows: Iterator[Row]) -> Headed:
     commented = [i for i in range(start) if i not in plain and _may_be_header(first[i][1])]
     has_data = any(map(is_number, candidate[1:])) or any(map(is_lineage, candidate))
     at: int | None = start
-    if commented and has_data and not _heads_samples(candidate):
+    is_known = bool(commented) and tables.column_key(first[commented[-1]][1][0]) in ("otuid", "cladename")
+    if is_known or (commented and has_data and not _heads_samples(candidate)):
         at = commented[-1]
     elif has_data and _is_data(candidate):
         at = None

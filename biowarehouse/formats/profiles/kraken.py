@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from biowarehouse.errors import FormatError
 from biowarehouse.formats.lineages import with_id
-from biowarehouse.formats.profiles.amounts import Amounts
+from biowarehouse.formats.odd_rows import statistic_named
+from biowarehouse.formats.profiles.amounts import Amounts, is_number
 from biowarehouse.formats.profiles.matrix import UNNAMED, Matrix, Taxon
 from biowarehouse.formats.profiles.nesting import own_amounts
 from biowarehouse.formats.profiles.recognition import is_kraken_row
@@ -74,7 +75,9 @@ def _clades(rows: Iterable[Row], samples: list[str]) -> Iterator[tuple[int, _Cla
             has_begun = True
             clade = _Clade(name, tax_id, _RANK_WORDS.get(rank.lower(), rank.lower()))
             yield line, clade, cells[1:3], [cells[i] for i in by_sample]
-        elif has_begun and not cells[0].startswith("#"):
+        elif any(statistic_named(cell) == "sum" for cell in cells) or cells[0].startswith("#"):
+            continue
+        elif has_begun or sum(map(is_number, cells)) > 2:
             raise FormatError(f"line {line}: not a row of a Kraken report; correct or remove it")
 
 

@@ -14,11 +14,8 @@ _ROUNDING = 1e-3  # Of a clade's amount.
 def parent_rows(lineages: Sequence[str]) -> list[int]:
     """For each lineage, the row of the longest other that it begins with; or -1."""
     steps = [tuple(re.split(r"\s*[;|]\s*", lineage.rstrip(";| "))) for lineage in lineages]
-    rows = {lineage: row for row, lineage in enumerate(steps)}
-    return [
-        next((rows[lineage[:n]] for n in range(len(lineage) - 1, 0, -1) if lineage[:n] in rows), -1)
-        for lineage in steps
-    ]
+    rows = {path: row for row, path in enumerate(steps)}
+    return [next((rows[path[:n]] for n in range(len(path) - 1, 0, -1) if path[:n] in rows), -1) for path in steps]
 
 
 def is_nested(parents: Sequence[int], amounts: csr_array, *, has_bars: bool) -> bool:

@@ -17,6 +17,7 @@ from biowarehouse.formats.profiles.columns import (
     FEATURE_COLUMNS,
     LEVEL_COLUMNS,
     SAMPLE_COLUMNS,
+    SAMPLE_NAME_COLUMNS,
     TaxonSource,
     sample_columns,
 )
@@ -32,18 +33,17 @@ def read_table(table: Headed, format: str, notes: list[str]) -> Matrix | Feature
     if source is None:
         return _read_labelled(table, format, notes)
     others = [i for i in range(len(keys)) if i not in source.positions]
-    sample = next((i for i in others if keys[i] in SAMPLE_COLUMNS[:4]), None)
-    columns = sample_columns(table, source.positions | ({0} if keys[0] in FEATURE_COLUMNS else set()), notes)
-    columns.pop(sample, None) if sample is not None else None
-    has_features = 0 not in source.positions and sample != 0 and 0 not in columns
-    if sample is not None and columns:
+    sample = next((i for i in others if keys[i] in SAMPLE_NAME_COLUMNS), None)
+    if sample is not None and sample_columns(table, {sample, *source.positions}, []):
         return _read_long(table, source, sample, format, notes)
+    columns, feature = sample_columns(table, source.positions, notes), _feature_column(table)
+    has_features = feature in others and feature not in columns
     if not columns and not has_features:
         raise FormatError(f"line {table.line}: no column holds abundances; give a column of numbers for each sample")
     is_taxonomy = not columns or (format == "mothur") or _ends_in_confidence(table, columns)
     features, taxa, amounts = [], [], Amounts([table.header[i] for i in columns])
-    for line, cells in _data_rows(table, [0, *source.positions], notes):
-        features.append(cells[0])
+    for line, cells in _data_rows(table, [feature, *source.positions], notes):
+        features.append(cells[feature])
         taxa.append(_taxon(source, line, cells, has_features))
         amounts.add_row(line, [cells[i] for i in columns])
     matrix = Matrix(format, taxa, list(columns.values()), amounts.matrix())
@@ -52,7 +52,11 @@ def read_table(table: Headed, format: str, notes: list[str]) -> Matrix | Feature
         return FeatureTaxonomy(lineages, matrix if format == "mothur" else None)
     if matrix.samples == [UNNAMED] or format == "metaphlan":
         matrix = replace(matrix, samples=[_metaphlan_sample(name, table) for name in matrix.samples])
-    return matrix if keys[0] in FEATURE_COLUMNS and has_features else without_nesting(matrix, notes)
+    return matrix if keys[feature] in FEATURE_COLUMNS and has_features else without_nesting(matrix, notes)
+
+
+def _feature_column(table: Headed) -> int:
+    return next((i for i, key in enumerate(table.keys) if key in FEATURE_COLUMNS), 0)
 
 
 def _ends_in_confidence(table: Headed, columns: dict[int, str]) -> bool:
@@ -66,9 +70,7 @@ def _taxon(source: TaxonSource, line: int, cells: list[str], has_features: bool)
         return taxon
     if has_features or any(cells[i] for i in source.positions):
         return _UNCLASSIFIED
-    raise FormatError(
-        f"line {line}: amounts without a taxon; name it, or write unclassified, or remove a row of totals"
-    )
+    raise FormatError(f"line {line}: amounts without a taxon; name it, write unclassified, or remove the row")
 
 
 def _metaphlan_sample(name: str, table: Headed) -> str:
@@ -90,6 +92,7 @@ def _data_rows(table: Headed, labels: list[int], notes: list[str]) -> Iterator[R
     first_level = None
     for line, cells in table.rows:
         is_total = any(len(cells[i]) > 2 and odd_rows.statistic_named(cells[i]) for i in labels)
+        is_total = is_total or odd_rows.statistic_named(cells[0]) == "sum"
         if is_total or cells == table.header or (odd_rows.is_footnote(cells[0]) and not any(cells[1:])):
             notes.append(f"left out as no taxon: {quote_row(line, cells)}")
             continue
@@ -140,21 +143,20 @@ def _read_long(table: Headed, source: TaxonSource, sample: int, format: str, not
         rows.append(taxa.setdefault(_taxon(source, line, cells, True), len(taxa)))
         places.append(samples.setdefault(cells[sample], len(samples)))
         amounts.add_row(line, [cells[measures[0]]])
-    values = csr_array(
-        (amounts.matrix().toarray()[:, 0], (np.array(rows), np.array(places))), (len(taxa), len(samples))
-    )
+    cell_values = amounts.matrix().toarray()[:, 0]
+    values = csr_array((cell_values, (np.array(rows), np.array(places))), (len(taxa), len(samples)))
     return without_nesting(Matrix(format, list(taxa), list(samples), values), notes)
 
 
 def _read_labelled(table: Headed, format: str, notes: list[str]) -> Matrix:
     """A table whose first column has no telling name: it may hold features, Latin names or samples."""
     is_numbered = not table.header[0] and all(is_number(cells[0]) for cells in table.top) and len(table.header) > 2
-    label = int(is_numbered and not any(is_number(cells[1]) for cells in table.top))
+    label = _feature_column(table) or int(is_numbered and not any(is_number(cells[1]) for cells in table.top))
     key, has_lineages = table.keys[label], are_lineages(table.header[label + 1 :][:3])
     if has_lineages:  # The barplot's table ends in the samples' metadata, which may be numbers too.
         columns = {i: name for i, name in enumerate(table.header) if is_lineage(name) or is_unclassified(name)}
     else:
-        columns = sample_columns(table, {0, label}, notes)
+        columns = sample_columns(table, {label}, notes)
     if not columns:
         raise FormatError(f"line {table.line}: no column holds taxa or abundances; see docs/samples.md for the layouts")
     labels, amounts = [], Amounts([table.header[i] for i in columns])

@@ -35,11 +35,10 @@ def outer_path(file: SpooledFile) -> PurePath:
 def read_files(load: Load) -> list[ProfileFile]:
     """The files that give samples. The others go to the load's problems, or to its notes if they may be anything."""
     tables_read, taxonomies = list[ProfileFile](), dict[SpooledFile, FeatureTaxonomy]()
-    passed_over = []
+    passed_over: list[str] = []
 
     def refuse(file: SpooledFile, reason: object, *, is_doubtful: bool) -> None:
-        is_named = file.was_named or outer_path(file) == file.path != file.place
-        is_meant = is_named or (load.request.kind and not is_doubtful)
+        is_meant = file.was_named or (load.request.kind and not is_doubtful)
         (load.problems if is_meant else passed_over).append(f"{outer_path(file)}: {reason}")
 
     for file in _deepest_levels(sorted(load.files, key=lambda file: file.place)):
@@ -74,7 +73,7 @@ def read_files(load: Load) -> list[ProfileFile]:
             read.append(ProfileFile(file, taxonomy.sizes, ["without a .shared file, its sizes make one sample"]))
         elif file.place not in used and not load.problems:
             refuse(file, "a taxonomy has no abundances; give its feature table in the same command", is_doubtful=True)
-    if not read and load.request.kind:
+    if not read and (load.request.kind or any(outer_path(file) != file.place for file in load.files)):
         load.problems += passed_over
     elif passed_over:
         load.notes.append(f"files that were not read as profiles: {len(passed_over):,} ({passed_over[0]})")

@@ -21,8 +21,12 @@ class Sample:
     format: str
     file: str
     digest: str
-    entries: np.ndarray | None = field(default=None, compare=False)
-    abundances: np.ndarray | None = field(default=None, compare=False)
+    entries: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64), compare=False)
+    abundances: np.ndarray = field(default_factory=lambda: np.empty(0), compare=False)
+
+    @property
+    def is_new(self) -> bool:
+        return len(self.entries) > 0
 
 
 def read_samples(file: ProfileFile) -> tuple[list[Sample], dict[int, Taxon]]:
@@ -55,6 +59,4 @@ def _note_partial(file: ProfileFile, samples: list[Sample]) -> None:
     most, least = max(sample.total for sample in samples), min(samples, key=lambda sample: sample.total)
     whole = 1 if most < 1.01 else 100
     if most < 101 and least.total < 0.95 * whole and np.any(file.matrix.amounts.data % 1):
-        file.notes.append(
-            f"{least.sample} sums to {least.total:.3g} and not {whole}, so its shares are of what is listed"
-        )
+        file.notes.append(f"{least.sample} sums to {least.total:.3g}, not {whole}; its shares are of what is listed")

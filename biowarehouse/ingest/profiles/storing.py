@@ -37,7 +37,7 @@ def store_profiles(load: Load) -> None:
 
 def _by_stored_name(load: Load, profiles: dict[str, list[ProfileFile]]) -> dict[str, list[ProfileFile]]:
     """A name keeps its first letter case."""
-    merged = defaultdict(list)
+    merged: dict[str, list[ProfileFile]] = defaultdict(list)
     for name, files in profiles.items():
         stored = value(load.db, "SELECT profile FROM stored.profile_samples WHERE lower(profile) = lower(?)", name)
         merged[stored or name] += files
@@ -69,16 +69,12 @@ class _Profile:
             self._load.notes.append(f"{first}{f' and {len(others):,} more' if others else ''}: {note}")
         self._note_changes()
         self._write()
-        return sum(sample.entries is not None for sample in self._samples.values())
+        return sum(sample.is_new for sample in self._samples.values())
 
     def _add_file(self, file: ProfileFile, folder: PurePath) -> None:
         """A file replaces its own earlier version, and takes over identical samples. It replaces nothing else."""
         samples, taxa = read_samples(file)
-        others = {
-            name: held
-            for name, held in self._samples.items()
-            if held.file != str(file.path) or held.entries is not None
-        }
+        others = {name: held for name, held in self._samples.items() if held.file != str(file.path) or held.is_new}
         for sample in samples:
             if (held := others.get(sample.sample)) and held.digest != sample.digest:
                 raise FormatError(
@@ -110,12 +106,13 @@ class _Profile:
 
     def _write(self) -> None:
         load, samples = self._load, sorted(self._samples.values(), key=lambda sample: sample.sample)
-        new = [sample for sample in samples if sample.entries is not None]
-        given = {"profile": self._name, "kept": [sample.sample for sample in samples if sample.entries is None]}
+        new = [sample for sample in samples if sample.is_new]
+        given = {"profile": self._name, "kept": [sample.sample for sample in samples if not sample.is_new]}
         load.replace_all(f"profile:{self._name}")
         described = [vars(sample) | {"profile": self._name} for sample in samples]
         load.write("profile_samples", [pa.Table.from_pylist(described, arrow_schema("profile_samples"))])
-        taxa = {entry: self._taxa[entry] for sample in new for entry in np.asarray(sample.entries).tolist()}
+        used = np.unique(np.concatenate([np.empty(0, np.int64), *(sample.entries for sample in new)]))
+        taxa = {entry: self._taxa[entry] for entry in used.tolist()}
         kept_taxa = rows(load.db, sql_files.load(__file__, "kept_entries"), **given)
         taxa |= {entry: Taxon(*taxon) for entry, *taxon in kept_taxa}
         entries = [
@@ -130,7 +127,7 @@ class _Profile:
     def _cells(self, samples: list[Sample]) -> Iterator[pa.Table]:
         pending, n_cells = [], 0
         for sample in samples:
-            size = np.size(np.asarray(sample.entries))
+            size = len(sample.entries)
             names = {"profile": pa.repeat(self._name, size), "sample": pa.repeat(sample.sample, size)}
             pending.append(pa.table(names | {"entry": sample.entries, "abundance": sample.abundances}))
             if (n_cells := n_cells + size) >= _CELLS_PER_GROUP or sample is samples[-1]:
@@ -139,4 +136,4 @@ class _Profile:
 
 
 def _is_in_place(sample: Sample) -> bool:
-    return sample.entries is not None or Path(sample.file).is_file()
+    return sample.is_new or Path(sample.file).is_file()

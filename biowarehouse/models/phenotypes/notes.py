@@ -74,7 +74,7 @@ def note_predictions(job: Job) -> None:
         counts = [(f"{status} ({_first_names(names)})", len(names)) for status, names in rows(job.db, unmatched)]
         matched = value(job.db, f"SELECT count(tax_id) FROM {REQUESTED}")
         n_clades = value(job.db, f"SELECT count(*) FROM {REQUESTED}") - matched - sum(count for _, count in counts)
-        what = "name a species" + f", or for {n_clades:,} a genus or family whose species answer" * bool(n_clades)
+        what = "name a species" + f" or ({n_clades:,} of them) a genus or family" * bool(n_clades)
         account(job, "Distinct lines of the list", [(None, matched + n_clades), *counts], what)
     counts_by_basis = rows(job.db, sql_files.load(__file__, "prediction_counts"))
     phrases = [f"{pairs:,} {how} ({species:,} species)" for how, pairs, species in counts_by_basis]
