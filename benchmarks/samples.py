@@ -1,7 +1,6 @@
 """Answers for genera and families, and the time of profiles: python -m benchmarks.samples [hiding|speed]"""
 
-import argparse
-import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,7 +42,8 @@ FROM hidden JOIN reads USING (tax_id) JOIN commonest USING (trait)
 LEFT JOIN taxon_traits((SELECT list(query) FROM reads), {run}) USING (query, trait)
 """
 MEASURES = """
-    count(*) AS labels, round(count(probability) / count(*), 3) AS answered, round(avg(is_right::INTEGER), 3) AS correct,
+    count(*) AS labels, round(count(probability) / count(*), 3) AS answered,
+    round(avg(is_right::INTEGER), 3) AS correct,
     round(avg(((prior >= 0.5) = value)::INTEGER) FILTER (probability IS NOT NULL), 3) AS right_by_commonest,
     round(avg((probability - value::INTEGER) ** 2), 3) AS brier,
     round(avg((prior - value::INTEGER) ** 2) FILTER (probability IS NOT NULL), 3) AS brier_of_commonest
@@ -56,7 +56,7 @@ GROUPINGS = {
 }
 
 
-def hiding(scratch, _):
+def hiding(scratch):
     """The hidden species lose their labels and their texts, and are then asked for by their genus or family alone."""
     with Warehouse(scratch / "hiding", progress=False) as warehouse:
         warehouse.ingest([DATA / "taxonomy/taxdump.tar.gz", LABELS, DATA / "phenotypes/texts.tar.gz"], workers=1)
@@ -89,12 +89,9 @@ def write_study(folder, lineages, n_features, n_samples, density):
             table.write(f"f{feature}\t" + ".0\t".join(map(str, counts.tolist())) + ".0\n")
 
 
-def speed(scratch, given):
+def speed(scratch):
     path = scratch / "speed"
-    if given:
-        shutil.copytree(given, path)
-    else:
-        ours(path, "ingest", DATA / "taxonomy/taxdump-full.tar.xz", LABELS)
+    ours(path, "ingest", DATA / "taxonomy/taxdump-full.tar.xz", LABELS)
     with Warehouse(path, progress=False) as warehouse:
         lineages = [row[0] for row in warehouse.sql(LINEAGES).fetchall()]
     write_study(scratch / "large", lineages, 50_000, 500, 0.05)
@@ -106,10 +103,6 @@ def speed(scratch, given):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", default=["hiding", "speed"])
-    parser.add_argument("--warehouse", help="for speed, one that already has the full taxonomy and the labels")
-    arguments = parser.parse_args()
-    with TemporaryDirectory() as scratch:
-        for section in arguments.sections:
-            {"hiding": hiding, "speed": speed}[section](Path(scratch), arguments.warehouse)
+    with TemporaryDirectory() as folder:
+        for section in sys.argv[1:] or ["hiding", "speed"]:
+            {"hiding": hiding, "speed": speed}[section](Path(folder))

@@ -65,6 +65,7 @@ class Load:
     notes: list[str] = field(default_factory=list)  # What was left out on purpose.
     reader_version: int = 1
     claims: list[Claim] = field(default_factory=list)
+    was_named: bool = False  # By the user, rather than found in a folder or an archive.
 
     @property
     def db(self) -> Connection:

@@ -179,11 +179,11 @@ class _Ingest:
             if isinstance(member, FormatError):
                 raise member
             member.sheet = self._request.options.get("sheet")
-            load = Load(self._request, member, digest, Change())
-            entry.kind = recognise(load, given.named and not member.name)
+            load = Load(self._request, member, digest, Change(), was_named=given.named and not member.name)
+            entry.kind = recognise(load, load.was_named)
             bundle = KINDS[entry.kind].bundle if entry.kind else None
             if entry.kind and bundle and (root := bundle(load)):
-                file = self._spool.add(member, given.named and not member.name)
+                file = self._spool.add(member, load.was_named)
                 batch.spooled.setdefault(entry.kind, []).append((root, file))
                 batch.entries.pop()  # The bundle is logged as a whole.
             elif entry.kind and not bundle:

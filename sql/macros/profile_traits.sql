@@ -21,15 +21,24 @@ every_trait AS (
     UNION SELECT trait FROM stored.phenotype_predictions AS calls JOIN chosen ON calls.run = wanted_run
     UNION SELECT trait FROM chosen_answers  -- This raises the error for an unknown run.
 ),
+-- A large study has a hundred million products to sum, which is quicker by numbers as by names.
+numbered_samples AS MATERIALIZED (
+    SELECT sample, row_number() OVER (ORDER BY sample)::INTEGER AS sample_number FROM chosen_samples
+),
+numbered_traits AS MATERIALIZED (
+    SELECT trait, row_number() OVER (ORDER BY trait)::INTEGER AS trait_number FROM every_trait
+),
 shares AS (
-    SELECT sample, trait, sum(abundance * probability) / sum(abundance) AS share, sum(abundance) AS covered
+    SELECT sample_number, trait_number, sum(abundance * probability) / sum(abundance) AS share, sum(abundance) AS covered
     FROM (
-        SELECT sample, tax_id, sum(abundance) AS abundance
-        FROM stored.profile_cells AS cells JOIN chosen_taxa ON cells.profile = stored_name AND cells.entry = chosen_taxa.entry
-        GROUP BY sample, tax_id
+        SELECT sample_number, tax_id, sum(abundance) AS abundance
+        FROM stored.profile_cells AS cells
+        JOIN chosen_taxa ON cells.profile = stored_name AND cells.entry = chosen_taxa.entry
+        JOIN numbered_samples USING (sample)
+        GROUP BY sample_number, tax_id
     )
-    JOIN chosen_answers USING (tax_id)
-    GROUP BY sample, trait
+    JOIN (SELECT tax_id, trait_number, probability FROM chosen_answers JOIN numbered_traits USING (trait)) USING (tax_id)
+    GROUP BY sample_number, trait_number
 ),
 unknown_profiles AS (
     SELECT
@@ -47,7 +56,7 @@ valid_profiles AS (
 )
 -- Rounding hides the order in which threads summed, so that a query always gives the same rows.
 SELECT sample, trait, round(share, 12) AS share, round(coalesce(covered, 0), 12) AS covered
-FROM chosen_samples CROSS JOIN every_trait LEFT JOIN shares USING (sample, trait)
+FROM numbered_samples CROSS JOIN numbered_traits LEFT JOIN shares USING (sample_number, trait_number)
 UNION ALL SELECT refusal, refusal, refusal::DOUBLE, refusal::DOUBLE FROM stored.refusal('unknown_profiles', 'valid_profiles')
 ORDER BY sample, trait;
 

@@ -26,13 +26,13 @@ candidates AS MATERIALIZED (
     JOIN queried USING (query)
     LEFT JOIN stored.current_taxa ON tax_id = candidate
 ),
--- A name without a lineage, such as Bacillus, is taken to be of the domain that nine in ten of the others are.
+-- A name without a lineage, such as Bacillus, is taken to be of the domain that two in three of the others are.
 usual_domains AS (
     SELECT profile, domain, true AS is_usual
     FROM candidates
     WHERE n_candidates = 1 AND domain IS NOT NULL
     GROUP BY profile, domain
-    QUALIFY count(*) >= 0.9 * sum(count(*)) OVER (PARTITION BY profile)
+    QUALIFY 3 * count(*) >= 2 * sum(count(*)) OVER (PARTITION BY profile)
 ),
 chosen AS (
     SELECT profile, entry, status, tax_id, name, rank

@@ -82,7 +82,7 @@ def _holds_numbers(table: Headed, column: int) -> bool:
     return 2 * sum(map(is_number, filled)) >= len(filled)
 
 
-def sample_columns(table: Headed, taken: set[int], notes: list[str]) -> dict[int, str]:
+def sample_columns(table: Headed, taken: set[int]) -> dict[int, str]:
     """Each column of amounts, with its sample's name. `taken` are the columns that say what a row is."""
     keys, header = table.keys, table.header
     numeric = [
@@ -98,8 +98,6 @@ def sample_columns(table: Headed, taken: set[int], notes: list[str]) -> dict[int
     samples = {i: header[i] for i in numeric if i not in totals}
     if not samples or (len(numeric) == 1 and not header[numeric[0]]):
         return dict.fromkeys((measures or numeric)[:1], UNNAMED)
-    if totals:
-        notes.append(f"columns that are not read as samples: {', '.join(header[i] for i in totals)}")
     if unnamed := [i for i, name in samples.items() if not name]:
         raise FormatError(f"line {table.line}: column {unnamed[0] + 1} has no name; name each sample in a header")
     counts = {i: name[:-4] for i, name in samples.items() if name.lower().endswith("_num")}

@@ -18,17 +18,17 @@ def parent_rows(lineages: Sequence[str]) -> list[int]:
     return [next((rows[path[:n]] for n in range(len(path) - 1, 0, -1) if path[:n] in rows), -1) for path in steps]
 
 
-def is_nested(parents: Sequence[int], amounts: csr_array, *, has_bars: bool) -> bool:
+def is_nested(parents: Sequence[int], amounts: csr_array, *, is_likely: bool) -> bool:
     """Whether clades hold what lies within them. If not, "d__Bacteria" is the reads that went no further.
 
-    Only tools that nest their rows put bars between ranks. Without bars, half of the clades must add up exactly.
+    `is_likely` says that it looks like the file of a tool that nests. Otherwise half the clades must add up exactly.
     """
     within = row_sums(parents, len(parents), amounts).tocoo()
     if not within.nnz:
         return False
     ratios = amounts[within.row, within.col] / within.data
     holds = np.mean(ratios > 1 - 10 * _ROUNDING) >= 0.9
-    return bool(holds and (has_bars or np.mean(abs(ratios - 1) < 10 * _ROUNDING) >= 0.5))
+    return bool(holds and (is_likely or np.mean(abs(ratios - 1) < 10 * _ROUNDING) >= 0.5))
 
 
 def own_amounts(parents: Sequence[int], amounts: csr_array) -> csr_array:

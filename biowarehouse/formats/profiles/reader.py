@@ -1,9 +1,11 @@
 """Read one file of a profile, whichever tool wrote it."""
 
+from biowarehouse.errors import FormatError
 from biowarehouse.formats import tables
 from biowarehouse.formats.profiles import biom, gtdbtk, kraken, mothur
 from biowarehouse.formats.profiles.headed import headed
 from biowarehouse.formats.profiles.matrix import FeatureTaxonomy, Matrix
+from biowarehouse.formats.profiles.recognition import lists_reads
 from biowarehouse.formats.profiles.table import read_table, without_nesting
 from biowarehouse.formats.streams import Member
 
@@ -21,6 +23,8 @@ def read_file(member: Member, format: str | None, notes: list[str]) -> Matrix | 
         return without_nesting(matrix, notes) if any("|" in taxon.written for taxon in matrix.taxa) else matrix
     if format == "kraken":
         return kraken.read_report(tables.rows(member), notes)
+    if format is None and lists_reads(tables.first_rows(member)):
+        raise FormatError("it has a line for each read; give the file that Kraken writes with --report")
     table = headed(tables.rows(member, notes if format is None else None))
     if format in _OWN_LAYOUTS:
         return _OWN_LAYOUTS[format](table)

@@ -36,7 +36,14 @@ def format_of(member: Member, top: list[list[str]]) -> str | None:
         keys = set(map(column_key, cells[:50]))
         if format := next((format for format, columns in _HEADERS if columns <= keys), None):
             return format
+    if top and top[0][0].lower().startswith("#number of samples"):  # KrakenTools lists them above its header.
+        return "kraken"
     return "kraken" if top and 2 * sum(map(is_kraken_row, top)) > len(top) else None
+
+
+def lists_reads(top: list[list[str]]) -> bool:
+    """Whether it is Kraken's output with a line for each read, and not its report."""
+    return bool(top) and all(len(cells) > 3 and cells[0] in ("C", "U") for cells in top)
 
 
 def is_kraken_row(cells: list[str]) -> bool:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from biowarehouse.errors import FormatError
 from biowarehouse.formats import odd_rows
 from biowarehouse.formats.accounts import quote_row
-from biowarehouse.formats.lineages import are_lineages, is_lineage, is_unclassified, may_be_taxon
+from biowarehouse.formats.lineages import is_lineage, is_unclassified, may_be_taxon
 from biowarehouse.formats.profiles import nesting
 from biowarehouse.formats.profiles.amounts import Amounts, is_number
 from biowarehouse.formats.profiles.columns import (
@@ -30,16 +30,19 @@ _UNCLASSIFIED = Taxon.plain("unclassified")
 
 def read_table(table: Headed, format: str, notes: list[str]) -> Matrix | FeatureTaxonomy:
     source, keys = TaxonSource.of(table), table.keys
-    if source is None:
+    if format == "metaphlan":
+        source = source or TaxonSource(0, {}, None)  # Every read of the sample may be unclassified.
+    if source is None or _has_lineages_across(table):
         return _read_labelled(table, format, notes)
     others = [i for i in range(len(keys)) if i not in source.positions]
     sample = next((i for i in others if keys[i] in SAMPLE_NAME_COLUMNS), None)
-    if sample is not None and sample_columns(table, {sample, *source.positions}, []):
+    if sample is not None and _is_long(table, source, sample):
         return _read_long(table, source, sample, format, notes)
-    columns, feature = sample_columns(table, source.positions, notes), _feature_column(table)
+    columns, feature = sample_columns(table, source.positions), _feature_column(table)
     has_features = feature in others and feature not in columns
     if not columns and not has_features:
         raise FormatError(f"line {table.line}: no column holds abundances; give a column of numbers for each sample")
+    _note_unread(table, format, {feature, *source.positions, *columns}, notes)
     is_taxonomy = not columns or (format == "mothur") or _ends_in_confidence(table, columns)
     features, taxa, amounts = [], [], Amounts([table.header[i] for i in columns])
     for line, cells in _data_rows(table, [feature, *source.positions], notes):
@@ -53,6 +56,22 @@ def read_table(table: Headed, format: str, notes: list[str]) -> Matrix | Feature
     if matrix.samples == [UNNAMED] or format == "metaphlan":
         matrix = replace(matrix, samples=[_metaphlan_sample(name, table) for name in matrix.samples])
     return matrix if keys[feature] in FEATURE_COLUMNS and has_features else without_nesting(matrix, notes)
+
+
+def _has_lineages_across(table: Headed) -> bool:
+    return any(map(is_lineage, table.header[1:]))
+
+
+def _is_long(table: Headed, source: TaxonSource, sample: int) -> bool:
+    """Whether a column that is headed "sample" names samples, rather than holds the amounts of one."""
+    others = sample_columns(table, {sample, *source.positions}).values()
+    return bool(others) and (UNNAMED in others or not all(is_number(cells[sample]) for cells in table.top))
+
+
+def _note_unread(table: Headed, format: str, read: set[int], notes: list[str]) -> None:
+    """The tools' own tables have the same other columns every time, so only a plain table's are worth a note."""
+    if format == "table" and (unread := [name for i, name in enumerate(table.header) if name and i not in read]):
+        notes.append(f"columns that are not read: {', '.join(unread[:10])}{', ...' * (len(unread) > 10)}")
 
 
 def _feature_column(table: Headed) -> int:
@@ -111,8 +130,8 @@ def without_nesting(matrix: Matrix, notes: list[str]) -> Matrix:
     """With each read in one row, if the rows of clades included those within them."""
     names = [taxon.written for taxon in matrix.taxa]
     parents = nesting.parent_rows(names)
-    has_bars = any("|" in name for name in names)
-    if matrix.format != "metaphlan" and not nesting.is_nested(parents, matrix.amounts, has_bars=has_bars):
+    is_likely = matrix.format == "metaphlan" or any("|" in name for name in names)
+    if not nesting.is_nested(parents, matrix.amounts, is_likely=is_likely):
         return matrix
     if len(set(names)) < len(names):
         repeated = next(name for name, later in zip(sorted(names), sorted(names)[1:], strict=False) if name == later)
@@ -128,7 +147,7 @@ def without_nesting(matrix: Matrix, notes: list[str]) -> Matrix:
 
 def _read_long(table: Headed, source: TaxonSource, sample: int, format: str, notes: list[str]) -> Matrix:
     """One row a sample and taxon."""
-    columns = sample_columns(table, {sample, *source.positions}, [])
+    columns = sample_columns(table, {sample, *source.positions})
     measures = [i for i in columns if columns[i] == UNNAMED] or list(columns)
     if len(measures) > 1:
         measures = [i for i, key in enumerate(table.keys) if key == "abundance"] or measures
@@ -152,13 +171,14 @@ def _read_labelled(table: Headed, format: str, notes: list[str]) -> Matrix:
     """A table whose first column has no telling name: it may hold features, Latin names or samples."""
     is_numbered = not table.header[0] and all(is_number(cells[0]) for cells in table.top) and len(table.header) > 2
     label = _feature_column(table) or int(is_numbered and not any(is_number(cells[1]) for cells in table.top))
-    key, has_lineages = table.keys[label], are_lineages(table.header[label + 1 :][:3])
+    key, has_lineages = table.keys[label], _has_lineages_across(table)
     if has_lineages:  # The barplot's table ends in the samples' metadata, which may be numbers too.
         columns = {i: name for i, name in enumerate(table.header) if is_lineage(name) or is_unclassified(name)}
     else:
-        columns = sample_columns(table, {label}, notes)
+        columns = sample_columns(table, {label})
     if not columns:
         raise FormatError(f"line {table.line}: no column holds taxa or abundances; see docs/samples.md for the layouts")
+    _note_unread(table, format, {0, label, *columns}, notes)
     labels, amounts = [], Amounts([table.header[i] for i in columns])
     for line, cells in _data_rows(table, [label], notes):
         if not cells[label]:

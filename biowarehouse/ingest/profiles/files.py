@@ -21,10 +21,16 @@ class ProfileFile:
     file: SpooledFile
     matrix: Matrix
     notes: list[str]
+    sheet: str | None = None  # The one that the user chose.
 
     @property
     def path(self) -> PurePath:
         return outer_path(self.file)
+
+    @property
+    def source(self) -> str:
+        """What its samples belong to: a later version of this replaces them."""
+        return f"{self.path} (sheet {self.sheet})" if self.sheet else str(self.path)
 
 
 def outer_path(file: SpooledFile) -> PurePath:
@@ -53,7 +59,7 @@ def read_files(load: Load) -> list[ProfileFile]:
         if isinstance(content, FeatureTaxonomy):
             taxonomies[file] = content
         else:
-            tables_read.append(ProfileFile(file, content, notes))
+            tables_read.append(ProfileFile(file, content, notes, member.sheet))
 
     by_place: dict[PurePath, FeatureTaxonomy] = {file.place: taxonomy for file, taxonomy in taxonomies.items()}
     read, used = [], set()

@@ -24,7 +24,7 @@ def stem(path: PurePath) -> str:
 
 
 def sample_names(file: ProfileFile) -> list[str]:
-    return [stem(file.path) if name == UNNAMED else name for name in file.matrix.samples]
+    return [file.sheet or stem(file.path) if name == UNNAMED else name for name in file.matrix.samples]
 
 
 def by_profile(files: list[ProfileFile], given: str | None) -> dict[str, list[ProfileFile]]:

@@ -43,7 +43,7 @@ def read_samples(file: ProfileFile) -> tuple[list[Sample], dict[int, Taxon]]:
         present, amounts = entries[columns.indices[start:stop]], columns.data[start:stop]
         if total := float(amounts.sum()):
             digest = xxh3_64(present.tobytes() + amounts.astype(np.float32).tobytes()).hexdigest()
-            samples.append(Sample(name, total, matrix.format, str(file.path), digest, present, amounts / total))
+            samples.append(Sample(name, total, matrix.format, file.source, digest, present, amounts / total))
         else:
             empty.append(name)
     if not samples:

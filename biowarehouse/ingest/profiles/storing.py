@@ -74,7 +74,7 @@ class _Profile:
     def _add_file(self, file: ProfileFile, folder: PurePath) -> None:
         """A file replaces its own earlier version, and takes over identical samples. It replaces nothing else."""
         samples, taxa = read_samples(file)
-        others = {name: held for name, held in self._samples.items() if held.file != str(file.path) or held.is_new}
+        others = {name: held for name, held in self._samples.items() if held.file != file.source or held.is_new}
         for sample in samples:
             if (held := others.get(sample.sample)) and held.digest != sample.digest:
                 raise FormatError(
