@@ -79,7 +79,7 @@ def page(written):
 
 
 def test_the_demo_has_every_section_and_needs_no_other_file(page):
-    assert texts(page, "h2") == ["Corpus", "Word vectors", "Phenotypes", "Mentions", "Runs"]
+    assert texts(page, "h2") == ["Corpus", "Word vectors", "Phenotypes", "Samples", "Mentions", "Runs"]
     assert not page.select(".warning, [src], link, [href]:not([href^='#'])")
     assert "url(" not in page.style.text
 
