@@ -20,6 +20,7 @@ LINEAGES = {
     "D_0__Bacteria;D_1__Firmicutes;D_5__Bacillus;D_6__Bacillus sp.": (1386, "ancestor"),
     'Bacteria(100);"Actinobacteria"(100);unclassified(100);': (201174, "ancestor"),
     "k__Bacteria|p__Actinobacteria|c__Actinobacteria": (1760, "name"),
+    "d__Bacteria; g__Bacillus; s__B. cereus": (1396, "name"),
     "2|1224|662101": (562, "merged"),
     # Homonyms
     "Bacteria;Bacillus": (1386, "name"),

@@ -42,7 +42,11 @@ attempts AS (
             CASE WHEN NOT regexp_full_match(written, '[a-z]+') OR NOT regexp_matches(query, '[A-Z]') OR parent IS NULL
                 THEN whole END,
             nullif(plain, whole),
-            CASE WHEN prefix IN ('s', '') AND NOT contains(plain, ' ') THEN parent || ' ' || plain END,
+            CASE
+                WHEN prefix NOT IN ('s', '') THEN NULL
+                WHEN starts_with(plain, parent[1] || '. ') THEN parent || plain[3:]  -- B. subtilis
+                WHEN NOT contains(plain, ' ') THEN parent || ' ' || plain
+            END,
             CASE WHEN NOT names_a_host AND NOT regexp_matches(plain, 'group|complex')
                 THEN regexp_extract(plain, '^([a-z]+ [a-z-]{3,}) ', 1) END,
             -- With nothing above it to fall back on, "Bacteroides sp. X" still says what it belongs to.
