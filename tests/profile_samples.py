@@ -259,5 +259,5 @@ LAYOUTS = {
         )
     },
     "long": {"t.csv": table(("sample", "taxon", "count"), *(("s1", *row) for row in NAMES), separator=",")},
-    "turned": {"t.xlsx": workbook(["Sample", *(name for name, _ in NAMES)], ["s1", *(n / 100 for _, n in NAMES)])},
+    "turned": {"t.xlsx": workbook([*(name for name, _ in NAMES), "Sample"], [*(n / 100 for _, n in NAMES), "s1"])},
 }

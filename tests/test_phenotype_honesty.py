@@ -301,7 +301,7 @@ def test_a_list_and_an_evaluation_account_for_their_rows(world, capsys):
     world.evaluate(world.predict("traits", species=[1000, 1006, 1009, "Alienus solus", "Genusxa", "Nonesuch"]))
 
     said = capsys.readouterr().err
-    assert "list: 4 name a species, 2 not: 1 above species ('Genusxa'); 1 unmatched ('Nonesuch')." in said
+    assert "list: 5 name a species or (1 of them) a genus or family, 1 not: 1 unmatched ('Nonesuch')." in said
     assert (
         "Predictions: 6 from text (2 species); 3 from relatives alone (1 species); "
         "3 unanswered, with neither text nor a labelled relative (1 species)."

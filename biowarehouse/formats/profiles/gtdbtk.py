@@ -9,7 +9,7 @@ from biowarehouse.formats.profiles.matrix import Matrix, Taxon
 
 
 def read_summary(table: Headed) -> Matrix:
-    genome, classification = map(table.keys.index, ("usergenome", "classification"))
+    genome, classification = table.require("user_genome", "classification")
     genomes, taxa = [], []
     for line, cells in table.rows:
         if cells == table.header or statistic_named(cells[0]) == "sum":

@@ -26,6 +26,13 @@ class Headed:
     def keys(self) -> list[str]:
         return list(map(tables.column_key, self.header))
 
+    def require(self, *names: str) -> list[int]:
+        """The positions of columns that the file's format must have."""
+        keys = self.keys
+        if missing := [name for name in names if tables.column_key(name) not in keys]:
+            raise FormatError(f"line {self.line}: no column named {missing[0]}; give the file as its tool wrote it")
+        return [keys.index(tables.column_key(name)) for name in names]
+
 
 def headed(rows: Iterator[Row]) -> Headed:
     first = list(islice(rows, 30))

@@ -10,7 +10,7 @@ from biowarehouse.formats.profiles.nesting import own_amounts, parent_rows
 
 
 def read_shared(table: Headed) -> Matrix:
-    label, group, last = map(table.keys.index, ("label", "group", "numotus"))
+    label, group, last = table.require("label", "Group", "numOtus")
     otus = [i for i in range(last + 1, len(table.header)) if table.header[i]]
     names = [table.header[i] for i in otus]
     samples, amounts = [], Amounts(names)
@@ -27,7 +27,7 @@ def read_shared(table: Headed) -> Matrix:
 def read_summary(table: Headed) -> Matrix:
     """A tax.summary lists each clade after its parent, with the reads of all that lie within it."""
     keys = table.keys
-    level, name = keys.index("taxlevel"), keys.index("taxon")
+    level, name = table.require("taxlevel", "taxon")
     columns = [i for i in range(name + 1, len(keys)) if keys[i] not in ("", "daughterlevels", "total")]
     samples = [table.header[i] for i in columns] or [UNNAMED]
     columns = columns or [max(i for i, key in enumerate(keys) if key)]

@@ -167,10 +167,18 @@ def _read_long(table: Headed, source: TaxonSource, sample: int, format: str, not
     return without_nesting(Matrix(format, list(taxa), list(samples), values), notes)
 
 
+def _label_column(table: Headed) -> int:
+    """The column that names the rows. It is the first, unless a header says otherwise or that numbers them."""
+    for names in (FEATURE_COLUMNS, SAMPLE_NAME_COLUMNS):
+        if named := [i for i, key in enumerate(table.keys) if key in names]:
+            return named[0]
+    is_numbered = not table.header[0] and all(is_number(cells[0]) for cells in table.top) and len(table.header) > 2
+    return int(is_numbered and not any(is_number(cells[1]) for cells in table.top))
+
+
 def _read_labelled(table: Headed, format: str, notes: list[str]) -> Matrix:
     """A table whose first column has no telling name: it may hold features, Latin names or samples."""
-    is_numbered = not table.header[0] and all(is_number(cells[0]) for cells in table.top) and len(table.header) > 2
-    label = _feature_column(table) or int(is_numbered and not any(is_number(cells[1]) for cells in table.top))
+    label = _label_column(table)
     key, has_lineages = table.keys[label], _has_lineages_across(table)
     if has_lineages:  # The barplot's table ends in the samples' metadata, which may be numbers too.
         columns = {i: name for i, name in enumerate(table.header) if is_lineage(name) or is_unclassified(name)}
