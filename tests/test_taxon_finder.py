@@ -248,5 +248,7 @@ def test_a_run_is_scored_by_span_and_by_taxon_with_its_errors_as_rows(taxa):
         ("wrong concept", "Bacillus subtilis", "NCBITaxon:1423", text),
         ("wrong span", "wild mice", "NCBITaxon:10090", text),
     ]
+    taxa.export(run, exported := folder.parent / "found.pubtator")
+    assert "\t0\t16\tEscherichia coli\tSpecies\tNCBITaxon:562\n" in exported.read_text()
     with pytest.raises(EmptySubsetError, match="annotates no species"):
         taxa.evaluate(find(taxa, "unannotated", ["Escherichia coli"]))

@@ -14,6 +14,7 @@ from biowarehouse.store.quoting import literal
 from biowarehouse.store.snapshot import Snapshot
 
 _DOCUMENTS_PER_BATCH = 500
+_TABLES = ("mentions", "taxon_mentions")
 
 
 def annotated_documents(snapshot: Snapshot, names: Sequence[str]) -> Iterator[tuple[Annotated, iob.Tokens]]:
@@ -44,7 +45,7 @@ def _is_annotation_set(snapshot: Snapshot, name: str) -> bool:
 def _exportable_run(snapshot: Snapshot, name: str) -> str:
     """The run's name as it is stored. It must have mentions, and their offsets must still fit the texts."""
     run = run_table.finished(snapshot, name)["run"]
-    if not value(snapshot.db, "FROM mentions WHERE run = ? LIMIT 1", run):
+    if not any(value(snapshot.db, f"FROM {table} WHERE run = ? LIMIT 1", run) for table in _TABLES):
         raise SettingError(f"Run {name!r} has no mentions. Name a tagging run, or a set of annotations.")
     changed = "SELECT doc_id FROM run_inputs ANTI JOIN stored.current_records USING (doc_id, digest) WHERE run = ?"
     if value(snapshot.db, changed, run):
