@@ -195,10 +195,8 @@ def test_a_long_checklist_gives_what_its_scans_would(taxa, monkeypatch):
 
 @pytest.fixture(scope="module")
 def lexicon_file(taxa):
-    table, path = taxa.sql("FROM stored.taxon_lexicon").to_arrow_table(), taxa.path.parent / "lexicon.arrow"
-    with pa.ipc.new_file(str(path), table.schema) as writer:
-        writer.write_table(table)
-    return path
+    (path,) = column(taxa, "SELECT path FROM meta.parts WHERE table_name = 'taxon_lexicon'")
+    return taxa.path / path
 
 
 PIECES = sorted({piece for case in CASES for piece in re.findall(r"\w+\.?|\W", MARKED.sub(r"\1", case))})

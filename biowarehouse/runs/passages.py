@@ -35,18 +35,18 @@ def passages_of(parts: list[Path], sorted_records: NDArray[np.int64], columns: l
                     yield table if wanted.all() else table.filter(wanted)
 
 
-def passage_batches(job: Job, columns: list[str]) -> Iterator[pa.Table]:
+def passage_batches(job: Job, columns: list[str], n_words: int = _BATCH_WORDS) -> Iterator[pa.Table]:
     """The job's passages in batches of similar size and whole documents, with `record` and `n_words` added."""
     waiting: list[pa.Table] = []
     for table in selected_passages(job, list(dict.fromkeys(["record", *columns, "n_words"]))):
-        *full, rest = _split_between_documents(pa.concat_tables([*waiting, table], promote_options="default"))
+        *full, rest = _split_between_documents(pa.concat_tables([*waiting, table], promote_options="default"), n_words)
         yield from full
         waiting = [rest if len(rest["record"].chunks) < _MAX_CHUNKS else rest.combine_chunks()]
     yield from waiting
 
 
-def _split_between_documents(table: pa.Table) -> list[pa.Table]:
+def _split_between_documents(table: pa.Table, n_words: int) -> list[pa.Table]:
     firsts = np.flatnonzero(np.diff(table["record"].to_numpy())) + 1
-    batch = np.cumsum(table["n_words"].to_numpy())[firsts - 1] // _BATCH_WORDS
+    batch = np.cumsum(table["n_words"].to_numpy())[firsts - 1] // n_words
     starts = [0, *firsts[np.diff(batch, prepend=0) > 0]]
     return [table[start:end] for start, end in zip(starts, [*starts[1:], len(table)], strict=True)]

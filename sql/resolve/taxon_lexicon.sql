@@ -67,6 +67,18 @@ classified AS MATERIALIZED (
     FROM described
     WHERE domain IS NOT NULL
 ),
+-- A designation follows the last rank in a strain's name, or else its species.
+strains AS (
+    SELECT *,
+        CASE WHEN tax_id <> species_id THEN species_id WHEN label LIKE '% sp. %' THEN genus_id END AS parent_id,
+        unnest(string_split(regexp_replace(
+            label,
+            '^.*\b(substr|str|strain|serovar|serotype|biovar|pv|bv|var|f\. sp)\.? |^\S+ \S+ (subsp\. \S+ )?',
+            ''
+        ), ' = ')) AS designation
+    FROM classified
+    WHERE is_cellular AND NOT is_species AND species_id IS NOT NULL AND parent_id IS NOT NULL
+),
 headed AS (
     SELECT regexp_extract(lower(strip_accents(label)), '[a-z]+|[0-9]+') AS head, *
     FROM classified
@@ -77,9 +89,9 @@ headed AS (
     SELECT 'epithet ' || split_part(label, ' ', 2), * FROM classified WHERE is_species AND label NOT LIKE '% % %'
     -- A strain lies under its species; or under its genus, if it has a name such as "Synechocystis sp. PCC 6803".
     UNION ALL
-    SELECT 'strain ' || CASE WHEN tax_id <> species_id THEN species_id WHEN label LIKE '% sp. %' THEN genus_id END, *
-    FROM classified
-    WHERE is_cellular AND NOT is_species AND species_id IS NOT NULL
+    SELECT 'strain ' || parent_id, * EXCLUDE (parent_id, designation)
+        REPLACE (regexp_replace(lower(designation), '[^a-z0-9]', '', 'g') AS label)
+    FROM strains
     UNION ALL
     SELECT CASE
         WHEN regexp_matches(label, '(?i)phage \S+$') THEN 'phage all'

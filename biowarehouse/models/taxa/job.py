@@ -9,9 +9,10 @@ import pyarrow.parquet as pq
 
 from biowarehouse import sql_files
 from biowarehouse.errors import SettingError
-from biowarehouse.models.taxa.arrays import corpus, finder
+from biowarehouse.models.taxa.arrays import finder
 from biowarehouse.models.taxa.settings import TaxonFinderSettings
 from biowarehouse.models.taxa.species_texts import require_free_source, write_species_texts
+from biowarehouse.parallel.workers import Workers
 from biowarehouse.runs import run_table
 from biowarehouse.runs.job import DOCUMENTS, Job
 from biowarehouse.runs.passages import passage_batches
@@ -19,6 +20,7 @@ from biowarehouse.store.connection import column, rows, value
 from biowarehouse.store.quoting import file_literal
 
 _WORDS_PER_WORKER = 2_000_000  # Fewer are done before another process has started.
+_WORDS_PER_BATCH = 600_000
 _ROWS_PER_BATCH = 1 << 17
 
 
@@ -34,11 +36,18 @@ def predict(job: Job, trained: run_table.Run, settings: TaxonFinderSettings) -> 
 def _find(job: Job, settings: TaxonFinderSettings, trained_run: str | None) -> None:
     require_free_source(job)
     job.depends_on("SELECT max(release) FROM stored.taxon_nodes")
-    lexicon_file, drafts_file = job.workspace / "lexicon.arrow", job.workspace / "drafts.parquet"
+    if not (parts := job.snapshot.parts("taxon_lexicon")):
+        raise SettingError("No taxonomy is loaded, so there are no names to find. Ingest NCBI's taxdump.tar.gz.")
+    lexicon_file, n_words = (
+        job.snapshot.root / parts[0].path,
+        value(job.db, f"SELECT sum(n_words) FROM {DOCUMENTS}") or 1,
+    )
     try:
-        _write_lexicon(job, lexicon_file)
-        _write_drafts(job, lexicon_file, drafts_file)
-        _settle(job, lexicon_file, drafts_file, trained_run)
+        with job.executor.workers(
+            min(job.executor.cores(), 1 + n_words // _WORDS_PER_WORKER), finder.__name__
+        ) as workers:
+            _write_drafts(job, workers, lexicon_file, n_words)
+            _settle(job, workers, lexicon_file, trained_run)
     finally:
         finder.close()
     if not value(job.db, "FROM temp.found_mentions"):
@@ -54,46 +63,28 @@ def _found_mentions(job: Job) -> Iterator[pa.RecordBatch]:
     yield from job.db.sql("FROM temp.found_mentions").to_arrow_reader(_ROWS_PER_BATCH)
 
 
-def _write_lexicon(job: Job, file: Path) -> None:
-    """The workers map this file into memory."""
-    if not value(job.db, "FROM stored.taxon_nodes LIMIT 1"):
-        raise SettingError("No taxonomy is loaded, so there are no names to find. Ingest NCBI's taxdump.tar.gz.")
-    parts = [job.snapshot.root / part.path for part in job.snapshot.parts("taxon_lexicon")]
-    if parts:
-        table = pq.ParquetFile(parts[0], read_dictionary=["kind", "rank", "domain", "order"]).read()
-    else:
-        table = job.db.sql("FROM stored.taxon_lexicon").to_arrow_table()
-    with pa.ipc.new_file(str(file), table.schema) as writer:
-        writer.write_table(table.unify_dictionaries().combine_chunks())
-
-
-def _write_drafts(job: Job, lexicon_file: Path, file: Path) -> None:
-    """The mentions as each document alone gives them."""
-    n_words = value(job.db, f"SELECT sum(n_words) FROM {DOCUMENTS}") or 1
-    count = min(job.executor.cores(), 1 + n_words // _WORDS_PER_WORKER)
+def _write_drafts(job: Job, workers: Workers, lexicon_file: Path, n_words: int) -> None:
+    """Make the view `drafts`, of the mentions as each document alone gives them."""
 
     def batches() -> Iterator[pa.Table]:
         done = 0
-        for batch in passage_batches(job, finder.PASSAGE_COLUMNS):
-            yield batch.combine_chunks()
+        for batch in passage_batches(job, finder.PASSAGE_COLUMNS, _WORDS_PER_BATCH):
+            yield pa.table(pa.concat_batches(batch.to_batches()))  # A slice would be pickled with all of its buffers.
             progress((done := done + int(batch["n_words"].to_numpy().sum())) / n_words)
 
-    with (
-        job.executor.workers(count, finder.__name__) as workers,
-        job.reporter.bar("Finding taxa") as progress,
-        pq.ParquetWriter(file, finder.SCHEMA) as writer,
-    ):
+    file = job.workspace / "drafts.parquet"
+    with job.reporter.bar("Finding taxa") as progress, pq.ParquetWriter(file, finder.SCHEMA) as writer:
         for table in workers.map(partial(finder.find_in_batch, lexicon_file), batches()):
             writer.write_table(table)
-
-
-def _settle(job: Job, lexicon_file: Path, drafts_file: Path, trained_run: str | None) -> None:
-    """Make the table `found_mentions`."""
-    drafts = f"FROM read_parquet({file_literal(drafts_file)}, hive_partitioning = false, file_row_number = true)"
+    drafts = f"FROM read_parquet({file_literal(file)}, hive_partitioning = false, file_row_number = true)"
     job.db.execute(f"CREATE TEMP VIEW drafts AS {drafts}")
+
+
+def _settle(job: Job, workers: Workers, lexicon_file: Path, trained_run: str | None) -> None:
+    """Make the table `found_mentions`."""
     undecided = column(job.db, "SELECT DISTINCT unlisted_name FROM temp.drafts WHERE is_undecided")
     spelled = rows(job.db, sql_files.load(__file__, "spelled_binomials"), trained_run=trained_run) if undecided else []
-    answers = list(corpus.settled(finder.opened(lexicon_file)[0], undecided, spelled)) if undecided else []
+    answers = workers.submit(finder.settle, lexicon_file, undecided, spelled).result() if undecided else []
     names, tax_ids, full_names = zip(*answers, strict=True) if answers else ((), (), ())
     columns = {
         "abbreviated": pa.array(names, pa.string()),

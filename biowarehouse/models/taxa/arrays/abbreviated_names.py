@@ -41,7 +41,7 @@ def add_abbreviated(document: Document, cues: Iterable[int], genera: list[Match]
     by_name: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
     for match in filter(None, (_ABBREVIATED.match(text, cue) for cue in cues)):
         epithet, end = fold(match["epithet"]), match.end("epithet")
-        if match["more"] and lexicon.with_epithet(epithet + match["more"]):
+        if match["more"] and lexicon.n_with_epithet(epithet + match["more"]):
             epithet, end = epithet + match["more"], match.end()
         # Without its stop, or with a capital, it may be a vitamin or an author. Yet "P. larvae" is a species.
         is_doubtful = "." not in match["stop"] or match["epithet"][0].isupper() or not may_be_epithet(epithet)
@@ -65,9 +65,8 @@ def _is_expected(document: Document, short: str, epithet: str) -> bool:
 
 
 def candidates_for(lexicon: Lexicon, short: str, epithet: str) -> list[Entry]:
-    return [
-        e for e in lexicon.with_epithet(epithet) if e.label[0] == short[0] and is_shortened(short, e.label.split()[0])
-    ]
+    entries = lexicon.with_epithet(epithet, short[0])
+    return entries if len(short) == 1 else [entry for entry in entries if is_shortened(short, entry.label.split()[0])]
 
 
 class _Expander:
@@ -95,7 +94,7 @@ class _Expander:
 
     def add(self, short: str, epithet: str, places: list[tuple[int, int]]) -> None:
         spelled = [m for m in self._spelled[epithet] if is_shortened(short, m.entry.label.split()[0])]
-        if not spelled and (is_latin_epithet(epithet) or self._lexicon.with_epithet(epithet) or len(places) > 1):
+        if not spelled and (is_latin_epithet(epithet) or self._lexicon.n_with_epithet(epithet) or len(places) > 1):
             spelled = self._add_spelled_out(short, epithet)
         if spelled:
             latest = (max(bisect_left(spelled, start, key=lambda m: m.start) - 1, 0) for start, _ in places)
@@ -152,7 +151,7 @@ class _Expander:
                 return entry
         if not candidates and len(self._genera) <= _MOST_GENERA_TO_TRY:
             named = sorted(genus for genus in self._genera if is_shortened(short, genus))
-            species = {word: entry for genus in named for word, entry in self._lexicon.species_of(genus).items()}
+            species = {word: key for genus in named for word, key in self._lexicon.species_of(genus).items()}
             if right := respelled(self._document, epithet, species):
                 return right
         if candidates and any(is_shortened(short, genus) for genus in self._unlisted_genera[short[0]]):
@@ -169,10 +168,8 @@ class _Expander:
         for start, _ in places:
             gap = _IN_LIST.search(document.before(start, 6))
             previous = gap and document.before(start - len(gap[0]), 40).split()[-2:]
-            if previous and any(
-                entry.genus_id == obscure.genus_id and entry.label[0] == previous[0].lstrip("(")[:1]
-                for entry in self._lexicon.with_epithet(previous[-1])
-            ):
+            rivals = self._lexicon.with_epithet(previous[-1], previous[0].lstrip("(")[:1]) if previous else []
+            if any(entry.genus_id == obscure.genus_id for entry in rivals):
                 return obscure
         return None
 

@@ -1,6 +1,7 @@
 """Decide which of the lexicon's matches are mentions, and which taxon each means where several share its name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from biowarehouse.models.taxa.arrays.document import Document, Mention, mention_of
@@ -35,29 +36,37 @@ class Support:
 
 def is_certain(match: Match) -> bool:
     """A scientific name of several words needs no support."""
-    return any(" " in entry.label and (entry.is_latin or entry.is_virus) for entry in match.entries)
+    return " " in match.entries[0].label and any(entry.is_latin or entry.is_virus for entry in match.entries)
 
 
 def add_matches(document: Document, matches: Iterable[Match]) -> None:
     """Add those that the mentions found so far, and the matches themselves, give enough reason for."""
-    if not (pending := [match for match in matches if not document.is_covered(match.start)]):
-        return
-    support, decided, has = Support(document.mentions), dict[str, Entry | None](), document.has
-    as_genera = {document.text[start:end] for start, end, _ in pending if _is_called_genus(document, start, end)}
-    for start, end, entries in pending:
-        written = document.text[start:end]
-        if written not in decided:
-            plausible = [e for e in entries if written in as_genera or _is_plausible(document, support, e, written)]
-            decided[written] = best_of(plausible, support) if plausible else None
-        if (entry := decided[written]) and not NOT_ORGANISMS.match(document.text, start):
-            # Within a sentence, "Rice" and "Wheat" are proper names, unless the document has the noun too.
-            may_be_proper = written.istitle() and written.isalpha() and entry.kind == COMMON_NAME
-            if not may_be_proper or entry.is_prokaryote or document.begins_sentence(start) or has(written.lower()):
-                document.add(mention_of(start, end, entry))
+    text, by_name = document.text, defaultdict[str, list[Match]](list)
+    for match in matches:
+        if not document.is_covered(match.start):
+            by_name[text[match.start : match.end]].append(match)
+    support = Support(document.mentions if by_name else ())
+    for written, places in by_name.items():
+        entries = [entry for entry in places[0].entries if _is_plausible(document, support, entry, written)]
+        if len(entries) < len(places[0].entries) and any(_is_called_genus(document, *at[:2]) for at in places):
+            entries = places[0].entries
+        if not entries:
+            continue
+        entry = best_of(entries, support)
+        # Within a sentence, "Rice" and "Wheat" are proper names, unless the document has the noun too.
+        is_noun = entry.kind == COMMON_NAME and not entry.is_prokaryote and written.isalpha()
+        if is_noun and written.istitle() and not document.has(written.lower()):
+            places = [match for match in places if document.begins_sentence(match.start)]
+        like = mention_of(0, 0, entry)
+        for start, end, _ in places:
+            if not NOT_ORGANISMS.match(text, start):
+                document.add(Mention(start, end, entry, like.matched_by, like.rank))
 
 
 def best_of(entries: list[Entry], support: Support) -> Entry:
     """In doubt, an entry without a taxon."""
+    if len(entries) == 1:
+        return entries[0]
     if len({entry.tax_id for entry in entries}) == 1:
         return min(entries, key=lambda entry: (not entry.is_usual, entry.kind != NAME))
 
@@ -114,5 +123,5 @@ def _is_plausible(document: Document, support: Support, entry: Entry, written: s
         return True
     is_large = entry.n_below >= _TAXA_OF_A_LARGE_GENUS or len(word) >= _LONG_GENUS
     is_distinctive = is_large and len(word) >= _SHORTEST_OBSCURE_NAME and entry.kind == NAME
-    is_epithet = len(document.lexicon.with_epithet(word)) > _SPECIES_OF_A_COMMON_EPITHET  # Such as "Japonica".
+    is_epithet = document.lexicon.n_with_epithet(word) > _SPECIES_OF_A_COMMON_EPITHET  # Such as "Japonica".
     return (is_distinctive or (level > 0 and is_latin_genus(written))) and not (is_epithet or document.has(word))

@@ -24,7 +24,7 @@ def add_defined(document: Document) -> None:
             if entry.domain == "Eukaryota" and _PEST.match(document.text, mention.end):
                 document.remove(mention)  # A rice weevil is no rice.
             continue
-        may_have_one = mention.rank.endswith("species") and entry.is_latin and entry.domain in ("Eukaryota", None)
+        may_have_one = entry.domain in ("Eukaryota", None) and mention.rank.endswith("species") and entry.is_latin
         if may_have_one and (name := _name_before(document, mention)):
             defined.setdefault(name, mention)
     for name, meant in sorted(defined.items(), key=lambda item: len(item[0])):
@@ -36,11 +36,13 @@ def add_defined(document: Document) -> None:
 
 
 def _name_before(document: Document, mention: Mention) -> str | None:
-    if not (joint := _JOINT.search(document.before(mention.start, 10))):
+    before = document.before(mention.start, 10)
+    if before[:-1].rpartition(" ")[2] in STOP_WORDS or not (joint := _JOINT.search(before)):
         return None
     end = mention.start - len(joint[0])
     nouns, modifiers, groups = document.lexicon.common_name_words
-    if document.before(end, 20).rpartition(" ")[2] in STOP_WORDS:
+    last = singular(document.before(end, 30).replace("-", " ").rpartition(" ")[2].lower())
+    if not (last in nouns or document.ending_at(end)):
         return None
     if not (words := [word for _, word in document.words_before(end, _MOST_WORDS)]):
         return None

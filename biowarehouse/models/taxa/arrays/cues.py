@@ -25,7 +25,9 @@ _NOVELTY = ("sp", "gen", "n", "nov", "comb")
 class Cues(NamedTuple):
     """The offsets of words, for each stage."""
 
+    single: Any  # It is a name of the lexicon, and no longer one can begin with it.
     listed: Any  # A name of the lexicon may begin in this word.
+    joined: Any  # It is a binomial without its space.
     latin: Any  # It and the next word look like a binomial.
     initial: Any  # It may be an abbreviated genus.
     virus: Any
@@ -34,6 +36,8 @@ class Cues(NamedTuple):
 
 class _Flag(IntFlag):
     NAME = auto()
+    COMPOUND = auto()
+    JOINED = auto()
     HEAD = auto()
     CAPITALISED = auto()
     LOWER_CASE = auto()
@@ -46,10 +50,12 @@ class _Flag(IntFlag):
     STRAIN = auto()
 
 
-_NAME, _HEAD, _CAPITALISED, _LOWER, _GENUS, _EPITHET, _NOVEL, _SHORT, _STOP, _VIRUS, _STRAIN = map(int, _Flag)
+_NAME, _COMPOUND, _JOINED, _HEAD, _CAPITALISED, _LOWER, _GENUS, _EPITHET, _NOVEL, _SHORT, _STOP, _VIRUS, _STRAIN = map(
+    int, _Flag
+)
 _FLAG_BITS = len(_Flag)
 _SECOND_SHIFT = _FLAG_BITS + _PAIR_SLOTS.bit_length() - 1
-_FROM_FIRST_PIECE = _LOWER | _CAPITALISED | _EPITHET | _STRAIN | (_PAIR_SLOTS - 1) << _SECOND_SHIFT
+_FROM_FIRST_PIECE = _LOWER | _CAPITALISED | _EPITHET | _JOINED | _STRAIN | (_PAIR_SLOTS - 1) << _SECOND_SHIFT
 _FROM_LAST_PIECE = _HEAD | _GENUS | _SHORT | (_PAIR_SLOTS - 1) << _FLAG_BITS
 _OMITTED_WORDS = {"'", "’", "(", "]", "type", "x", "×", *HYPHENS}
 
@@ -70,22 +76,35 @@ class CueFinder:
             self._codes.clear()
         vocabulary = words.vocabulary.to_pylist()
         known = self._codes
-        codes = np.array([known.get(word) or known.setdefault(word, self._code(word)) for word in vocabulary], np.int64)
+        codes = np.array(
+            [
+                code or known.setdefault(word, self._code(word))
+                for word, code in zip(vocabulary, map(known.get, vocabulary), strict=True)
+            ],
+            np.int64,
+        )
         ids = np.append(words.ids, [len(codes)] * 2)
         codes = np.append(codes, 0)
         flags = (codes & ((1 << _FLAG_BITS) - 1)).astype(np.int16).take(ids)
 
+        marked = np.flatnonzero(flags & ~(_LOWER | _EPITHET | _STOP) != 0)
+        their_flags = flags[marked]
+
         def having(*wanted: int) -> Array:
             """The words with the first flag, that are followed by words with the others."""
-            found = np.flatnonzero(flags & wanted[0])
+            found = marked[their_flags & wanted[0] != 0]
             for distance, flag in enumerate(wanted[1:], 1):
                 found = found[flags[found + distance] & flag != 0]
             return found
 
         heads = having(_HEAD)
         slots = (codes[ids[heads]] >> _FLAG_BITS) ^ (codes[ids[heads + 1]] >> _SECOND_SHIFT)
+        names = having(_NAME)
+        listed = np.union1d(names[flags[names] & _COMPOUND != 0], heads[self._pairs[slots & (_PAIR_SLOTS - 1)]])
         chosen = Cues(
-            np.union1d(having(_NAME), heads[self._pairs[slots & (_PAIR_SLOTS - 1)]]),
+            np.setdiff1d(names, listed, assume_unique=True),
+            listed,
+            having(_JOINED),
             np.union1d(having(_GENUS, _EPITHET), having(_CAPITALISED, _LOWER, _NOVEL)),
             np.union1d(having(_SHORT, _STOP, _LOWER | _CAPITALISED), having(_SHORT, _EPITHET)),
             having(_VIRUS),
@@ -106,18 +125,18 @@ class CueFinder:
             if previous & _HEAD and self._pairs[(previous >> _FLAG_BITS ^ code >> _SECOND_SHIFT) % _PAIR_SLOTS]:
                 inner |= _NAME
             previous = code
-        return first & _FROM_FIRST_PIECE | inner & (_NAME | _VIRUS) | previous & _FROM_LAST_PIECE
+        return _COMPOUND | first & _FROM_FIRST_PIECE | inner & (_NAME | _VIRUS) | previous & _FROM_LAST_PIECE
 
     def _piece_code(self, piece: str) -> int:
         lexicon, flags, folded = self._lexicon, 0, fold(piece)
         if piece.islower():
             flags = _LOWER | _EPITHET * is_latin_epithet(piece) | _NOVEL * (piece in _NOVELTY)
         elif piece.istitle() and len(piece) > 2:
-            flags = _CAPITALISED | _GENUS * is_latin_genus(piece) | _NAME * bool(split_binomial(lexicon, piece))
+            flags = _CAPITALISED | _GENUS * is_latin_genus(piece) | _JOINED * bool(split_binomial(lexicon, piece))
         if len(piece) < 6 and SHORT_GENUS.fullmatch(piece):
             flags |= _SHORT
         if lexicon.may_be_name(folded):
-            flags |= _NAME * listed_names.is_name(lexicon, piece)
+            flags |= _NAME * bool(listed_names.named_alone(lexicon, piece))
             if folded in lexicon.group(folded).prefixes:
                 flags |= _HEAD | hash(folded) % _PAIR_SLOTS << _FLAG_BITS
                 self._add_pairs(folded)
@@ -126,7 +145,7 @@ class CueFinder:
 
     def _add_pairs(self, head: str) -> None:
         if head not in self._heads:
-            seconds = {key.split()[1] for key in self._lexicon.group(head).entries if " " in key}
+            seconds = {key.split()[1] for key in self._lexicon.group(head).rows if " " in key}
             self._pairs[[hash(head) % _PAIR_SLOTS ^ _second_word_hash(word) for word in (*seconds, "'")]] = True
             self._heads.add(head)
 

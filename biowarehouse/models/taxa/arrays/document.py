@@ -51,7 +51,7 @@ class Document:
     @property
     def mentions(self) -> list[Mention]:
         """In order. They never overlap."""
-        return [self._at[start] for start in sorted(self._at)]
+        return list(map(self._at.__getitem__, sorted(self._at)))
 
     def add(self, mention: Mention) -> bool:
         """It replaces those that it contains. If it overlaps any other, it is not added."""

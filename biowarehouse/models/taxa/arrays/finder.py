@@ -3,16 +3,19 @@
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from biowarehouse.models.taxa.arrays import (
     abbreviated_names,
     acronyms,
     choice,
     common_names,
+    corpus,
     listed_names,
     strains,
     unlisted_names,
@@ -20,7 +23,7 @@ from biowarehouse.models.taxa.arrays import (
 )
 from biowarehouse.models.taxa.arrays.cues import Array, CueFinder, Cues
 from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, Document, Mention
-from biowarehouse.models.taxa.arrays.lexicon import NAME, Lexicon
+from biowarehouse.models.taxa.arrays.lexicon import CATEGORIES, NAME, Lexicon
 
 PASSAGE_COLUMNS = ["record", "doc_id", "passage", "start_char", "text", "first_sentence", "sentence_starts"]
 SCHEMA = pa.schema(
@@ -37,10 +40,10 @@ SCHEMA = pa.schema(
 
 def mentions_in(document: Document, cues: Cues) -> list[Mention]:
     """Names that are beyond doubt come first, since they support the others."""
-    matches = list(listed_names.matches(document, cues.listed))
+    matches = list(listed_names.matches(document, cues.single, cues.listed))
     choice.add_matches(document, filter(choice.is_certain, matches))
     genera = [match for match in matches if not document.is_covered(match.start) and match.entries[0].is_latin]
-    unlisted_names.add_unlisted(document, genera, cues.latin, cues.listed)
+    unlisted_names.add_unlisted(document, genera, cues.latin, cues.joined)
     abbreviated_names.add_abbreviated(document, cues.initial, genera)
     abbreviated_names.add_twice_abbreviated(document, cues.initial)
     choice.add_matches(document, matches)
@@ -54,15 +57,21 @@ def mentions_in(document: Document, cues: Cues) -> list[Mention]:
 
 @lru_cache(1)
 def opened(lexicon_file: Path) -> tuple[Lexicon, CueFinder]:
-    """The file has the rows of `taxon_lexicon` in Arrow's format. Processes share its pages."""
-    lexicon = Lexicon(pa.ipc.open_file(pa.memory_map(str(lexicon_file))).read_all())
+    """The file is the part of `taxon_lexicon`."""
+    with pq.ParquetFile(lexicon_file, read_dictionary=CATEGORIES) as file:
+        lexicon = Lexicon(file.read(use_threads=False))
     return lexicon, CueFinder(lexicon)
 
 
 def close() -> None:
     """Free the memory of the lexicon that this process has opened."""
     opened.cache_clear()
-    listed_names.fitting.cache_clear()
+    listed_names.clear_caches()
+
+
+def settle(lexicon_file: Path, abbreviated: list[str], spelled: list[Any]) -> list[tuple[str, int | None, str | None]]:
+    """`corpus.settled`, for a process that has the lexicon open."""
+    return list(corpus.settled(opened(lexicon_file)[0], abbreviated, spelled))
 
 
 def find_in_batch(lexicon_file: Path, batch: pa.Table) -> pa.Table:

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,15 +15,18 @@ from biowarehouse.models.taxa.arrays.spelling import anglicised_genus, compact, 
 
 NAME, SYNONYM, COMMON_NAME, ACRONYM = "name", "synonym", "common name", "acronym"
 
-_SPECIES_OF_A_WHOLE_TAXONOMY = 100_000  # Distinct epithets.
+_EPITHETS_OF_A_WHOLE_TAXONOMY = 100_000
 _STRAINS_OF_A_WELL_KNOWN_SPECIES = 8
 _NAMES_OF_A_NOUN = 2
 _CACHED = 1 << 17
-# What comes before the designation in a name. For a strain, that is up to the last rank, or else the species.
-_BEFORE_DESIGNATION = {
-    "strain": r"^.*\b(?:substr|str|strain|serovar|serotype|biovar|pv|bv|var|f\. sp)\.? |^\S+ \S+ (?:subsp\. \S+ )?",
-    "phage": r"^.* ",
+_ACRONYM = re.compile(r"\S*[A-Z]\S*[A-Z\d]\S*|Mtb")
+_KEYS: dict[str, Callable[[str], str]] = {
+    "strain": str,
+    "virus": compact,
+    "phage": lambda name: compact(name.rpartition(" ")[2]),
 }
+CATEGORIES = ["kind", "rank", "domain", "order"]
+"""The columns that must be dictionary-encoded."""
 
 
 class Entry(NamedTuple):
@@ -54,7 +59,7 @@ class Entry(NamedTuple):
 class Group(NamedTuple):
     """The names that begin with one word."""
 
-    entries: dict[str, list[Entry]]  # By key.
+    rows: dict[str, list[int]]  # By key. One of our own names has none.
     prefixes: set[str]  # The keys that a longer one begins with.
 
 
@@ -81,38 +86,73 @@ class Lexicon:
     """`table` has the rows of `taxon_lexicon`, in order."""
 
     def __init__(self, table: pa.Table) -> None:
-        heads = pc.run_end_encode(table["head"].combine_chunks())
-        self._ends = [0, *heads.run_ends.to_numpy().tolist()]
+        table = table.unify_dictionaries().combine_chunks()
+        heads = pc.run_end_encode(table["head"].chunk(0))
+        self._ends = memoryview(np.append(0, heads.run_ends.to_numpy()))
         self._numbers = dict(zip(heads.values.to_pylist(), range(len(heads.values)), strict=True))
-        self._columns = [column.combine_chunks() for column in table.drop_columns("head").columns]
-        self.is_whole = pc.sum(pc.starts_with(heads.values, "epithet ")).as_py() >= _SPECIES_OF_A_WHOLE_TAXONOMY
+        self._labels = table["label"].chunk(0)
+        self._columns = [_reader(table[name].chunk(0)) for name in Entry._fields[1:-1]]
+        self.is_whole = pc.sum(pc.starts_with(heads.values, "epithet ")).as_py() >= _EPITHETS_OF_A_WHOLE_TAXONOMY
         """Whether a species is unlikely to be absent from it."""
-        self._usual: dict[str, list[tuple[str, str]]] = defaultdict(list)  # By head.
-        for name, others in _well_known().items():
-            for other in others:
-                self._usual[key_of(other).partition(" ")[0]].append((other, name))
+        self._usual = {key_of(other): (other, name) for name, others in _well_known().items() for other in others}
+        self._usual_keys: dict[str, list[str]] = defaultdict(list)  # By head.
+        for key in self._usual:
+            self._usual_keys[key.partition(" ")[0]].append(key)
+            self._numbers.setdefault(key.partition(" ")[0], -1)
         self._well_known_genera = {name.partition(" ")[0] for name in _well_known()}
-        # These caches are bounded by the lexicon's size, since they are asked only for heads that it has.
-        self._rows, self._listed, self._group = cache(self._read), cache(self._list), cache(self._with_usual)
-        self._designations, self.species_of = cache(self._by_designation), lru_cache(_CACHED)(self._species_of)
-        self.named = lru_cache(_CACHED)(self._named)
+        # These caches are bounded by the lexicon's size, since they are asked only for what it has.
+        self._entry, self._group, self._rows_by_key = cache(self._entry_at), cache(self._group_of), cache(self._by_key)
+        self.named, self.species_of, self.with_epithet, self.strain = map(
+            lru_cache(_CACHED), (self._named, self._species_of, self._with_epithet, self._strain)
+        )
 
     def has_head(self, word: str) -> bool:
-        return word in self._numbers or word in self._usual
+        return word in self._numbers
 
     def may_be_name(self, word: str) -> bool:
         """A quick test, which every word passes that is a name or begins one."""
-        numbers, usual = self._numbers, self._usual
-        if word in numbers or word in usual or anglicised_genus(word):
+        heads = self._numbers
+        if word in heads or plural(word) in heads or anglicised_genus(word):
             return True
-        forms = (singular(word), word[:-1]) if word[-1:] in "se" else ()
-        return any(form in numbers or form in usual for form in forms) or plural(word) in numbers
+        return word.endswith(("s", "e")) and (word[:-1] in heads or singular(word) in heads)
 
     def may_be_virus(self, name: str) -> bool:
         return f"virus {compact(name[:12])[:4]}" in self._numbers
 
+    def n_with_epithet(self, epithet: str) -> int:
+        return len(self._rows(f"epithet {epithet}"))
+
     def group(self, word: str) -> Group:
-        return self._group(word) if self.has_head(word) else _NO_GROUP
+        return self._group(word) if word in self._numbers else _NO_GROUP
+
+    def virus(self, name: str) -> list[Entry]:
+        """However its words are divided: "sheep poxvirus" is Sheeppox virus."""
+        key = compact(name)
+        return self._keyed(f"virus {key[:4]}", key)
+
+    def phage(self, designation: str) -> list[Entry]:
+        return self._keyed("phage all", compact(designation))
+
+    def is_well_known(self, entry: Entry) -> bool:
+        if " " not in entry.label:
+            return entry.label in self._well_known_genera
+        has_many_strains = entry.kind == NAME and entry.n_below >= _STRAINS_OF_A_WELL_KNOWN_SPECIES
+        return has_many_strains or entry.label in _well_known()
+
+    @cached_property
+    def common_name_words(self) -> tuple[set[str], set[str], set[str]]:
+        """The nouns in which species' common names end, the words before them, and the names of larger groups."""
+        last_words: Counter[str] = Counter()
+        modifiers, groups = set(), set()
+        species_id = self._columns[Entry._fields.index("species_id") - 1]
+        for row, label in self._labelled("common all"):
+            *before, last = label.lower().replace("-", " ").split() or [""]
+            if species_id(row):
+                last_words[last] += 1
+                modifiers.update(before)
+            else:
+                groups.add(" ".join([*before, singular(last)]))
+        return {singular(word) for word, count in last_words.items() if count >= _NAMES_OF_A_NOUN}, modifiers, groups
 
     def _named(self, key: str) -> list[Entry]:
         """Those with this key. Common names and those of viruses also match in the other number."""
@@ -125,98 +165,70 @@ class Lexicon:
             # NCBI gives "tiger sharks" and "humans" to genera, but a paper means the species.
             if len(form) > 2 and found and (not exact or found[0].species_id or found[0].is_usual):
                 return found
-        if exact:
+        if exact or before or not (genus := anglicised_genus(last)):
             return exact
-        genus = None if before else anglicised_genus(last)
-        microbes = (entry for entry in self._with_key(genus or "") if entry.is_prokaryote or entry.is_virus)
+        microbes = (entry for entry in self._with_key(genus) if entry.is_prokaryote or entry.is_virus)
         return [entry._replace(kind=COMMON_NAME) for entry in microbes if entry.kind == NAME]
 
-    def with_epithet(self, epithet: str) -> list[Entry]:
-        return self._under(f"epithet {epithet}")
+    def _species_of(self, genus: str) -> dict[str, str]:
+        """The keys of the names of two words that begin with it, by their second word."""
+        return {key.partition(" ")[2]: key for key in self.group(genus.lower()).rows if key.count(" ") == 1}
 
-    def virus(self, name: str) -> list[Entry]:
-        """However its words are divided: "sheep poxvirus" is Sheeppox virus."""
-        key = compact(name)
-        return self._keyed(f"virus {key[:4]}", key)
+    def _with_epithet(self, epithet: str, initial: str) -> list[Entry]:
+        return [self._entry(row) for row, label in self._labelled(f"epithet {epithet}") if label[0] == initial]
 
-    def phage(self, designation: str) -> list[Entry]:
-        return self._keyed("phage all", compact(designation))
-
-    def strain(self, parent_id: int | None, designation: str) -> list[Entry]:
+    def _strain(self, parent_id: int | None, designation: str) -> list[Entry]:
         """Of a species; or of a genus, as in "Synechocystis sp. PCC 6803"."""
         return self._keyed(f"strain {parent_id}", compact(designation))
 
-    def is_well_known(self, entry: Entry) -> bool:
-        if " " not in entry.label:
-            return entry.label in self._well_known_genera
-        return entry.label in _well_known() or (
-            entry.kind == NAME and entry.n_below >= _STRAINS_OF_A_WELL_KNOWN_SPECIES
-        )
-
-    @cached_property
-    def common_name_words(self) -> tuple[set[str], set[str], set[str]]:
-        """The nouns in which species' common names end, the words before them, and the names of larger groups."""
-        nouns: Counter[str] = Counter()
-        modifiers, groups = set(), set()
-        for entry in self._under("common all"):
-            *before, last = entry.label.lower().replace("-", " ").split() or [""]
-            if entry.species_id:
-                nouns[singular(last)] += 1
-                modifiers.update(before)
-            else:
-                groups.add(" ".join([*before, singular(last)]))
-        return {noun for noun, count in nouns.items() if count >= _NAMES_OF_A_NOUN}, modifiers, groups
-
-    def _species_of(self, genus: str) -> dict[str, Entry]:
-        """By epithet."""
-        entries = self.group(genus.lower()).entries
-        return {key.split()[1]: named[0] for key, named in entries.items() if key.count(" ") == 1 and named[0].is_latin}
-
     def _with_key(self, key: str) -> list[Entry]:
-        return self.group(key.partition(" ")[0]).entries.get(key, [])
+        if key not in self._usual:
+            return self._listed(key)
+        other, name = self._usual[key]
+        unlisted = Entry(name, rank="species" if " " in name else "genus")
+        entry = min(self._listed(key_of(name)), key=lambda e: (e.kind != NAME, -e.n_below), default=unlisted)
+        kind = ACRONYM if _ACRONYM.fullmatch(other) else COMMON_NAME
+        label = other if entry.tax_id or kind == ACRONYM else name
+        return [entry._replace(label=label, kind=kind, is_usual=True), *self._listed(key)]
 
-    def _under(self, head: str) -> list[Entry]:
-        return self._rows(head) if head in self._numbers else []
+    def _listed(self, key: str) -> list[Entry]:
+        return list(map(self._entry, self.group(key.partition(" ")[0]).rows.get(key, ())))
 
     def _keyed(self, head: str, key: str) -> list[Entry]:
-        rows = self._designations(head).get(key, ()) if head in self._numbers else ()
-        return [self._entries(row, row + 1)[0] for row in rows]
+        return list(map(self._entry, self._rows_by_key(head).get(key, ()))) if head in self._numbers else []
 
-    def _read(self, head: str) -> list[Entry]:
-        return self._entries(*self._bounds(head))
+    def _rows(self, head: str) -> range:
+        number = self._numbers.get(head, -1)
+        return range(self._ends[number], self._ends[number + 1]) if number >= 0 else range(0)
 
-    def _bounds(self, head: str) -> list[int]:
-        return self._ends[self._numbers[head] : self._numbers[head] + 2]
+    def _labelled(self, head: str) -> Iterable[tuple[int, str]]:
+        rows = self._rows(head)
+        return zip(rows, self._labels[rows.start : rows.stop].to_pylist(), strict=True) if rows else ()
 
-    def _entries(self, start: int, end: int) -> list[Entry]:
-        return list(map(Entry, *(column[start:end].to_pylist() for column in self._columns)))
+    def _entry_at(self, row: int) -> Entry:
+        label, *values = self._labels[row].as_py(), *(column(row) for column in self._columns)
+        return Entry(label, *values[:-1], values[-1] or 0)
 
-    def _list(self, head: str) -> dict[str, list[Entry]]:
-        entries = defaultdict(list)
-        for entry in self._under(head):
-            is_plain = entry.is_latin and entry.label.replace(" ", "").isalpha() and " x " not in entry.label
-            entries[entry.label.lower() if is_plain else key_of(entry.label)].append(entry)
-        return dict(entries)
+    def _by_key(self, head: str) -> dict[str, list[int]]:
+        """The rows under a head. Those of strains have their keys as their labels."""
+        key = _KEYS.get(head.partition(" ")[0], key_of) if " " in head else key_of
+        rows: dict[str, list[int]] = {}
+        for row, label in self._labelled(head):
+            rows.setdefault(key(label), []).append(row)
+        return rows
 
-    def _with_usual(self, head: str) -> Group:
-        entries = dict(self._listed(head))
-        for other, name in self._usual.get(head, ()):
-            key = key_of(name)
-            meant = self._listed(key.partition(" ")[0]).get(key, [])
-            unlisted = Entry(name, rank="species" if " " in name else "genus")
-            entry = min(meant, key=lambda entry: (entry.kind != NAME, -entry.n_below), default=unlisted)
-            kind = ACRONYM if re.fullmatch(r"\S*[A-Z]\S*[A-Z\d]\S*|Mtb", other) else COMMON_NAME
-            usual = entry._replace(label=other if entry.tax_id or kind == ACRONYM else name, kind=kind, is_usual=True)
-            entries[key_of(other)] = [usual, *entries.get(key_of(other), ())]
-        return Group(entries, {key[: space.start()] for key in entries for space in re.finditer(" ", key)})
+    def _group_of(self, head: str) -> Group:
+        rows = {key: [] for key in self._usual_keys.get(head, ())} | self._by_key(head)
+        prefixes, longer = set[str](), set(rows)
+        while longer := {key.rpartition(" ")[0] for key in longer if " " in key}:
+            prefixes |= longer
+        return Group(rows, prefixes)
 
-    def _by_designation(self, head: str) -> dict[str, list[int]]:
-        """The rows under a head, by their compact keys."""
-        (start, end), rows = self._bounds(head), defaultdict(list)
-        labels = self._columns[0][start:end]
-        if before := _BEFORE_DESIGNATION.get(head.partition(" ")[0]):
-            labels = pc.replace_substring_regex(labels, before, "", max_replacements=1)
-        for row, label in enumerate(labels.to_pylist(), start):
-            for name in label.split(" = "):
-                rows[compact(name)].append(row)
-        return dict(rows)
+
+def _reader(column: pa.Array) -> Callable[[int], Any]:
+    """A function from a row to its value, without Arrow's scalars, which are slow. It gives None for a zero."""
+    if pa.types.is_dictionary(column.type):
+        values, codes = [*column.dictionary.to_pylist(), None], memoryview(column.indices.fill_null(-1).to_numpy())
+        return lambda row: values[codes[row]]
+    numbers = memoryview(column.fill_null(0).to_numpy())
+    return lambda row: numbers[row] or None

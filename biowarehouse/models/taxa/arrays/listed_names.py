@@ -1,7 +1,7 @@
 """Find the lexicon's names. Those that could be ordinary words are kept only if the document supports them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,20 +26,30 @@ class Match(NamedTuple):
     entries: list[Entry]
 
 
-def is_name(lexicon: Lexicon, piece: str) -> bool:
-    return bool(fitting(lexicon, fold(piece), piece))
+@lru_cache(1 << 16)
+def named_alone(lexicon: Lexicon, piece: str) -> list[Entry]:
+    return _fitting(lexicon, fold(piece), piece)
 
 
-def matches(document: Document, cues: Iterable[int]) -> Iterator[Match]:
-    """From left to right, the longest at each place."""
-    text, done = document.text, 0
-    for cue in cues:
-        if word := _WORD.match(text, cue):
-            starts = [cue] if word[0].isalnum() else [part.start() for part in WORD_START.finditer(text, *word.span())]
-            for start in starts:
-                if start >= done and (match := longest_at(document.lexicon, text, start)):
-                    done = match.end
-                    yield match
+def clear_caches() -> None:
+    named_alone.cache_clear()
+    _fitting.cache_clear()
+
+
+def matches(document: Document, single_cues: list[int], cues: list[int]) -> Iterator[Match]:
+    """From left to right, the longest at each place. Only a name of one word can begin at the `single_cues`."""
+    text, lexicon, done, is_single = document.text, document.lexicon, 0, set(single_cues)
+    for cue in sorted(single_cues + cues):
+        if (cue < done and cue in is_single) or not (word := _WORD.match(text, cue)):
+            continue
+        written = word[0]
+        if cue in is_single and written.isalpha() and (entries := named_alone(lexicon, written)):
+            yield Match(cue, word.end(), entries)
+            continue
+        for start in [cue] if written.isalnum() else [part.start() for part in WORD_START.finditer(text, *word.span())]:
+            if start >= done and (match := longest_at(lexicon, text, start)):
+                done = match.end
+                yield match
 
 
 def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
@@ -51,7 +61,7 @@ def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
         if (
             lexicon.named(key)
             and not text[end : end + 1].isalnum()
-            and (entries := fitting(lexicon, key, text[start:end]))
+            and (entries := _fitting(lexicon, key, text[start:end]))
         ):
             longest = Match(start, end, entries)
         if key not in prefixes:
@@ -62,7 +72,7 @@ def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
 
 
 @lru_cache(1 << 16)
-def fitting(lexicon: Lexicon, key: str, written: str) -> list[Entry]:
+def _fitting(lexicon: Lexicon, key: str, written: str) -> list[Entry]:
     return [entry for entry in lexicon.named(key) if _fits(entry, written)]
 
 

@@ -15,7 +15,8 @@ WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
 OMITTED = re.compile(r"(?<=\w)['’]s\b|\b(?:[Ss]ubspecies|[Ss]ubsp|ssp|[Tt]ype)\b\.?|(?<=\s)(?:x\b|×)")
 """Parts of a name that writers add or leave out at will."""
 
-_MAY_OMIT = re.compile("ype|'s|sp| x ")
+_PLAIN = re.compile("[A-Za-z]+(?: [A-Za-z]+)*")
+_MAY_OMIT = re.compile("ype|'s|[bs]sp| x ")
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _IRREGULAR = {"mouse": "mice", "louse": "lice", "goose": "geese", "fungus": "fungi", "ox": "oxen", "wolf": "wolves"}
 _SINGULARS = {plural: singular for singular, plural in _IRREGULAR.items()}
@@ -53,6 +54,8 @@ def fold(piece: str) -> str:
 
 
 def key_of(name: str) -> str:
+    if _PLAIN.fullmatch(name) and not _MAY_OMIT.search(name):
+        return name.lower()
     return " ".join(map(fold, PIECE.findall(OMITTED.sub(" ", name))))
 
 

@@ -27,6 +27,7 @@ IS_NEW = re.compile(
 _BINOMIAL = re.compile(rf"(?:\w+[{HYPHENS}])*?([A-Z][a-z]{{2,}})(?:\s\([A-Z][a-z]+\))?\s{{1,2}}({LOWER}{{3,}})\b")
 _CANDIDATUS = re.compile(r"\b(?:Candidatus|Ca\.)\s?['‘\"“]?$")
 _JOINED_BINOMIAL = re.compile("[A-Z][a-z]{11,50}")
+_SHORTEST_MISSPELLING = 6  # Shorter words are too easily alike.
 _LEAST_LIKENESS = 0.87  # Of a misspelt word to the right one, by difflib. It allows one wrong letter in eight.
 
 
@@ -38,11 +39,13 @@ def split_binomial(lexicon: Lexicon, word: str) -> list[Entry]:
     return [entry for key in keys for entry in lexicon.named(key) if entry.is_latin]
 
 
-def add_unlisted(document: Document, genera: list[Match], latin_cues: Iterable[int], other_cues: Iterable[int]) -> None:
+def add_unlisted(
+    document: Document, genera: list[Match], latin_cues: Iterable[int], joined_cues: Iterable[int]
+) -> None:
     """`genera` are the matches of single words, after which an unknown epithet may stand."""
     support, decided = Support(document.mentions), dict[tuple[str, str], tuple[Entry, str] | None]()
     known = {match.start: match.entries for match in genera}
-    for cue in other_cues:
+    for cue in joined_cues:
         word = _JOINED_BINOMIAL.match(document.text, cue)
         if word and cue not in known and (entries := split_binomial(document.lexicon, word[0])):
             document.add(mention_of(cue, word.end(), best_of(entries, support), MISSPELLING))
@@ -71,9 +74,8 @@ def _unlisted(document: Document, match: re.Match[str], genus: Entry | None) -> 
         return None
     if genus and (right := respelled(document, epithet, lexicon.species_of(name))):
         return right, MISSPELLING
-    if not genus and (
-        right := respelled(document, name, {e.label.split()[0]: e for e in lexicon.with_epithet(epithet)})
-    ):
+    genera = {entry.label.split()[0]: entry.label.lower() for entry in lexicon.with_epithet(epithet, name[0])}
+    if not genus and (right := respelled(document, name, genera)):
         return right, MISSPELLING
     if name.lower() in ORDINARY_WORDS or (not (genus and genus.is_prokaryote) and document.has(name.lower())):
         return None
@@ -81,7 +83,7 @@ def _unlisted(document: Document, match: re.Match[str], genus: Entry | None) -> 
     befores = {document.before(start, 30).rstrip().rpartition(" ")[2] for start, _ in document.occurrences(epithet)}
     if not all(before.lstrip("([\"'‘“").istitle() or before.endswith(")") for before in befores):
         return None
-    is_used = bool(lexicon.with_epithet(epithet))
+    is_used = lexicon.n_with_epithet(epithet) > 0
     is_within_sentence = not document.begins_sentence(match.start(1))
     if genus:
         return new if is_used or is_within_sentence or genus.is_prokaryote else None
@@ -93,14 +95,17 @@ def new_species(genus_name: str, epithet: str, genus: Entry | None) -> Entry:
     return Entry(name, domain=genus.domain, order=genus.order, genus_id=genus.genus_id) if genus else Entry(name)
 
 
-def respelled(document: Document, word: str, entries: dict[str, Entry]) -> Entry | None:
-    """The one taxon whose word is nearly this one. Short words are too easily alike."""
-    alike = [other for other in entries if other[0] == word[0] and abs(len(other) - len(word)) < 3]
-    near = get_close_matches(word, alike, cutoff=_LEAST_LIKENESS) if len(word) > 5 else []
-    if len({entries[other].tax_id for other in near}) != 1:
+def respelled(document: Document, word: str, keys: dict[str, str]) -> Entry | None:
+    """The one species whose word is nearly this one. `keys` has the names' keys by their words."""
+    if len(word) < _SHORTEST_MISSPELLING:
+        return None
+    alike = [other for other in keys if other[0] == word[0] and abs(len(other) - len(word)) < 3]
+    near = get_close_matches(word, alike, cutoff=_LEAST_LIKENESS)
+    entries = [entry for other in near for entry in document.lexicon.named(keys[other]) if entry.is_latin]
+    if len({entry.tax_id for entry in entries}) != 1:
         return None
     # A part of the taxonomy lacks many real names, which are no misspellings of those that it has.
-    right, lexicon = entries[near[0]], document.lexicon
+    right, lexicon = entries[0], document.lexicon
     return right if lexicon.is_whole or lexicon.is_well_known(right) or document.has(right.label) else None
 
 

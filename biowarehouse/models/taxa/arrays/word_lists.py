@@ -95,7 +95,7 @@ NOT_GENERA = _words("""
 
 NOT_ORGANISMS = re.compile(
     r"Proteus syndrome|[Cc]at[- ]scratch|[Cc]hicken ?pox|[Cc]otton[- ](?:wool|swab|plug|thread|fabric)"
-    r"|\w+,? (?:et al\b|University)"
+    r"|[A-Z]\w++,? (?:et al\b|University)"
     r"|[Tt]obacco[- ](?:smok|use|control|consum|industr|compan|product|cessation|depend|exposure|advert|tax|chew|abuse)"
     r"|cat\)|[Hh]orse ?shoe|[Mm]ouse[- ](?:click|button|cursor)|[Cc]at[- ]eye|[Hh]uman (?:rights|resources)"
 )
