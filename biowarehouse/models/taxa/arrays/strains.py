@@ -56,6 +56,7 @@ class _Strains:
         self._owners: dict[str, list[tuple[int, Entry]]] = defaultdict(list)  # With the place where each is stated.
         self._first_names: dict[str, str] = {}  # For each deposit, the designation that it equals.
         self._type_strains: dict[str, None] = {}
+        self._deposit_starts: set[int] = set()
 
     def read_after(self, mention: Mention) -> None:
         text, end, owner = self._text, mention.end, mention.entry
@@ -81,6 +82,8 @@ class _Strains:
         before = text.startswith("strain", cue) and _BEFORE_CUE.search(self._document.before(cue, 40))
         if before and (match := self._designation(cue - len(before[0]))) and match.end() == cue - 1:
             self._record(match)
+        if cue in self._deposit_starts:
+            return
         if (match := self._designation(cue)) and match["numbered"]:
             list(self._series(match, is_list=False))
         elif (gap := _AFTER_CUE.match(text, cue)) and (match := self._designation(gap.end())):
@@ -163,6 +166,7 @@ class _Strains:
             yield (first := self._record(match))
             end = match.end()
             while (same := _SAME.match(self._text, match.end())) and (deposit := self._designation(same.end())):
+                self._deposit_starts.add(deposit.start())
                 if (name := self._record(match := deposit)) != (root := self._first_names.get(first, first)):
                     self._first_names.setdefault(name, root)
             joint = _AND.match(self._text, end) if is_list else None
