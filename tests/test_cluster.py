@@ -22,6 +22,7 @@ pytestmark = pytest.mark.xdist_group("demo")
 
 SAME = {
     "mentions": "* EXCLUDE (run)",
+    "taxon_mentions": "* EXCLUDE (run)",
     "embeddings": "* EXCLUDE (run)",
     "document_embeddings": "* EXCLUDE (run)",
     "phenotype_predictions": "* EXCLUDE (run)",
@@ -81,8 +82,9 @@ def results(warehouse, run):
         ("train", {"view": "all_corpus", "model": "dictionary"}),
         ("train", {"view": "all_corpus", "model": "glove", "dim": 8, "epochs": 2, "threads": 1}),
         ("train", {"view": "species_texts", "model": "tfidf-svm", "traits": "sporulation"}),
+        ("train", {"view": "all_corpus", "model": "taxon-finder"}),
     ],
-    ids=["tagger", "document vectors", "dictionary", "co-occurrences", "folds"],
+    ids=["tagger", "document vectors", "dictionary", "co-occurrences", "folds", "taxa"],
 )
 def test_a_job_gives_the_local_tables(client, demo, tmp_path, method, arguments):
     found, before = [], tasks_done(client)
