@@ -30,6 +30,7 @@ NODES = [
     (561, 543, "genus", "Escherichia"),
     (562, 561, "species", "Escherichia coli"),
     (1117, 2, "phylum", "Cyanobacteria"),
+    (1218, 1117, "genus", "Prochlorococcus"),
     (201174, 2, "phylum", "Actinobacteria"),
     (1760, 201174, "class", "Actinobacteria"),
     (77133, 2, "species", "uncultured bacterium"),
@@ -38,6 +39,8 @@ NODES = [
     (55087, 6656, "genus", "Bacillus"),
     (629395, 6656, "genus", "Bacteria"),
     (9606, 2759, "species", "Homo sapiens"),
+    (10239, 1, "superkingdom", "Viruses"),
+    (10566, 10239, "species", "Human papillomavirus"),
 ]
 
 
@@ -217,6 +220,7 @@ LAYOUTS = {
             separator=",",
         ),
     },
+    "r_names": {"t.tsv": table(("taxon", "s1"), *((name.replace("|", "."), n) for name, _, n in CLADES))},
     "mothur_alone": {"s1.cons.taxonomy": CONSENSUS},
     "mothur_shared": {
         "final.cons.taxonomy": CONSENSUS,

@@ -110,6 +110,12 @@ def test_samples_are_added_replaced_and_dropped_but_never_lost(warehouse, load, 
     assert samples() == warehouse.check() == []
 
 
+def test_a_sample_may_be_wholly_unclassified(warehouse, load):
+    header = ("#clade_name", "NCBI_tax_id", "relative_abundance", "additional_species")
+    load({"blank.txt": table(("#mpa_v30",), header, ("UNKNOWN", -1, 100.0, ""))})
+    assert rows(warehouse, "SELECT sample, status, abundance FROM abundances") == [("blank", "unclassified", 1)]
+
+
 def test_a_workbooks_sheets_do_not_replace_each_other(warehouse, tmp_path):
     with xlsxwriter.Workbook(path := tmp_path / "survey.xlsx") as book:
         for name in ("spring", "autumn"):

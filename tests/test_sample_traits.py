@@ -22,6 +22,8 @@ LINEAGES = {
     "k__Bacteria|p__Actinobacteria|c__Actinobacteria": (1760, "name"),
     "d__Bacteria; g__Bacillus; s__B. cereus": (1396, "name"),
     "2|1224|662101": (562, "merged"),
+    "d__Bacteria.p__Firmicutes.g__Bacillus.__": (1386, "name"),
+    "Bacteria;Cyanobacteria;Cyanobiaceae;Prochlorococcus MIT9313": (1218, "ancestor"),
     # Homonyms
     "Bacteria;Bacillus": (1386, "name"),
     "Eukaryota;Arthropoda;Bacillus": (55087, "name"),
@@ -38,6 +40,8 @@ LINEAGES = {
     "d__Bacteria; p__Firmicutes; g__uncultured; s__uncultured_Clostridium": (1239, "ancestor"),
     "k__Bacteria|p__Firmicutes|g__GGB1|s__GGB1_SGB2|t__SGB2": (1239, "ancestor"),
     "d__Bacteria; p__Cyanobacteria; o__Chloroplast": (None, "organelle"),
+    "Bacteria;Cyanobacteria;Chloroplast_unclassified": (None, "organelle"),
+    "Viruses;Human papillomavirus 999": (10239, "ancestor"),
     "Unassigned;__;__": (None, "unclassified"),
     "Bacillus subtilis; Bacillus cereus": (None, "unmatched"),
 }
@@ -84,6 +88,26 @@ def test_a_taxon_is_answered_by_its_label_then_its_genus_then_its_family(labelle
         "Geobacillus": ("family", 0.67, 3, 0.67),
         "Firmicutes": (None, None, None, None),
     }
+
+
+@pytest.mark.xdist_group("labelled")
+@pytest.mark.parametrize(
+    ("labels", "predictions", "expected"),
+    [
+        ({1423: 1, 1409: 0}, {1396: 0.5}, {1386: 0.75, 1409: 0}),
+        ({1409: 0}, {9606: 0.9, 10566: 0.9, 562: 0.9}, {1386: 0, 1409: 0, 562: 0.9}),
+        ({55087: 1}, {9606: 0.9, 10566: 0.9}, {9606: 0.9}),
+    ],
+    ids=["named species outvote isolates", "hosts and viruses get no bacterial trait", "unless their domain has it"],
+)
+def test_which_species_answer(labelled, labels, predictions, expected):
+    query = """
+        WITH w AS (SELECT unnest([1386, 1409, 562, 9606, 10566]) AS tax_id),
+            l AS (SELECT unnest(?) AS tax_id, 'motile' AS trait, unnest(?) AS value),
+            p AS (SELECT unnest(?) AS tax_id, 'motile' AS trait, unnest(?) AS probability)
+        SELECT tax_id, probability FROM stored.trait_answers('w', 'l', 'p')"""
+    columns = (list(part) for given in (labels, predictions) for part in (given, given.values()))
+    assert dict(rows(labelled, query, *columns)) == expected
 
 
 @pytest.mark.xdist_group("labelled")

@@ -2,7 +2,11 @@
 CREATE OR REPLACE MACRO stored.lineage_keys(queries) AS TABLE
 WITH split AS (
     SELECT query, unnest(parts) AS part, unnest(range(len(parts))) AS depth
-    FROM (SELECT query, regexp_split_to_array(query, '[;|]') AS parts FROM (SELECT DISTINCT unnest(queries) AS query))
+    FROM (
+        -- R turns the separators in a column's name into points.
+        SELECT query, regexp_split_to_array(regexp_replace(query, '[.,] ?([a-z]?__)', ';\1', 'g'), '[;|]') AS parts
+        FROM (SELECT DISTINCT unnest(queries) AS query)
+    )
 ),
 -- Without the rank's prefix, mothur's quotes and bootstrap values, or Kraken's tax id.
 steps AS (
@@ -41,7 +45,7 @@ attempts AS (
             nullif(stated_id, ''),
             CASE WHEN NOT regexp_full_match(written, '[a-z]+') OR NOT regexp_matches(query, '[A-Z]') OR parent IS NULL
                 THEN whole END,
-            nullif(plain, whole),
+            CASE WHEN NOT regexp_matches(whole, 'phage|virus') THEN nullif(plain, whole) END,  -- Their numbers are names.
             CASE
                 WHEN prefix NOT IN ('s', '') THEN NULL
                 WHEN starts_with(plain, parent[1] || '. ') THEN parent || plain[3:]  -- B. subtilis
@@ -52,6 +56,9 @@ attempts AS (
             -- With nothing above it to fall back on, "Bacteroides sp. X" still says what it belongs to.
             -- Species that are called Clostridium, Eubacterium or Ruminococcus often lie in other families.
             CASE
+                -- SILVA names the genera of cyanobacteria by a strain: Prochlorococcus MIT9313.
+                WHEN contains(query, 'Cyanobacteri') AND regexp_full_match(written, '[A-Z][a-z]+[_ ][A-Z]+[-_ ]?\d\S*')
+                    THEN split_part(whole, ' ', 1)
                 WHEN parent IS NOT NULL OR names_a_host OR starts_with(written, '[') THEN NULL
                 WHEN regexp_full_match(whole, 'escherichia[-/ .]shigella') THEN 'enterobacteriaceae'
                 WHEN regexp_matches(whole, '^(clostridium|eubacterium|ruminococcus) ') AND NOT is_placeholder THEN NULL

@@ -105,7 +105,9 @@ deepest AS (
 ),
 -- 16S databases file plastids under the Cyanobacteria, and mitochondria under the Rickettsiales.
 kinds AS (
-    SELECT query, bool_or(whole IN ('chloroplast', 'mitochondria')) AS is_organelle, bool_or(NOT is_placeholder) AS is_named
+    SELECT
+        query, bool_or(NOT is_placeholder) AS is_named,
+        bool_or(regexp_full_match(whole, '(unclassified )?(chloroplast|mitochondria)( (or|fa|ge|unclassified))?')) AS is_organelle
     FROM lineage_attempts
     GROUP BY query
 )

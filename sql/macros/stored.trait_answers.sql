@@ -10,7 +10,7 @@ WITH asked AS MATERIALIZED (
     FROM (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM query_table(wanted)) LEFT JOIN stored.current_taxa USING (tax_id)
 ),
 -- One row per species and trait: its label, unless its label sets disagree; else its prediction.
-known AS MATERIALIZED (
+stated AS MATERIALIZED (
     SELECT
         tax_id, trait, coalesce(min(label) = max(label), false) AS is_label,
         CASE WHEN is_label THEN min(label) ELSE min(predicted) END AS probability
@@ -22,21 +22,33 @@ known AS MATERIALIZED (
     HAVING is_label OR count(predicted) > 0
 ),
 placed AS MATERIALIZED (
-    SELECT tax_id, genus_id, domain || '/' || family AS family
-    FROM stored.current_taxa JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM known) USING (tax_id)
+    SELECT
+        tax_id, domain, genus_id, domain || '/' || family AS family,
+        regexp_matches(name, '(^| )(sp\.|bacterium|archaeon|uncultured)( |$)') AS is_unnamed
+    FROM stored.current_taxa JOIN (SELECT unnest(list(DISTINCT tax_id)) AS tax_id FROM stated) USING (tax_id)
+),
+-- A run scores any text, also that of a host or a virus. That counts only if the trait has labels in their domain.
+known AS MATERIALIZED (
+    SELECT tax_id, trait, is_label, probability
+    FROM stated LEFT JOIN placed USING (tax_id)
+    QUALIFY (domain IN ('Eukaryota', 'Viruses')) IS NOT TRUE OR bool_or(is_label) OVER (PARTITION BY trait, domain)
 ),
 -- The species that answer for each genus and family that is asked about.
 members AS (
-    SELECT tax_id, 'genus' AS basis, genus_id::VARCHAR AS clade
+    SELECT tax_id, 'genus' AS basis, genus_id::VARCHAR AS clade, is_unnamed
     FROM placed JOIN (SELECT DISTINCT genus_id FROM asked) USING (genus_id)
     UNION ALL
-    SELECT tax_id, 'family', family FROM placed JOIN (SELECT DISTINCT family FROM asked) USING (family)
+    SELECT tax_id, 'family', family, is_unnamed FROM placed JOIN (SELECT DISTINCT family FROM asked) USING (family)
+),
+-- An isolate such as "Akkermansia sp. KLE1605" has no description, so it votes only where no named species does.
+votes AS (
+    FROM members JOIN known USING (tax_id) QUALIFY is_unnamed = bool_and(is_unnamed) OVER (PARTITION BY basis, clade, trait)
 ),
 clades AS (
     SELECT
         basis, clade, trait, round(avg(probability), 12) AS probability, count(*) AS n_species,
         count(*) FILTER (is_label) AS n_labelled, count(*) FILTER (probability >= 0.5) AS n_positive
-    FROM members JOIN known USING (tax_id)
+    FROM votes
     GROUP BY basis, clade, trait
 ),
 answers AS (

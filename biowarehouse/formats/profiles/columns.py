@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from biowarehouse.errors import FormatError
-from biowarehouse.formats.lineages import are_lineages, is_lineage, with_id
+from biowarehouse.formats.lineages import are_lineages, is_lineage, is_unclassified, with_id
 from biowarehouse.formats.odd_rows import statistic_named
 from biowarehouse.formats.profiles.amounts import is_blank, is_number
 from biowarehouse.formats.profiles.headed import Headed
@@ -78,7 +78,8 @@ def _step(prefix: str, cell: str) -> str:
 
 
 def _holds_numbers(table: Headed, column: int) -> bool:
-    filled = [cells[column] for cells in table.top[:50] if not is_blank(cells[column])]
+    cells = [row[column] for row in table.top[:50]]
+    filled = [cell for cell in cells if not is_blank(cell)] or list(filter(is_unclassified, cells))
     return 2 * sum(map(is_number, filled)) >= len(filled)
 
 

@@ -8,12 +8,13 @@ from scipy.sparse import csr_array
 
 from biowarehouse.formats.profiles.matrix import row_sums
 
+_SEPARATOR = re.compile(r"\s*[;|]\s*|[.,] ?(?=[a-z]?__)")
 _ROUNDING = 1e-3  # Of a clade's amount.
 
 
 def parent_rows(lineages: Sequence[str]) -> list[int]:
     """For each lineage, the row of the longest other that it begins with; or -1."""
-    steps = [tuple(re.split(r"\s*[;|]\s*", lineage.rstrip(";| "))) for lineage in lineages]
+    steps = [tuple(_SEPARATOR.split(lineage.rstrip(";| "))) for lineage in lineages]
     rows = {path: row for row, path in enumerate(steps)}
     return [next((rows[path[:n]] for n in range(len(path) - 1, 0, -1) if path[:n] in rows), -1) for path in steps]
 

@@ -1,6 +1,7 @@
 """Say how much of a profile the taxonomy accounts for."""
 
 import re
+from collections import defaultdict
 
 from biowarehouse import sql_files
 from biowarehouse.ingest.taxon_accounts import has_taxonomy
@@ -16,14 +17,18 @@ def coverage_note(db: Connection, profile: str) -> str:
     size = f"{n_samples:,} sample{'s' * (n_samples != 1)}"
     if not has_taxonomy(db):
         return f"{size}; its taxa will be matched once a taxonomy is loaded, as by fetch taxonomy"
-    outcomes = rows(db, sql_files.load(__file__, "coverage"), profile=profile, n_shown=_N_SHOWN)
+    outcomes = rows(db, sql_files.load(__file__, "coverage"), profile=profile)
     shares = {outcome: _percent(share / n_samples) for outcome, share, _ in outcomes}
     shares.setdefault("unmatched", "0%")
     sentences = [f"{size}; of the abundance, {', '.join(f'{share} {outcome}' for outcome, share in shares.items())}"]
     titles = {"unmatched": "the largest unmatched", "above family": "the largest above family"}
-    for outcome, _, largest in outcomes:
+    for outcome, _, taxa in outcomes:
         if outcome in titles:
-            listed = (f"{_shortened(taxon['taxon'])} ({_percent(taxon['share'] / n_samples)})" for taxon in largest)
+            by_name = defaultdict[str, float](float)
+            for taxon in taxa:
+                by_name[_shortened(taxon["taxon"])] += taxon["share"] / n_samples
+            largest = sorted(by_name, key=lambda name: -round(by_name[name], 9))[:_N_SHOWN]
+            listed = (f"{name} ({_percent(by_name[name])})" for name in largest)
             sentences.append(f"{titles[outcome]}: {', '.join(listed)}")
     return "; ".join(sentences)
 

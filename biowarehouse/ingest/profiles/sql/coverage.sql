@@ -1,4 +1,4 @@
--- One row per outcome of matching $profile's taxa: its abundance summed over the samples, and its largest taxa.
+-- One row per outcome of matching $profile's taxa: its abundance summed over the samples, and its taxa.
 WITH by_taxon AS (
     SELECT
         CASE
@@ -23,7 +23,7 @@ SELECT
         'unmatched'
     ][position] AS outcome,
     sum(share) AS share,
-    arg_min({'taxon': taxon, 'share': share}, (-round(share, 9), taxon), $n_shown) AS largest
+    list({'taxon': taxon, 'share': share} ORDER BY taxon) AS taxa
 FROM by_taxon
 GROUP BY position
 ORDER BY position;
