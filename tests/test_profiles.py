@@ -137,6 +137,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_the_others_load(warehouse, loa
         "twice.csv": ("taxon,s1,s1\nBacillus,1,2\n", "two samples are named 's1'"),
         "zero.csv": ("taxon,s1\nBacillus,0\n", "every abundance in it is zero"),
         "points.csv": ("taxon;s1\nBacillus;1.200\nProteus;350\n", "'1.200' may be a count"),
+        "commas.csv": ("taxon;s1\nBacillus;2.400\nProteus;3,5\n", "'2.400' may be a count"),
         "ranks.csv": ("name,rank,s1\nBacillus,genus,5\nBacillus cereus,species,3\n", "may hold the same reads"),
         "features.tsv": (FEATURES, "give their taxonomy in the same command"),
         "cut.biom": (biom_hdf5()[:2000], "not a readable BIOM table"),

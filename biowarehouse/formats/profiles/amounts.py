@@ -83,6 +83,7 @@ class Amounts:
             values[np.array(self._thousands, np.int64)] /= 1000
         shape = (len(self._bounds) - 1, len(self._columns))
         amounts = csr_array((values, np.array(self._indices), np.array(self._bounds)), shape=shape)
-        if self._dotted and not self._has_other_decimals and (amounts.sum(axis=0) > 101).any():
+        may_be_grouped = self._has_decimal_commas or (amounts.sum(axis=0) > 101).any()
+        if self._dotted and not self._has_other_decimals and may_be_grouped:
             raise FormatError(f"{self._dotted} may be a count with a point between its thousands; save it without")
         return amounts
