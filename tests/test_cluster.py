@@ -94,7 +94,7 @@ def test_a_job_gives_the_local_tables(client, demo, tmp_path, method, arguments)
             assert warehouse.check() == []
     assert found[0] == found[1]
     assert sum(map(len, found[0].values())) > 20
-    assert tasks_done(client) - before >= 2
+    assert tasks_done(client) - before >= 2 - (arguments.get("model") == "taxon-finder")  # The demo is one batch.
 
 
 @pytest.fixture

@@ -36,6 +36,9 @@ TREE = """
   1292 species Staphylococcus warneri
  40323 genus Stenotrophomonas
   40324 species Stenotrophomonas maltophilia | s Pseudomonas betle
+ 338 genus Xanthomonas
+  347 species Xanthomonas oryzae
+   64187 no_rank Xanthomonas oryzae pv. oryzae
  583 genus Proteus
   584 species Proteus mirabilis
  34019 genus Candidatus Liberibacter
@@ -57,6 +60,8 @@ TREE = """
   7159 species Aedes aegypti | c yellow fever mosquito
  9605 genus Homo | c humans
   9606 species Homo sapiens | c human
+ 9822 genus Sus
+  9823 species Sus scrofa | c pigs
  10088 genus Mus | c mice
   10090 species Mus musculus | c house mouse
  4527 genus Oryza
@@ -107,6 +112,12 @@ Leaves of {P. betle|} are chewed.
 {Porcine circovirus|46221} lowers the packed cell volume (PCV). PCV recovers.
 {Lake Tana reovirus|} ({LTRV|}) is new. {LTRV|} is round.
 Enterohaemorrhagic {Escherichia coli|562} ({EHEC|562}) and resistant {Staphylococcus aureus|1280} ({RSA|1280}).
+{Staphylococcus aureus|1280} ({MRSA|1280}) infects {pigs|9823}, and {MRSA|1280} spreads. Vitamin D. major effects.
+'{Candidatus Liberibacter asiaticus|34021}' ({CLas|34021}) and {P .mirabilis|584} are rods.
+{Xanthomonas oryzae|347} pv. {oryzae|64187|strain} ({Xoo|64187|strain}) strain list. {Xoo|64187|strain} grew.
+Strains {A12|1423|strain} and {B13|1423|strain} of {Bacillus subtilis|1423}, and {ATCC 17982|411466|strain}.
+{Escherichia coli|562} {BL21(DE3)|562|strain} and {JM109|562|strain} lack {Escherichia coli|562} HopZ1a.
+To study the strain tlr2, we had to isolate Capn2 cells.
 Oil of {Oryza sativa|4530} (OOS) is no organism.
 Strain {WSC-6T|1423|strain} is red. {Bacillus subtilis|1423} {WSC-6T|1423|strain} (={DSM 123T|1423|strain}) too.
 {Escherichia coli|562} {MG1655|511145|strain} has the {Escherichia coli|562} T7 promoter. {MG1655|511145|strain} grew.

@@ -89,8 +89,13 @@ headed AS (
     SELECT 'epithet ' || split_part(label, ' ', 2), * FROM classified WHERE is_species AND label NOT LIKE '% % %'
     -- A strain lies under its species; or under its genus, if it has a name such as "Synechocystis sp. PCC 6803".
     UNION ALL
-    SELECT 'strain ' || parent_id, * EXCLUDE (parent_id, designation)
-        REPLACE (regexp_replace(lower(designation), '[^a-z0-9]', '', 'g') AS label)
+    SELECT
+        unnest([
+            'strain ' || parent_id,
+            'variety ' || lower(nullif(regexp_extract(label, '^(\S+ \S+) (pv|bv|var|f\. sp)\. \S+$', 1), '')),
+            CASE WHEN regexp_full_match(designation, '[A-Z]{3,5} \d{3,}') THEN 'deposit all' END
+        ]),
+        * EXCLUDE (parent_id, designation) REPLACE (regexp_replace(lower(designation), '[^a-z0-9]', '', 'g') AS label)
     FROM strains
     UNION ALL
     SELECT CASE

@@ -25,8 +25,8 @@ SHORT_GENUS = re.compile(
     r"(?!No|In|Dr|Mr|Ms)[A-Z][a-z]?|Sal|Salm|Staph|Strep|Str|Esch|Lact|Bif|Bact|Pse|Ent|Cl|Sch|Myc|Asp|Can"
 )
 _ABBREVIATED = re.compile(
-    rf"(?:\w+[{HYPHENS}])*?(?<![A-Z]\.)(?<!\bU\. )(?P<genus>{SHORT_GENUS.pattern})"
-    r"(?P<stop>\.\s{0,2}|\s)(?:\([A-Z][a-z]*\.?\)\s)?"
+    rf"(?:\w+[{HYPHENS}])*?(?<![A-Z]\.)(?<!\bU\. )(?<![Vv]itamin )(?P<genus>{SHORT_GENUS.pattern})"
+    r"(?P<stop> ?\.\s{0,2}|\s)(?:\([A-Z][a-z]*\.?\)\s)?"
     rf"(?P<epithet>[A-Z]{LOWER}{{3,}}|{LOWER}{{2,}})\b(?P<more>-[a-z]+\b)?"
 )
 _SUBSPECIES = re.compile(r"\s(?:(?P<rank>subsp|ssp|subspecies)\.?\s?)?(?P<epithet>[A-Za-z][a-z]{2,})\b")
@@ -94,7 +94,8 @@ class _Expander:
 
     def add(self, short: str, epithet: str, places: list[tuple[int, int]]) -> None:
         spelled = [m for m in self._spelled[epithet] if is_shortened(short, m.entry.label.split()[0])]
-        if not spelled and (is_latin_epithet(epithet) or self._lexicon.n_with_epithet(epithet) or len(places) > 1):
+        is_repeated = len(places) > 1 and len(epithet) > 4 and not epithet.endswith("s")  # But not "Ae. parents".
+        if not spelled and (is_latin_epithet(epithet) or self._lexicon.n_with_epithet(epithet) or is_repeated):
             spelled = self._add_spelled_out(short, epithet)
         if spelled:
             latest = (max(bisect_left(spelled, start, key=lambda m: m.start) - 1, 0) for start, _ in places)

@@ -8,14 +8,16 @@ from biowarehouse.models.taxa.arrays.spelling import HYPHENS, PIECE, WORD_START,
 from biowarehouse.text.stop_words import STOP_WORDS
 
 DEFINED = re.compile(
-    rf"\s?[(\[](?:hereafter |or |abbreviated )?(?P<short>[^\W\d_][\w{HYPHENS}]{{1,13}}?)(?P<plural>(?<=[A-Z])s)?[)\];,]"
+    r"['’\"”]?\s?[(\[](?:hereafter |or |abbreviated )?"
+    rf"(?P<short>[^\W\d_][\w{HYPHENS}]{{1,13}}?)(?P<plural>(?<=[A-Z])s)?(?: [A-Z]+\d+)?[)\];,]"
 )
 """A short form in brackets, after its long form."""
 
 _ORGANISM = re.compile("(?i)vir|phage|bacill|cocc|aureus|coli")  # A long form with this is the taxon, misspelt.
+_VARIETY = re.compile(r"\s(?:pv\.?|bv\.|var\.|f\.\s?sp\.|type)\s(?P<name>[a-z]+)(?:\s[A-Z]+\d+)?(?=\s\()")
 _LINK = re.compile(r"\b(?:of|from|in|and|with)\b")
 _INNER = re.compile(r"\((\w+)\) virus")  # As in "tick-borne encephalitis (TBE) virus".
-_CLAUSE_END = re.compile(rf".*(?:[,;:()\[\]{BETWEEN_PASSAGES}]|\w\w\.\s)", re.DOTALL)
+_CLAUSE_END = re.compile(rf".*(?:[,;:()\[\]{BETWEEN_PASSAGES}]|\w\w\.\s(?![a-z]))", re.DOTALL)
 
 
 def long_form_start(document: Document, end: int, short: str) -> int | None:
@@ -34,9 +36,10 @@ def add_defined(document: Document) -> None:
     """A document's own definition of an acronym overrides the taxonomy's, also where it is no organism's."""
     text, mentions, defined = document.text, document.mentions, dict[str, Mention]()
     for mention in mentions:
-        match = DEFINED.match(text, mention.end) if mention.matched_by != ACRONYM else None
-        if match and match["short"] not in defined and _defines(document, mention, match):
-            defined[match["short"]] = mention
+        long = _with_variety(document, mention)
+        match = DEFINED.match(text, long.end) if mention.matched_by != ACRONYM else None
+        if match and match["short"] not in defined and _defines(document, long, match):
+            defined[match["short"]] = long
         if mention.entry.is_virus and (inner := _INNER.search(text, mention.start, mention.end)):
             defined.setdefault(f"{inner[1]} virus", mention)
     listed = [mention for mention in mentions if mention.matched_by == ACRONYM]
@@ -50,10 +53,19 @@ def add_defined(document: Document) -> None:
             document.add(Mention(start, end, long.entry, ACRONYM, long.rank))
 
 
+def _with_variety(document: Document, species: Mention) -> Mention:
+    """The long form of "Xoo" is all of "Xanthomonas oryzae pv. oryzae"."""
+    if not (variety := _VARIETY.match(document.text, species.end)):
+        return species
+    listed = document.lexicon.variety(species.entry, variety["name"])
+    return Mention(species.start, variety.end(), listed[0] if listed else species.entry, species.matched_by, "strain")
+
+
 def _defines(document: Document, long: Mention, match: re.Match[str]) -> bool:
     short, known = match["short"], document.starting_at(match.start("short"))
     if known:
-        return known.matched_by == ACRONYM and long.entry.is_virus and long.rank == "species"
+        is_same = known.entry.species_id == long.entry.species_id
+        return known.matched_by == ACRONYM and long.rank == "species" and (long.entry.is_virus or is_same)
     n_capitals = sum(map(str.isupper, short))
     if not n_capitals or (n_capitals == 1 and len(short) > 4) or short.lower() in STOP_WORDS:
         return False

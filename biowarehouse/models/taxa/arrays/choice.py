@@ -71,19 +71,20 @@ def best_of(entries: list[Entry], support: Support) -> Entry:
         return min(entries, key=lambda entry: (not entry.is_usual, entry.kind != NAME))
 
     def merit(entry: Entry) -> tuple[bool, ...]:
+        """The reasons to prefer it, the weightiest first."""
         level = support.level(entry)
         is_named = level == 3 and not (entry.rank == "genus" and entry.kind == COMMON_NAME)
-        is_main_rank = entry.rank in ("species", "genus", "phylum")
+        is_beside_usual = any(other.is_usual and other.genus_id == entry.genus_id for other in entries)
         return (
-            is_named and entry.is_usual,
-            is_named and not any(other.is_usual and other.genus_id == entry.genus_id for other in entries),
+            is_named and entry.is_usual,  # The document names the taxon that the word usually means,
+            is_named and not is_beside_usual,  # or one of another genus.
             entry.is_usual,
-            entry.kind == NAME and level > 0 and entry.is_prokaryote,
-            level > 1,
+            entry.kind == NAME and level > 0 and entry.is_prokaryote,  # It names a bacterium of the same order.
+            level > 1,  # It names the taxon or its genus.
             entry.kind == NAME,
             level > 0,
             entry.is_prokaryote,
-            is_main_rank,
+            entry.rank in ("species", "genus", "phylum"),  # Rather than the subgenus or class of that name.
         )
 
     top = max(map(merit, entries))
@@ -106,7 +107,10 @@ def _is_plausible(document: Document, support: Support, entry: Entry, written: s
     level, word = support.level(entry), written.lower()
     is_ordinary = word in ORDINARY_WORDS or singular(word) in ORDINARY_WORDS
     if entry.kind == ACRONYM:
-        return level == 3 or (entry.is_virus and len(entry.label) > 3 and document.is_about_viruses)
+        is_numbered_virus = written[-1].isdigit() and written.rstrip("0123456789- ").endswith("V") and len(written) > 4
+        return level == 3 or (
+            entry.is_virus and len(entry.label) > 3 and (document.is_about_viruses or is_numbered_virus)
+        )
     if entry.kind == COMMON_NAME and entry.domain == "Eukaryota":
         first, *others = key_of(written).split()
         # A paper's "wild rice" is any wild Oryza, and NCBI's is Zizania.

@@ -106,7 +106,7 @@ class CueFinder:
             listed,
             having(_JOINED),
             np.union1d(having(_GENUS, _EPITHET), having(_CAPITALISED, _LOWER, _NOVEL)),
-            np.union1d(having(_SHORT, _STOP, _LOWER | _CAPITALISED), having(_SHORT, _EPITHET)),
+            np.union1d(having(_SHORT, _STOP), having(_SHORT, _EPITHET)),
             having(_VIRUS),
             having(_STRAIN),
         )

@@ -85,11 +85,7 @@ def find_in_batch(lexicon_file: Path, batch: pa.Table) -> pa.Table:
     origins = np.append(0, np.cumsum(ends[bounds[1:] - 1] + 1))
     places = starts + np.repeat(origins[:-1], np.diff(bounds))
 
-    cues = [
-        [part.tolist() for part in np.split(at - origins[np.searchsorted(origins, at, "right") - 1], cuts)]
-        for at in cue_finder.find(passages, places)
-        for cuts in [np.searchsorted(at, origins[1:-1])]
-    ]
+    cues = [_by_document(offsets, origins) for offsets in cue_finder.find(passages, places)]
     texts, gaps = (
         passages.to_pylist(),
         (places - np.append(0, (places + ends - starts)[:-1])).tolist(),
@@ -104,6 +100,12 @@ def find_in_batch(lexicon_file: Path, batch: pa.Table) -> pa.Table:
         written += [text[mention.start : mention.end] for mention in found]
         counts.append(len(found))
     return _table(batch, places, np.repeat(origins[:-1], counts), mentions, written)
+
+
+def _by_document(offsets: Array, origins: Array) -> list[list[int]]:
+    """Sorted offsets in the batch, as a list for each document of offsets in it."""
+    within = (offsets - origins[np.searchsorted(origins, offsets, "right") - 1]).tolist()
+    return [within[start:end] for start, end in pairwise(np.searchsorted(offsets, origins).tolist())]
 
 
 def _table(batch: pa.Table, places: Array, origins: Array, mentions: list[Mention], written: list[str]) -> pa.Table:

@@ -21,7 +21,7 @@ _NAMES_OF_A_NOUN = 2
 _CACHED = 1 << 17
 _ACRONYM = re.compile(r"\S*[A-Z]\S*[A-Z\d]\S*|Mtb")
 _KEYS: dict[str, Callable[[str], str]] = {
-    "strain": str,
+    **dict.fromkeys(("strain", "variety", "deposit"), str),
     "virus": compact,
     "phage": lambda name: compact(name.rpartition(" ")[2]),
 }
@@ -88,7 +88,7 @@ class Lexicon:
     def __init__(self, table: pa.Table) -> None:
         table = table.unify_dictionaries().combine_chunks()
         heads = pc.run_end_encode(table["head"].chunk(0))
-        self._ends = memoryview(np.append(0, heads.run_ends.to_numpy()))
+        self._ends = np.append(0, heads.run_ends.to_numpy()).data
         self._numbers = dict(zip(heads.values.to_pylist(), range(len(heads.values)), strict=True))
         self._labels = table["label"].chunk(0)
         self._columns = [_reader(table[name].chunk(0)) for name in Entry._fields[1:-1]]
@@ -102,9 +102,8 @@ class Lexicon:
         self._well_known_genera = {name.partition(" ")[0] for name in _well_known()}
         # These caches are bounded by the lexicon's size, since they are asked only for what it has.
         self._entry, self._group, self._rows_by_key = cache(self._entry_at), cache(self._group_of), cache(self._by_key)
-        self.named, self.species_of, self.with_epithet, self.strain = map(
-            lru_cache(_CACHED), (self._named, self._species_of, self._with_epithet, self._strain)
-        )
+        self.named, self.species_of = lru_cache(_CACHED)(self._named), lru_cache(_CACHED)(self._species_of)
+        self.with_epithet, self.strain = lru_cache(_CACHED)(self._with_epithet), lru_cache(_CACHED)(self._strain)
 
     def has_head(self, word: str) -> bool:
         return word in self._numbers
@@ -133,6 +132,14 @@ class Lexicon:
     def phage(self, designation: str) -> list[Entry]:
         return self._keyed("phage all", compact(designation))
 
+    def variety(self, species: Entry, name: str) -> list[Entry]:
+        """A pathovar or the like. NCBI puts some under another species than their names say."""
+        return self._keyed(f"variety {species.label.lower()}", compact(name))
+
+    def deposit(self, designation: str) -> list[Entry]:
+        """The strain with a culture collection's number, whatever its species."""
+        return self._keyed("deposit all", compact(designation))
+
     def is_well_known(self, entry: Entry) -> bool:
         if " " not in entry.label:
             return entry.label in self._well_known_genera
@@ -156,10 +163,11 @@ class Lexicon:
 
     def _named(self, key: str) -> list[Entry]:
         """Those with this key. Common names and those of viruses also match in the other number."""
-        exact = self._with_key(key)
+        exact, (before, space, last) = self._with_key(key), key.rpartition(" ")
+        if key not in self._usual and before + space + singular(last) in self._usual:
+            return self._with_key(before + space + singular(last)) + exact
         if exact and (exact[0].species_id or exact[0].is_usual or exact[0].kind != COMMON_NAME):
             return exact
-        before, space, last = key.rpartition(" ")
         for form in (singular(last), last.removesuffix("s"), plural(last)):
             found = [entry for entry in self._with_key(before + space + form) if not entry.is_latin]
             # NCBI gives "tiger sharks" and "humans" to genera, but a paper means the species.
@@ -206,8 +214,8 @@ class Lexicon:
         return zip(rows, self._labels[rows.start : rows.stop].to_pylist(), strict=True) if rows else ()
 
     def _entry_at(self, row: int) -> Entry:
-        label, *values = self._labels[row].as_py(), *(column(row) for column in self._columns)
-        return Entry(label, *values[:-1], values[-1] or 0)
+        *values, n_below = (column(row) for column in self._columns)
+        return Entry._make([self._labels[row].as_py(), *values, n_below or 0, False])
 
     def _by_key(self, head: str) -> dict[str, list[int]]:
         """The rows under a head. Those of strains have their keys as their labels."""
@@ -218,7 +226,7 @@ class Lexicon:
         return rows
 
     def _group_of(self, head: str) -> Group:
-        rows = {key: [] for key in self._usual_keys.get(head, ())} | self._by_key(head)
+        rows = {key: list[int]() for key in self._usual_keys.get(head, ())} | self._by_key(head)
         prefixes, longer = set[str](), set(rows)
         while longer := {key.rpartition(" ")[0] for key in longer if " " in key}:
             prefixes |= longer

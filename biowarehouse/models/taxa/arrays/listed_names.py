@@ -15,6 +15,7 @@ _NEXT_PIECE = re.compile(
     rf"(?:{OMITTED.pattern}|['’\]])?(?: \([A-Z]{{2,6}}\))?[\s_{HYPHENS}]{{0,3}}"
     rf"(?:(?:{OMITTED.pattern})[\s{HYPHENS}]?)?({PIECE.pattern})"
 )
+_TYPE_NUMBER = re.compile(r"\d{1,3}\b")  # As in "HPV18", which the taxonomy may not list so.
 _SUBGENUS = re.compile(rf"\s?\([A-Z][a-z]*\.?\)\s({PIECE.pattern})")
 _SHORTEST_LOWER_CASE_GENUS = 8
 _SHAPES = ("bacillus", "spirillum")
@@ -64,6 +65,9 @@ def longest_at(lexicon: Lexicon, text: str, start: int) -> Match | None:
             and (entries := _fitting(lexicon, key, text[start:end]))
         ):
             longest = Match(start, end, entries)
+        if " " not in key and (number := _TYPE_NUMBER.match(text, end)):
+            viruses = [entry for entry in _fitting(lexicon, key, text[start:end]) if entry.is_virus and entry.is_usual]
+            longest = Match(start, number.end(), viruses) if viruses else longest
         if key not in prefixes:
             return longest
         if not (piece := _NEXT_PIECE.match(text, end) or (None if " " in key else _SUBGENUS.match(text, end))):

@@ -104,9 +104,10 @@ def respelled(document: Document, word: str, keys: dict[str, str]) -> Entry | No
     entries = [entry for other in near for entry in document.lexicon.named(keys[other]) if entry.is_latin]
     if len({entry.tax_id for entry in entries}) != 1:
         return None
-    # A part of the taxonomy lacks many real names, which are no misspellings of those that it has.
+    # It may be a real name that the taxonomy lacks, if that is only a part, or if other species have this epithet.
     right, lexicon = entries[0], document.lexicon
-    return right if lexicon.is_whole or lexicon.is_well_known(right) or document.has(right.label) else None
+    may_be_real = not lexicon.is_whole or lexicon.n_with_epithet(word) > 0
+    return right if not may_be_real or lexicon.is_well_known(right) or document.has(right.label) else None
 
 
 def include_candidatus(document: Document) -> None:

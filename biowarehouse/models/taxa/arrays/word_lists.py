@@ -80,7 +80,7 @@ NOT_EPITHETS = _words("""
     pseudoplasmodia pupa pupae quorum races refer resides response retina rhizobacteria russia saccharides saliva
     sclerotia screens section sedis semi sense sensu sepsis septicaemia septicemia sera serotypes serum sigma silica
     silico situ sodium sp spans species specimens spectra spectrum spermatogenesis sporangia spp sputum ssp status
-    stimuli stimulus stomata strain strains stronger subgenera subgenus subsp supra synthesis taxa taxon testis
+    stimuli stimulus stomata strain strains stronger subg subgenera subgenus subsp supra synthesis taxa taxon testis
     tetra theta thorax thus transfer transgenes trauma trigger ultra urea uterus vaccine vaginitis var versus
     vertebra veterans via viremia virus viruses vitro vivo zeta
 """)
@@ -94,7 +94,7 @@ NOT_GENERA = _words("""
 """The first words of Latin terms of anatomy, medicine and pharmacy, such as "Lamina propria"."""
 
 NOT_ORGANISMS = re.compile(
-    r"Proteus syndrome|[Cc]at[- ]scratch|[Cc]hicken ?pox|[Cc]otton[- ](?:wool|swab|plug|thread|fabric)"
+    r"Turkey|Proteus syndrome|[Cc]at[- ]scratch|[Cc]hicken ?pox|[Cc]otton[- ](?:wool|swab|plug|thread|fabric)"
     r"|[A-Z]\w++,? (?:et al\b|University)"
     r"|[Tt]obacco[- ](?:smok|use|control|consum|industr|compan|product|cessation|depend|exposure|advert|tax|chew|abuse)"
     r"|cat\)|[Hh]orse ?shoe|[Mm]ouse[- ](?:click|button|cursor)|[Cc]at[- ]eye|[Hh]uman (?:rights|resources)"
@@ -105,6 +105,7 @@ GENERAL_NOUNS = _words("""
     fungus alga yeast plant tree weed herb shrub vine crop animal insect fish bird mammal pest parasite pathogen host
     predator species specy amoeba ciliate diatom flagellate dinoflagellate nematode protozoan mold mould vector
     seedling seed leaf root flower fruit egg larva adult female male cell oil wood legume cereal lichen
+    blight wilt
 """)
 """Nouns that describe a species before its name, as in "the fungus Neurospora crassa", and do not name it."""
 
@@ -139,12 +140,12 @@ COLLECTIONS = _words("""
 
 NOT_STRAINS = re.compile(
     r"(?:1[68]S|2[358]S|5\.8S|[a-z]{0,3}[DR]NAs?|PCR|ITS\d?|ORFs?|LPS|MICs?|CFUs?|[Ff]ig(?:ure)?s?|Tables?|SNPs?|ELISA|pH"
-    r"|In|The|We|This|It|A|I|and|or|No|ID|(?:19|20)\d\d|ATP\w*|CO2|H2O2|IL-\d+|CD\d+|WT|[IEL][CD]50|F[12]|DSM-\d|Supplementary|Additional|Chinese|Strain|[A-Z][a-z]{3,}(?:ing|ion|ed|s))\b(?![/-]\d)"
+    r"|In|The|We|This|It|A|I|and|or|No|ID|(?:19|20)\d\d|ATP\w*|CO2|H2O2|IL-\d+|CD\d+|WT|[IEL][CD]50|F[12]|T\dS[ES]s?|DSM-\d|Supplementary|Additional|Chinese|Strain|[A-Z][a-z]{3,}(?:ing|ion|ed|s))\b(?![/-]\d)"
     r"|[\d.,]+\s?(?:%|[mµμk]?[gLlMm]\b|h\b|min\b|days?\b|[kM]?bp?\b|kDa|times|[-–]fold|°|×|x\s?10)|\d\.\d\b"
 )
 
 GENE_NOUNS = re.compile(
     r"[\s-](?:genes?|proteins?|promoters?|homolog\w*|ortholog\w*|enzymes?|operons?|locus|toxins?|subunits?|antigens?"
-    r"|mRNA|cDNA|encodes|\w+ases?|domains?|receptors?)\b"
+    r"|mRNA|cDNA|encodes|effectors?|expression|transcripts?|\w+ases?|domains?|receptors?)\b"
 )
 """After a code, these show it to be a gene's or a protein's."""
