@@ -11,8 +11,11 @@ from benchmarks.measure import DATA, ours, report
 from benchmarks.oger import time_oger
 from biowarehouse import Warehouse
 
-# Every name that ours looks up by its words. Strains' designations are left out, which spares the peer a third.
-TERMS = "SELECT DISTINCT tax_id::VARCHAR, label, rank, label FROM stored.taxon_lexicon WHERE head NOT LIKE '% %'"
+# The names of the taxa that ours looks for, strains included.
+TERMS = """SELECT DISTINCT tax_id::VARCHAR, label, rank, label FROM stored.taxon_lexicon WHERE head NOT LIKE '% %'
+    UNION SELECT tax_id::VARCHAR, name, rank, name FROM taxa WHERE tax_id IN (
+        SELECT tax_id FROM stored.taxon_lexicon WHERE head LIKE 'strain %'
+    )"""
 FIGURES = "SELECT metric, round(value, 3) AS value FROM metrics WHERE run = ? AND metric SIMILAR TO ? ORDER BY 1"
 
 
@@ -23,7 +26,7 @@ def accuracy(warehouse, folder):
         warehouse.ingest(folder / "s1000" / split, name=f"s1000_{split}")
         run = warehouse.train(f"s1000_{split}", "taxon-finder", most_passages=0)
         warehouse.evaluate(run, annotations=f"s1000_{split}")
-        print(split, warehouse.sql(FIGURES, [run, "species.*|.*_f1"]).fetchall())
+        print(split, warehouse.sql(FIGURES, [run, "species.*_f1.*|.*_f1"]).fetchall())
         warehouse.drop(run)
 
 
