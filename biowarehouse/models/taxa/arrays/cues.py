@@ -129,13 +129,16 @@ class CueFinder:
 
     def _piece_code(self, piece: str) -> int:
         lexicon, flags, folded = self._lexicon, 0, fold(piece)
+        if piece.isdecimal() and not lexicon.has_head(piece):
+            return _second_word_hash(piece) << _SECOND_SHIFT
         if piece.islower():
             flags = _LOWER | _EPITHET * is_latin_epithet(piece) | _NOVEL * (piece in _NOVELTY)
         elif piece.istitle() and len(piece) > 2:
             flags = _CAPITALISED | _GENUS * is_latin_genus(piece) | _JOINED * bool(split_binomial(lexicon, piece))
         if len(piece) < 6 and SHORT_GENUS.fullmatch(piece):
             flags |= _SHORT
-        if lexicon.may_be_name(folded):
+        # In capitals, only an acronym or a genus is a name, and neither is inflected.
+        if lexicon.has_head(folded) if piece.isupper() else lexicon.may_be_name(folded):
             flags |= _NAME * bool(listed_names.named_alone(lexicon, piece))
             if folded in lexicon.group(folded).prefixes:
                 flags |= _HEAD | hash(folded) % _PAIR_SLOTS << _FLAG_BITS
@@ -152,4 +155,6 @@ class CueFinder:
 
 def _second_word_hash(word: str) -> int:
     """Words that may stand between two of a name's all have the hash of an apostrophe. Endings do not count."""
-    return (hash("'" if word in _OMITTED_WORDS else singular(word)[:4]) >> 32) % _PAIR_SLOTS
+    return (
+        hash("'" if word in _OMITTED_WORDS else word[:4] if len(word) > 7 else singular(word)[:4]) >> 32
+    ) % _PAIR_SLOTS

@@ -15,7 +15,7 @@ WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
 OMITTED = re.compile(r"(?<=\w)['’]s\b|\b(?:[Ss]ubspecies|[Ss]ubsp|ssp|[Tt]ype)\b\.?|(?<=\s)(?:x\b|×)")
 """Parts of a name that writers add or leave out at will."""
 
-_PLAIN = re.compile("[A-Za-z]+(?: [A-Za-z]+)*")
+_BINOMIAL = re.compile("(?![Tt]ype)[A-Za-z]+(?: (?!type|subsp|ssp)[a-z]{2,})?")  # Its key is quick to make.
 _MAY_OMIT = re.compile("ype|'s|[bs]sp| x ")
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _IRREGULAR = {"mouse": "mice", "louse": "lice", "goose": "geese", "fungus": "fungi", "ox": "oxen", "wolf": "wolves"}
@@ -54,7 +54,7 @@ def fold(piece: str) -> str:
 
 
 def key_of(name: str) -> str:
-    if _PLAIN.fullmatch(name) and not _MAY_OMIT.search(name):
+    if _BINOMIAL.fullmatch(name):
         return name.lower()
     return " ".join(map(fold, PIECE.findall(OMITTED.sub(" ", name))))
 

@@ -147,7 +147,7 @@ class _Strains:
             is_code = not name.replace(".", "").isdigit() and not name.isalpha()
             is_distinctive = len(name) > 2 and (is_code or bool(owners and name.isupper()))
             elsewhere = self._document.occurrences(name, suffixes=("", "T")) if is_distinctive else ()
-            typed = (place for place in self._document.occurrences(f"{name}(T)") if name in self._type_strains)
+            typed = self._document.occurrences(f"{name}(T)") if name in self._type_strains else ()
             for start, end in {*places, *elsewhere, *((start, end - 3) for start, end in typed)}:
                 if not self._document.is_covered(start) or self._document.starting_at(start):
                     self._add(start, end, name, owners)

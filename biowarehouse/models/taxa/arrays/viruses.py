@@ -22,6 +22,8 @@ _PHAGE = re.compile(
 
 def is_cue(word: str) -> bool:
     """The word is in lower case."""
+    if "vir" not in word and "phage" not in word:
+        return False
     is_phage = word.endswith(("phage", "phages")) and word.startswith(("phage", "bact", "pro", "coli", "cyano", "myco"))
     return is_phage or word.endswith(("virus", "viruses", "viroid", "viroids"))
 
