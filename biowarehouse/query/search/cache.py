@@ -47,14 +47,10 @@ class SegmentCache:
         self._open: dict[Path, Segment] = {}
         self._discarded: set[Path] = set()
 
-    def segments(self) -> list[Segment]:
-        """The largest come first."""
-        for folder in self._listed(_VERSION):
-            if folder not in self._open and folder not in self._discarded:
-                try:
-                    self._open[folder] = Segment(folder)
-                except DAMAGE:
-                    self.discard(folder)
+    def segments(self, mapper: Callable[..., Iterable[None]] = map) -> list[Segment]:
+        """The largest come first. `mapper` is `map`, or that of a pool of threads."""
+        unopened = set(self._listed(_VERSION)) - self._open.keys() - self._discarded
+        list(mapper(self._try_to_open, unopened))
         return sorted(self._open.values(), key=lambda segment: (-segment.n_passages, segment.folder))
 
     def update(self, wanted: Array, build: Callable[[Array], Iterable[Contents]]) -> None:
@@ -99,6 +95,12 @@ class SegmentCache:
         self._open.pop(folder, None)
         self._discarded.add(folder)
         remove(folder)
+
+    def _try_to_open(self, folder: Path) -> None:
+        try:
+            self._open[folder] = Segment(folder)
+        except DAMAGE:
+            self.discard(folder)
 
     def _listed(self, version: str | None) -> list[Path]:
         """A link in someone else's warehouse is not followed."""

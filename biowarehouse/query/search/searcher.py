@@ -102,9 +102,8 @@ class Searcher:
 
     def _scope(self, within: list[str] | None) -> _Scope:
         if (parts := rows(self._db, sql_files.load(__file__, "searched_parts"))) != self._parts:
-            opening = self._threads.submit(self._cache.segments)
+            self._cache.segments(self._threads.map)
             listed = self._cache.scope(parts, self._listed_by_default)
-            opening.result()
             records, is_searched, is_plain_text = listed.values()
             self._by_default, self._plain_texts = records[is_searched], records[is_plain_text]
             self._parts, self._default_scope, self._index = parts, None, None
