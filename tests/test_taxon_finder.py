@@ -80,6 +80,7 @@ TREE = """
  12721 species Human immunodeficiency virus
  11676 species Human immunodeficiency virus 1 | a HIV-1
  10266 species Sheeppox virus
+ 11152 species Turkey coronavirus
  46221 species Porcine circovirus | a PCV
  10665 species Escherichia virus T4 | s Bacteriophage T4
  10535 species unidentified adenovirus | s Adenovirus
@@ -100,6 +101,8 @@ The {olm|221568}, {Proteus anguinus|221568}, is blind. {Proteus|210425|genus} ca
 {Entamoeba histolytica|5759} was seen. {E. coli|562} {O157:H7|83334|strain} was cultured.
 Cysts of {Entamoeba histolytica|5759} and {E. coli|110766} were seen.
 {Entamoeba histolytica|5759} was fed on {E. coli|}.
+{Turkey coronavirus|11152} reached Turkey.
+{Pterolestes mirabilis|} eats grain. We reared {P. mirabilis|}.
 Leaves of {P. betle|} are chewed.
 {Staphylococcus aureus|1280}-induced and anti-{Escherichia  coli|562} sera, from {ESCHERICHIA COLI|562} or {E.coli|562}.
 {Staphylococcus aureus subsp. aureus|46170|subspecies} and other {staphylococci|1279|genus} are cocci.

@@ -1,7 +1,6 @@
 import duckdb
 import pyarrow as pa
 import pytest
-from biowarehouse.models.taxa.arrays.names import TaxonFinder
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -124,9 +123,3 @@ def test_profiles(profile, expected):
         "α-helices",
     ]
     assert " ".join(term for word in words for term in PROFILES[profile](word)) == expected
-
-
-def test_an_abbreviation_of_a_species_that_the_taxonomy_lacks_is_not_guessed():
-    finder = TaxonFinder([("Cystobacter ferrugineus", 83449, "name", True)])
-    assert [found.tax_id for found in finder.find(["We grew C. ferrugineus."])] == [83449]
-    assert not list(finder.find(["Cryptolestes ferrugineus eats grain.", "We reared C. ferrugineus."]))

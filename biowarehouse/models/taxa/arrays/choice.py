@@ -59,7 +59,7 @@ def add_matches(document: Document, matches: Iterable[Match]) -> None:
             places = [match for match in places if document.begins_sentence(match.start)]
         like = mention_of(0, 0, entry)
         for start, end, _ in places:
-            if not NOT_ORGANISMS.match(text, start):
+            if " " in written or not NOT_ORGANISMS.match(text, start):
                 document.add(Mention(start, end, entry, like.matched_by, like.rank))
 
 

@@ -1,6 +1,5 @@
 """Mark the few words at which a name may begin, with array operations, so that the stages need look nowhere else."""
 
-from enum import IntFlag, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,26 +33,22 @@ class Cues(NamedTuple):
     strain: Any
 
 
-class _Flag(IntFlag):
-    NAME = auto()
-    COMPOUND = auto()
-    JOINED = auto()
-    HEAD = auto()
-    CAPITALISED = auto()
-    LOWER_CASE = auto()
-    LATIN_GENUS = auto()
-    LATIN_EPITHET = auto()
-    NOVELTY = auto()
-    SHORT_GENUS = auto()
-    STOP = auto()
-    VIRUS = auto()
-    STRAIN = auto()
-
-
-_NAME, _COMPOUND, _JOINED, _HEAD, _CAPITALISED, _LOWER, _GENUS, _EPITHET, _NOVEL, _SHORT, _STOP, _VIRUS, _STRAIN = map(
-    int, _Flag
-)
-_FLAG_BITS = len(_Flag)
+_FLAG_BITS = 13
+(
+    _NAME,  # It is a name of the lexicon, or has one among its pieces.
+    _COMPOUND,  # It has several pieces.
+    _JOINED,
+    _HEAD,  # A longer name begins with it.
+    _CAPITALISED,
+    _LOWER,
+    _GENUS,  # It looks like one.
+    _EPITHET,  # It looks like one.
+    _NOVEL,  # It begins "sp. nov." or the like.
+    _SHORT,  # It may be an abbreviated genus.
+    _STOP,  # It is a full stop.
+    _VIRUS,
+    _STRAIN,
+) = (1 << bit for bit in range(_FLAG_BITS))
 _SECOND_SHIFT = _FLAG_BITS + _PAIR_SLOTS.bit_length() - 1
 _FROM_FIRST_PIECE = _LOWER | _CAPITALISED | _EPITHET | _JOINED | _STRAIN | (_PAIR_SLOTS - 1) << _SECOND_SHIFT
 _FROM_LAST_PIECE = _HEAD | _GENUS | _SHORT | (_PAIR_SLOTS - 1) << _FLAG_BITS

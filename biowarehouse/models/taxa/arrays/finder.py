@@ -86,10 +86,8 @@ def find_in_batch(lexicon_file: Path, batch: pa.Table) -> pa.Table:
     places = starts + np.repeat(origins[:-1], np.diff(bounds))
 
     cues = [_by_document(offsets, origins) for offsets in cue_finder.find(passages, places)]
-    texts, gaps = (
-        passages.to_pylist(),
-        (places - np.append(0, (places + ends - starts)[:-1])).tolist(),
-    )
+    texts = passages.to_pylist()
+    gaps = (starts - np.append(0, ends[:-1])).tolist()  # Before each passage, but for a document's first.
     mentions: list[Mention] = []
     written, counts = [], []
     for (first, last), of_document in zip(pairwise(bounds), map(Cues, *cues), strict=True):

@@ -99,7 +99,7 @@ NOT_ORGANISMS = re.compile(
     r"|[Tt]obacco[- ](?:smok|use|control|consum|industr|compan|product|cessation|depend|exposure|advert|tax|chew|abuse)"
     r"|cat\)|[Hh]orse ?shoe|[Mm]ouse[- ](?:click|button|cursor)|[Cc]at[- ]eye|[Hh]uman (?:rights|resources)"
 )
-"""Phrases that begin with an organism's name and are about something else."""
+"""Phrases that begin with a name of one word and are about something else."""
 
 GENERAL_NOUNS = _words("""
     fungus alga yeast plant tree weed herb shrub vine crop animal insect fish bird mammal pest parasite pathogen host
