@@ -55,9 +55,10 @@ class _Profile:
     def add(self, files: list[ProfileFile]) -> int:
         """Store the files' samples, and return how many they have; or 0, if the profile stays as it is."""
         notes = defaultdict(list)
+        folder = folder_of(files)
         for file in files:
             try:
-                self._add_file(file, folder_of(files))
+                self._add_file(file, folder)
             except FormatError as error:
                 self._load.problems.append(f"{file.path}: {error}")
                 continue

@@ -46,7 +46,8 @@ def _with_labels_of_view(
     known = set(given.spellings) if trained["positive"] else {YES, NO} if len(labels) == 1 else set(keys.values())
     documents = predictions.unique("doc_id", maintain_order=True)
     given_keys = [given.of_document.get(doc_id) for doc_id in documents["doc_id"]]
-    is_labelled, is_known = np.array([[key is not None, key in known - {None}] for key in given_keys]).reshape(-1, 2).T
+    is_labelled = np.array([key is not None for key in given_keys], dtype=bool)
+    is_known = is_labelled & np.array([key in known for key in given_keys], dtype=bool)
     is_new = is_known & documents["fold"].is_null().to_numpy()
     is_measured = is_new if is_new.any() else is_known
     use = {

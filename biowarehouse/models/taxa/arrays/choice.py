@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from biowarehouse.models.taxa.arrays.document import Document, Mention, mention_of
-from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, NAME, Entry
+from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, NAME, Entry, is_one_taxon
 from biowarehouse.models.taxa.arrays.listed_names import Match
 from biowarehouse.models.taxa.arrays.spelling import is_latin_genus, key_of, singular
 from biowarehouse.models.taxa.arrays.word_lists import NOT_ORGANISMS, ORDINARY_ENDINGS, ORDINARY_WORDS
@@ -67,7 +67,7 @@ def best_of(entries: list[Entry], support: Support) -> Entry:
     """In doubt, an entry without a taxon."""
     if len(entries) == 1:
         return entries[0]
-    if len({entry.tax_id for entry in entries}) == 1:
+    if is_one_taxon(entries):
         return min(entries, key=lambda entry: (not entry.is_usual, entry.kind != NAME))
 
     def merit(entry: Entry) -> tuple[bool, ...]:

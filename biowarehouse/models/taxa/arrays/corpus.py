@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from biowarehouse.models.taxa.arrays.abbreviated_names import candidates_for
-from biowarehouse.models.taxa.arrays.lexicon import NAME, Lexicon
+from biowarehouse.models.taxa.arrays.lexicon import NAME, Lexicon, is_one_taxon
 from biowarehouse.models.taxa.arrays.spelling import is_shortened
 
 _DOMINANCE = 4  # The chosen species must be spelled out in so many times as many documents as all its rivals.
@@ -33,6 +33,6 @@ def settled(
             ((meaning, n_votes),) = votes.most_common(1)
             if n_votes >= _DOMINANCE * (votes.total() - n_votes):
                 yield name, *meaning
-        elif lexicon.is_whole and len({entry.tax_id for entry in candidates}) == 1:
+        elif lexicon.is_whole and is_one_taxon(candidates):
             # In a part of the taxonomy, the only species that fits may well be the wrong one. So may an old synonym.
             yield from [(name, entry.tax_id, None) for entry in candidates if entry.kind == NAME][:1]

@@ -56,6 +56,11 @@ class Entry(NamedTuple):
         return self.kind in (NAME, SYNONYM) and not self.is_virus
 
 
+def is_one_taxon(entries: Iterable[Entry]) -> bool:
+    """Whether there are entries, and all have the same tax id."""
+    return len({entry.tax_id for entry in entries}) == 1
+
+
 class Group(NamedTuple):
     """The names that begin with one word."""
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from biowarehouse.models.taxa.arrays.document import BETWEEN_PASSAGES, DESIGNATION, Document, Mention
-from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, Entry
+from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, COMMON_NAME, Entry, is_one_taxon
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS
 from biowarehouse.models.taxa.arrays.unlisted_names import IS_NEW
 from biowarehouse.models.taxa.arrays.word_lists import COLLECTIONS, GENE_NOUNS, NOT_STRAINS
@@ -218,7 +218,7 @@ class _Strains:
 
 def _only(entries: list[Entry]) -> Entry | None:
     """The first, if they are all of one taxon."""
-    return entries[0] if len({entry.tax_id for entry in entries}) == 1 else None
+    return entries[0] if is_one_taxon(entries) else None
 
 
 def _is_type(match: re.Match[str]) -> bool:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from biowarehouse.models.taxa.arrays.choice import Support, best_of
 from biowarehouse.models.taxa.arrays.document import MISSPELLING, PATTERN, Document, Mention, mention_of
-from biowarehouse.models.taxa.arrays.lexicon import Entry, Lexicon
+from biowarehouse.models.taxa.arrays.lexicon import Entry, Lexicon, is_one_taxon
 from biowarehouse.models.taxa.arrays.listed_names import Match
 from biowarehouse.models.taxa.arrays.spelling import (
     HYPHENS,
@@ -74,9 +74,10 @@ def _unlisted(document: Document, match: re.Match[str], genus: Entry | None) -> 
         return None
     if genus and (right := respelled(document, epithet, lexicon.species_of(name))):
         return right, MISSPELLING
-    genera = {entry.label.split()[0]: entry.label.lower() for entry in lexicon.with_epithet(epithet, name[0])}
-    if not genus and (right := respelled(document, name, genera)):
-        return right, MISSPELLING
+    if not genus:
+        genera = {entry.label.split()[0]: entry.label.lower() for entry in lexicon.with_epithet(epithet, name[0])}
+        if right := respelled(document, name, genera):
+            return right, MISSPELLING
     if name.lower() in ORDINARY_WORDS or (not (genus and genus.is_prokaryote) and document.has(name.lower())):
         return None
     # An epithet stands only after its genus, unlike "plasma" in "Drosophila plasma membranes".
@@ -102,7 +103,7 @@ def respelled(document: Document, word: str, keys: dict[str, str]) -> Entry | No
     alike = [other for other in keys if other[0] == word[0] and abs(len(other) - len(word)) < 3]
     near = get_close_matches(word, alike, cutoff=_LEAST_LIKENESS)
     entries = [entry for other in near for entry in document.lexicon.named(keys[other]) if entry.is_latin]
-    if len({entry.tax_id for entry in entries}) != 1:
+    if not is_one_taxon(entries):
         return None
     # It may be a real name that the taxonomy lacks, if that is only a part, or if other species have this epithet.
     right, lexicon = entries[0], document.lexicon

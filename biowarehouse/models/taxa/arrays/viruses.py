@@ -5,7 +5,7 @@ import re
 from biowarehouse.models.taxa.arrays.acronyms import DEFINED, long_form_start
 from biowarehouse.models.taxa.arrays.choice import Support, best_of
 from biowarehouse.models.taxa.arrays.document import DESIGNATION, PATTERN, Document, mention_of
-from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, SYNONYM, Entry
+from biowarehouse.models.taxa.arrays.lexicon import ACRONYM, SYNONYM, Entry, is_one_taxon
 from biowarehouse.models.taxa.arrays.spelling import HYPHENS, key_of
 from biowarehouse.models.taxa.arrays.word_lists import KINDS_OF_VIRUS, NOT_PHAGES
 
@@ -82,7 +82,7 @@ def _name(document: Document, virus: re.Match[str], support: Support) -> tuple[i
             first = long_form_start(document, stop, defined["short"])
             if first is not None and first < virus.start("group") and not KINDS_OF_VIRUS.match(text, first):
                 by_acronym = [e for e in lexicon.named(key_of(defined["short"])) if e.kind == ACRONYM and e.is_virus]
-                is_unique = len({entry.tax_id for entry in by_acronym}) == 1 and len(defined["short"]) > 3
+                is_unique = is_one_taxon(by_acronym) and len(defined["short"]) > 3
                 return first, stop, by_acronym[0] if is_unique else Entry(text[first:stop], domain="Viruses")
     host = document.ending_at(virus.start() - 1)
     if host and host.entry.is_latin and host.rank == "species" and virus["group"] and not virus["plural"]:
